@@ -1,0 +1,5 @@
+//go:build !eventgen_off
+
+package event
+
+const on = true

@@ -1,0 +1,169 @@
+package event
+
+import (
+	"math"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// State is what an event holds besides its fields: its times and the verdict on
+// it. Only the flags say which of the other members count.
+type State struct {
+	flags      flags
+	sinks      uint32 // a bit for each of the route's that said yes
+	start, end int64
+	route      *registry.Route
+	origin     *origin
+}
+
+type flags uint32
+
+const (
+	begun      flags = 1 << iota // start is a reading of the clock
+	startGiven                   // start is in Unix nanoseconds
+	ended                        // as those two, for end
+	endGiven
+	endImplied  // ShouldCommit read the clock for end
+	missedStart // Begin ran while the event was disabled
+	missedEnd
+	kept
+	accepted
+	refused
+	readBack
+
+	anyStart = begun | startGiven | missedStart
+	anyEnd   = ended | endGiven | endImplied | missedEnd
+)
+
+// origin is where an event that was read back came from.
+type origin struct {
+	goroutine uint64
+	stack     []Frame
+}
+
+// A Frame is one call in a stack trace.
+type Frame = jfr.Frame
+
+// Begin starts the interval afresh.
+//
+// Begin, End and their wrappers stay just within the compiler's budget for
+// inlining, which is why the gate is tested by the caller.
+func (s *State) Begin() { s.flags, s.start = begun, buffer.Now() }
+
+// MissBegin is Begin for an event that is disabled.
+func (s *State) MissBegin() { s.flags = missedStart }
+
+// End ends the interval.
+func (s *State) End() {
+	s.flags = s.flags&^(anyEnd|accepted) | ended
+	s.end = buffer.Now()
+}
+
+// MissEnd is End for an event that is disabled.
+func (s *State) MissEnd() { s.flags |= missedEnd }
+
+// Clear forgets times and verdict.
+func (s *State) Clear() { s.flags = 0 }
+
+// Keep lets the event past threshold and throttle.
+func (s *State) Keep() { s.flags = s.flags&^(accepted|refused) | kept }
+
+// SetStartTime puts the caller's time in place of the clock's. The zero time
+// takes it back.
+func (s *State) SetStartTime(t time.Time) { s.give(&s.start, t, anyStart, startGiven) }
+
+// SetEndTime is SetStartTime for the end.
+func (s *State) SetEndTime(t time.Time) { s.give(&s.end, t, anyEnd, endGiven) }
+
+func (s *State) give(field *int64, t time.Time, replaces, given flags) {
+	// A new time after a verdict belongs to the value's next use, but a start stays
+	// until it is replaced: the caller may be correcting only the end.
+	if s.flags&(accepted|refused) != 0 && (given == startGiven || s.flags&endImplied != 0) {
+		s.flags &^= anyEnd
+	}
+	s.flags &^= replaces | accepted | refused
+	if nanos, ok := unixNanos(t); ok {
+		*field, s.flags = nanos, s.flags|given
+	}
+}
+
+// measure closes an open interval and returns its length. An event that never
+// began is not timed.
+func (s *State) measure(hasDuration bool) (duration time.Duration, timed bool) {
+	if !hasDuration || s.flags&(begun|startGiven) == 0 {
+		return 0, false
+	}
+	if s.flags&(ended|endGiven) == 0 {
+		s.end, s.flags = buffer.Now(), s.flags|ended|endImplied
+	}
+	return time.Duration(s.length()), true
+}
+
+// length is never negative. Between two readings of the clock, it does not
+// depend on the wall clock.
+func (s *State) length() int64 {
+	switch s.flags & (begun | startGiven | ended | endGiven) {
+	case begun | ended, startGiven | endGiven:
+		return max(0, s.end-s.start)
+	case begun | endGiven:
+		return max(0, s.end-buffer.WallTime(s.start))
+	case startGiven | ended:
+		return max(0, buffer.WallTime(s.end)-s.start)
+	}
+	return 0
+}
+
+// interval returns the start in Unix nanoseconds, and the duration.
+func (s *State) interval() (start, duration int64) {
+	switch {
+	case s.flags&begun != 0:
+		return buffer.WallTime(s.start), s.length()
+	case s.flags&startGiven != 0:
+		return s.start, s.length()
+	case s.flags&endGiven != 0:
+		return s.end, 0
+	case s.flags&ended != 0:
+		return buffer.WallTime(s.end), 0
+	}
+	return buffer.WallTime(buffer.Now()), 0
+}
+
+// StartTime returns the start, or the zero time if the event has none yet.
+func (s *State) StartTime() time.Time {
+	if s.flags&(begun|startGiven) == 0 {
+		return time.Time{}
+	}
+	start, _ := s.interval()
+	return time.Unix(0, start)
+}
+
+// Duration returns the length of an interval that has ended, and otherwise 0.
+func (s *State) Duration() time.Duration { return time.Duration(s.length()) }
+
+// Goroutine returns the id of the goroutine that committed an event that was read
+// back, or 0.
+func (s *State) Goroutine() uint64 {
+	if s.flags&readBack == 0 {
+		return 0
+	}
+	return s.origin.goroutine
+}
+
+// Stack returns the stack trace of an event that was read back, innermost call
+// first, or nil. Events share the slice.
+func (s *State) Stack() []Frame {
+	if s.flags&readBack == 0 {
+		return nil
+	}
+	return s.origin.stack
+}
+
+// unixNanos fails for a time outside the years 1678 to 2261, such as the zero time.
+func unixNanos(t time.Time) (int64, bool) {
+	const limit = math.MaxInt64 / int64(time.Second)
+	seconds := t.Unix()
+	return t.UnixNano(), -limit <= seconds && seconds < limit
+}

@@ -1,0 +1,124 @@
+package event
+
+import (
+	"math/bits"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
+)
+
+// A Type is an event type. Its Schema must not change.
+type Type struct {
+	entry  registry.Event
+	Schema Schema
+}
+
+// ID returns the number under which this process records the type.
+func (t *Type) ID() uint64 {
+	registry.All()
+	if t.entry.Layout == nil {
+		return 0
+	}
+	return t.entry.Layout.ID
+}
+
+// Name returns the full name, such as "shop.Request".
+func (t *Type) Name() string { return t.Schema.Name }
+
+// Settings returns the settings that the type has, with the catalog's defaults.
+func (t *Type) Settings() []Setting { return slices.Clone(t.Schema.Settings) }
+
+// Enabled reports whether anything listens.
+func (t *Type) Enabled() bool { return on && atomic.LoadUint32(&t.entry.Gate) != 0 }
+
+// RegisterPeriodic adds a callback that commits the events of a periodic type.
+func (t *Type) RegisterPeriodic(emit func()) (remove func()) {
+	if !on {
+		return func() {}
+	}
+	return t.entry.AddPeriodic(t.Schema.Name, emit)
+}
+
+// ShouldCommit ends the event's interval if it is open, and asks each listener
+// whether it wants the event. It remembers a yes.
+func (t *Type) ShouldCommit(s *State) bool {
+	route := t.entry.Route.Load()
+	if s.flags&accepted != 0 && s.route == route {
+		return true
+	}
+	s.flags = s.flags&^accepted | refused
+	if route == nil || s.flags&(missedStart|missedEnd) != 0 {
+		return false
+	}
+	duration, timed := s.measure(t.entry.Prefix.HasDuration)
+	var firingFor uint64
+	if t.entry.Periodic {
+		firingFor = t.entry.FiringFor()
+	}
+	s.route, s.sinks = route, 0
+	for i := range route.Sinks {
+		sink := &route.Sinks[i]
+		if s.flags&begun != 0 && s.start < sink.Since || firingFor != 0 && firingFor != sink.Recording {
+			continue
+		}
+		if s.flags&kept != 0 || route.Plain && duration >= sink.Threshold || sink.Takes(duration, timed) {
+			s.sinks |= 1 << (i % registry.MaxSinks)
+		}
+	}
+	if s.sinks == 0 {
+		return false
+	}
+	s.flags ^= accepted | refused
+	return true
+}
+
+// Accept is the decision that Commit makes, for an event whose fields take work
+// to gather. After a no, the event is done with.
+func (t *Type) Accept(s *State) bool {
+	if s.flags&accepted != 0 || t.ShouldCommit(s) {
+		return true
+	}
+	s.flags = 0
+	return false
+}
+
+// Commit writes an event to the listeners that want it. Stack traces leave out
+// two callers: the event's writer and its Commit method.
+func (t *Type) Commit(s *State, fields []Field) {
+	h := buffer.Header{Type: t.entry.Prefix}
+	route, sinks := t.entry.Route.Load(), uint32(1)
+	if s.flags == 0 && route != nil && route.Plain {
+		h.Start = buffer.WallTime(buffer.Now())
+	} else {
+		if s.flags&accepted == 0 && !t.ShouldCommit(s) {
+			s.flags = 0
+			return
+		}
+		route, sinks = s.route, s.sinks
+		h.Start, h.Duration = s.interval()
+		s.flags, s.route = 0, nil
+	}
+	if h.Type.HasThread {
+		h.Goroutine = buffer.Goroutine()
+	}
+	var stack *pool.Constant
+	for ; sinks != 0; sinks &= sinks - 1 {
+		sink := &route.Sinks[bits.TrailingZeros32(sinks)]
+		if h.Stack = nil; sink.Stack {
+			if stack == nil {
+				stack = buffer.Stack(3)
+			}
+			h.Stack = stack
+		}
+		sink.Buffer.Write(&h, fields)
+		for _, alarm := range sink.Alarms {
+			if time.Duration(h.Duration) > alarm.Over {
+				alarm.Ring()
+			}
+		}
+	}
+}

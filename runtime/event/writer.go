@@ -1,0 +1,75 @@
+package event
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"slices"
+	"sync"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/pool"
+)
+
+// A Writer gathers the fields of a value whose shape is not fixed.
+type Writer struct {
+	fields  []Field
+	encoder buffer.Encoder
+}
+
+var writers = sync.Pool{New: func() any { return new(Writer) }}
+
+// NewWriter returns an empty writer, which the caller frees.
+func NewWriter() *Writer {
+	if buffer.Race {
+		return new(Writer) // a shared pool would order the committers
+	}
+	return writers.Get().(*Writer)
+}
+
+// Free lets go of the writer and of all it refers to.
+func (w *Writer) Free() {
+	if !buffer.Race {
+		clear(w.fields)
+		w.fields = w.fields[:0]
+		w.encoder.Forget()
+		writers.Put(w)
+	}
+}
+
+// Add appends fields.
+func (w *Writer) Add(fields ...Field) {
+	for _, f := range fields { // for a few, quicker than a copy with write barriers
+		w.fields = append(w.fields, f)
+	}
+}
+
+// Fields returns what has been gathered.
+func (w *Writer) Fields() []Field { return w.fields }
+
+// Array adds the length of an array, and returns the elements to add after it.
+func Array[T any](w *Writer, elements []T) []T {
+	// Each field takes a byte or more, so there is no need to gather these.
+	if len(w.fields)+len(elements) > buffer.MaxEventSize {
+		w.Add(buffer.Oversized())
+		return nil
+	}
+	w.Add(buffer.Varint(uint64(len(elements))))
+	return elements
+}
+
+// AddID appends a trace or span id as hex digits, or as null if it is all zeros.
+func (w *Writer) AddID(id []byte) {
+	if !slices.ContainsFunc(id, func(b byte) bool { return b != 0 }) {
+		w.Add(buffer.Varint(0))
+		return
+	}
+	var digits [32]byte
+	n := hex.Encode(digits[:], id)
+	w.Add(buffer.StringPrefix(n))
+	for i := 0; i < n; i += 8 {
+		w.Add(buffer.Word(binary.LittleEndian.Uint64(digits[i:])))
+	}
+}
+
+// encode is valid until the writer is freed. It fails if the value is too large.
+func (w *Writer) encode() (pool.Encoded, bool) { return w.encoder.Encode(w.fields) }

@@ -1,0 +1,171 @@
+package flight
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// Dump writes all that the recording holds as a file that is complete in itself.
+// Commits go on meanwhile, and so may other dumps. It also works after Stop.
+//
+// If the error is [ErrCallback], the dump is whole but for what the callback
+// should have given.
+func (r *Recording) Dump(w io.Writer) error {
+	if !r.exists() {
+		return ErrNotRunning
+	}
+	return r.dump(w, nil, false)
+}
+
+// dump adds to a ring's dump the earlier segments that it has overwritten since,
+// and releases them.
+func (r *Recording) dump(w io.Writer, earlier []buffer.Segment, crash bool) error {
+	var failed, err error
+	if r.disk == nil {
+		failed, err = r.dumpRing(w, earlier)
+	} else {
+		failed, err = r.dumpFiles(w, crash)
+	}
+	if err != nil {
+		return err
+	}
+	return failed
+}
+
+// onlyCallbacks reports whether a dump that returned err was written.
+func onlyCallbacks(err error) bool { return err == nil || errors.Is(err, ErrCallback) }
+
+// dumpFiles returns the failures of callbacks apart from any other error.
+func (r *Recording) dumpFiles(w io.Writer, crash bool) (failed, err error) {
+	a, failed := r.rotate(request{end: endChunk, dump: true, crash: crash})
+	if errors.Is(failed, ErrNotRunning) {
+		if failed = nil; r.disk.counts().final {
+			return nil, errStalled
+		}
+		a.parts, a.err = r.disk.writer.store.parts() // the drain has ended
+	}
+	defer closeParts(a.parts)
+	for _, p := range a.parts {
+		if _, err := io.Copy(w, p); err != nil {
+			return nil, err
+		}
+	}
+	if a.err == nil && len(a.parts) == 0 {
+		return nil, errors.New("none of the recording's files is left")
+	}
+	return failed, a.err
+}
+
+func (r *Recording) dumpRing(w io.Writer, earlier []buffer.Segment) (failed, err error) {
+	segments, values, failed := r.snapshot()
+	blocks := map[buffer.BlockID]bool{}
+	for _, s := range segments {
+		blocks[s.Block()] = true
+	}
+	for _, s := range slices.Backward(earlier) {
+		if blocks[s.Block()] {
+			r.buffer.Release(s)
+		} else {
+			segments = slices.Insert(segments, 0, s)
+		}
+	}
+	d := dumper{r: r, buffer: r.buffer, values: values, withCounts: true}
+	if r.options.MaxAge > 0 {
+		d.cutoff = time.Now().Add(-r.options.MaxAge).UnixNano()
+	}
+	err = d.write(w, segments)
+	return errors.Join(failed, d.failed), err
+}
+
+// snapshot ends a ring's chunk and returns all that the ring holds.
+func (r *Recording) snapshot() ([]buffer.Segment, tables, error) {
+	r.edge.Lock()
+	defer r.edge.Unlock()
+	if r.hasStopped() {
+		return r.buffer.Snapshot(), maps.Clone(r.finalTables), nil
+	}
+	// The events that began the chunk may have left the ring, and a dump needs them.
+	again := r.Stats().Overwritten != r.overwritten || r.options.MaxAge > 0 && time.Since(r.begunAt) > r.options.MaxAge
+	failed := r.fire(func(p periodic) bool { return p.End || p.Begin && again })
+	segments := r.buffer.Snapshot()
+	r.beginChunk()
+	return segments, tables{}, failed
+}
+
+// A dumper writes segments that are in memory as finished chunks.
+type dumper struct {
+	r      *Recording
+	buffer *buffer.Buffer
+	// values are those of the serializers that have run. Each runs once for a dump.
+	values     tables
+	cutoff     int64 // events that ended before are left out
+	withCounts bool
+	failed     error
+}
+
+// write releases the segments.
+func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
+	defer func() { d.buffer.Release(segments...) }()
+	now := wallNow()
+	start := now
+	for _, s := range segments {
+		start = min(start, max(s.Opened, d.cutoff))
+	}
+	for first := true; first || len(segments) > 0; first = false {
+		c := newChunk()
+		c.declare()
+		contents := jfr.Contents{Start: start, End: max(start, now), Events: [][]byte{nil}}
+		taken, size := 0, 0
+		for ; taken < len(segments) && int64(size+c.fresh.size) < d.r.options.ChunkSize || taken == 0 && len(segments) > 0; taken++ {
+			if runs := d.recent(segments[taken], c.declared.Events); len(runs) > 0 {
+				c.add(segments[taken])
+				contents.Events, size = append(contents.Events, runs...), size+len(segments[taken].Records)
+			}
+		}
+		d.resolve(c)
+		notes, _ := d.r.appendSettings(d.r.appendIntroduction(nil, start), start, 0)
+		if taken < len(segments) {
+			contents.End = max(start+1, segments[taken].Opened) // readers drop a chunk that starts with another
+		} else if d.withCounts {
+			notes, _ = d.r.appendCounts(notes, now, noted{})
+		}
+		c.declare()
+		contents.Events[0], contents.Metadata, contents.Pools = notes, c.metadata(), c.takePools()
+		if err := jfr.WriteChunk(w, contents); err != nil {
+			return err
+		}
+		d.buffer.Release(segments[:taken]...)
+		segments, start = segments[taken:], contents.End
+	}
+	return nil
+}
+
+// recent returns the runs of events in a segment that are young enough.
+func (d *dumper) recent(s buffer.Segment, events []*registry.Event) (runs [][]byte) {
+	if d.cutoff == 0 {
+		return [][]byte{s.Records}
+	}
+	jfr.SelectRecords(s.Records, func(typeID uint64, start, duration int64) bool {
+		if events[typeID-registry.FirstEventID].Prefix.HasDuration {
+			start += duration
+		}
+		return start >= d.cutoff
+	}, func(run []byte) { runs = append(runs, run) })
+	return runs
+}
+
+func (d *dumper) resolve(c *chunk) {
+	for pools := c.unresolved(false); len(pools) > 0; pools = c.unresolved(false) {
+		values, err := d.r.serialize(slices.DeleteFunc(pools, d.values.has))
+		d.failed = errors.Join(d.failed, err)
+		maps.Copy(d.values, values)
+		c.resolve(d.values)
+	}
+}

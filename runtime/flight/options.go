@@ -1,0 +1,147 @@
+package flight
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/callback"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// Options describe a recording. The zero value keeps a ring of 16 MiB in memory.
+type Options struct {
+	Name string
+	// Path streams to one file, which grows until Stop. A file that is already
+	// there is moved aside under a dated name.
+	Path string
+	// Dir streams to a folder, a file for each chunk, and deletes the oldest. With
+	// neither Path nor Dir, the recording is a ring in memory.
+	Dir string
+
+	// MaxSize bounds the ring (by default 16 MiB) or the folder (256 MiB).
+	MaxSize int64
+	// MaxAge bounds the age of what a ring dumps (by default, not at all) or of the
+	// folder's files (7 days).
+	MaxAge time.Duration
+
+	// Settings apply on top of the catalog's defaults.
+	Settings Settings
+	// Labels say who wrote the recording, such as the pod and the version. They are
+	// in every chunk, along with the label "pid".
+	Labels map[string]string
+
+	// FlushInterval is how often buffered events reach the file and subscribers.
+	// The default is a second.
+	FlushInterval time.Duration
+	// ChunkSize is the size at which a chunk ends: by default 8 MiB, and no more
+	// than an eighth of a folder.
+	ChunkSize int64
+	// ChunkAge is the age at which a folder's chunk ends: by default 5 minutes, and
+	// no more than a quarter of MaxAge.
+	ChunkAge time.Duration
+	// FileMode is the permission of new files. The default is 0600.
+	FileMode fs.FileMode
+
+	// BufferSize is the memory in which events wait for the disk, by default 8 MiB.
+	BufferSize int64
+	// NeverWait makes a commit drop its event when that memory is full. By default
+	// it waits for as long as the disk makes progress.
+	NeverWait bool
+	// Timeout is how long to wait for a callback, or for a disk that makes no
+	// progress, before going on without it. The default is 2 seconds.
+	Timeout time.Duration
+
+	// wrapFile lets tests put faults between the recording and its files.
+	wrapFile func(jfr.File) jfr.File
+}
+
+const (
+	minSize       = 64 << 10
+	maxMemory     = min(16<<30, math.MaxInt/2)
+	minChunkSize  = 4 << 10
+	maxChunkSize  = 64 << 20
+	maxLabelsSize = 64 << 10
+)
+
+func (o *Options) onDisk() bool { return o.Path != "" || o.Dir != "" }
+
+func (o *Options) check() error {
+	labels := len(o.Name)
+	for key, value := range o.Labels {
+		labels += len(key) + len(value)
+	}
+	outside := func(size, low, high int64) bool { return size != 0 && (size < low || size > high) }
+	switch {
+	case o.Path != "" && o.Dir != "":
+		return errors.New("a recording has a Path or a Dir, not both")
+	case o.Path != "" && (o.MaxSize != 0 || o.MaxAge != 0):
+		return errors.New("MaxSize and MaxAge do not apply to a Path: use a Dir")
+	case outside(o.MaxSize, minSize, math.MaxInt64):
+		return fmt.Errorf("MaxSize is %d bytes; the least is 64 KiB", o.MaxSize)
+	case !o.onDisk() && o.MaxSize > maxMemory:
+		return fmt.Errorf("MaxSize is %d bytes; a ring holds at most %d", o.MaxSize, maxMemory)
+	case outside(o.BufferSize, minSize, maxMemory):
+		return fmt.Errorf("BufferSize is %d bytes; it must be from 64 KiB to %d", o.BufferSize, maxMemory)
+	case outside(o.ChunkSize, minChunkSize, maxChunkSize):
+		return fmt.Errorf("ChunkSize is %d bytes; it must be from 4 KiB to 64 MiB", o.ChunkSize)
+	case o.FileMode&^fs.ModePerm != 0:
+		return fmt.Errorf("FileMode %v is not a permission", o.FileMode)
+	case labels > maxLabelsSize:
+		return errors.New("the name and labels exceed 64 KiB")
+	}
+	for name, d := range map[string]time.Duration{"MaxAge": o.MaxAge, "FlushInterval": o.FlushInterval, "ChunkAge": o.ChunkAge, "Timeout": o.Timeout} {
+		if d != 0 && d < time.Millisecond {
+			return fmt.Errorf("%s is %v; the least is a millisecond", name, d)
+		}
+	}
+	return nil
+}
+
+// withDefaults returns options that share no memory with the caller's, and whose
+// paths do not depend on the working directory.
+func (o Options) withDefaults() (Options, error) {
+	o.Settings = slices.Clone(o.Settings)
+	labels := map[string]string{"pid": strconv.Itoa(os.Getpid())}
+	maps.Copy(labels, o.Labels)
+	o.Labels = labels
+	o.FlushInterval = cmp.Or(o.FlushInterval, time.Second)
+	o.ChunkSize = cmp.Or(o.ChunkSize, 8<<20)
+	o.FileMode = cmp.Or(o.FileMode, 0o600)
+	o.BufferSize = cmp.Or(o.BufferSize, 8<<20)
+	o.Timeout = cmp.Or(o.Timeout, callback.DefaultTimeout)
+	var err error
+	switch {
+	case o.Dir != "":
+		o.MaxSize = cmp.Or(o.MaxSize, 256<<20)
+		o.MaxAge = cmp.Or(o.MaxAge, 7*24*time.Hour)
+		o.ChunkSize = min(o.ChunkSize, o.MaxSize/8)
+		o.ChunkAge = min(cmp.Or(o.ChunkAge, 5*time.Minute), o.MaxAge/4)
+		o.Dir, err = filepath.Abs(o.Dir)
+	case o.Path != "":
+		o.Path, err = filepath.Abs(o.Path)
+	default:
+		o.MaxSize = cmp.Or(o.MaxSize, 16<<20)
+	}
+	return o, err
+}
+
+func (o *Options) bufferConfig() buffer.Config {
+	if !o.onDisk() {
+		return buffer.Config{Policy: buffer.Overwrite, Size: int(o.MaxSize)}
+	}
+	config := buffer.Config{Policy: buffer.Wait, Size: int(o.BufferSize), Batch: int(min(o.BufferSize/8, o.ChunkSize/4))}
+	if o.NeverWait {
+		config.Policy = buffer.Drop
+	}
+	return config
+}

@@ -1,0 +1,73 @@
+package flight
+
+import (
+	"cmp"
+	"io"
+	"iter"
+	"os"
+	"slices"
+
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// Read returns the events of one generated type in a recording, in order of start
+// time within each chunk:
+//
+//	for e, err := range flight.Read[events.EventRequest](file) {
+//
+// Events and fields match by name, so a recording made before a field was added or
+// removed still reads. After an error, the caller may go on to what follows.
+func Read[E any, P event.Loadable[E]](r io.Reader) iter.Seq2[E, error] {
+	return func(yield func(E, error) bool) {
+		var decoder event.Decoder
+		var loaded, none E
+		for c, err := range jfr.Chunks(r) {
+			var events []timedEvent
+			if err == nil {
+				events, err = inTimeOrder(c, P(&loaded).Type().Name())
+			}
+			for _, e := range events {
+				failed := decoder.Decode(e.Event, P(&loaded))
+				if failed != nil {
+					loaded = none
+				}
+				if !yield(loaded, failed) {
+					return
+				}
+			}
+			if err != nil && !yield(none, err) {
+				return
+			}
+		}
+	}
+}
+
+// ReadFile is [Read] for the file at a path.
+func ReadFile[E any, P event.Loadable[E]](path string) iter.Seq2[E, error] {
+	return func(yield func(E, error) bool) {
+		file, err := os.Open(path)
+		if err != nil {
+			yield(*new(E), err)
+			return
+		}
+		defer file.Close()
+		Read[E, P](file)(yield)
+	}
+}
+
+type timedEvent struct {
+	jfr.Event
+	start int64
+}
+
+func inTimeOrder(c *jfr.Chunk, name string) (events []timedEvent, damage error) {
+	for e, err := range c.Events() {
+		if damage = err; err == nil && e.Type.Name == name {
+			start, _ := e.Interval()
+			events = append(events, timedEvent{e, start})
+		}
+	}
+	slices.SortStableFunc(events, func(a, b timedEvent) int { return cmp.Compare(a.start, b.start) })
+	return events, damage
+}

@@ -1,0 +1,270 @@
+package flight
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/callback"
+	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
+)
+
+// MaxRecordings is how many recordings can run at once.
+const MaxRecordings = registry.MaxSinks / 2
+
+var (
+	// ErrNotRunning is the error for a recording that has stopped or never started.
+	ErrNotRunning = errors.New("the recording is not running")
+	// ErrCallback marks an error that a serializer or periodic callback caused. The
+	// call that returns it has done the rest of its work.
+	ErrCallback = errors.New("a callback failed")
+)
+
+// A Recording collects events from Start to Stop. Its methods are safe to call
+// from any goroutine.
+type Recording struct {
+	options Options
+	serial  uint64
+	id      string
+	started time.Time
+
+	config   *config
+	buffer   *buffer.Buffer
+	listener registry.Listener
+	disk     *drain // nil for a ring
+	problems problems
+
+	triggers    callback.List[trigger]
+	subscribers callback.List[subscriber]
+
+	// edge is held while a chunk ends and the next begins. It guards the rest.
+	edge sync.Mutex
+	// finalTables are the serializers' values when a ring stopped.
+	finalTables tables
+	// begunAt and overwritten say when a ring's chunk began, and how many events
+	// it had overwritten by then.
+	begunAt     time.Time
+	overwritten uint64
+
+	stopping atomic.Bool
+	quit     chan struct{} // closed when Stop is called
+	stopped  chan struct{} // closed when it has finished
+}
+
+var running struct {
+	sync.Mutex
+	list    []*Recording
+	serials uint64
+}
+
+// Recordings returns the recordings that are running, oldest first.
+func Recordings() []*Recording {
+	running.Lock()
+	defer running.Unlock()
+	return slices.Clone(running.list)
+}
+
+// Start begins a recording.
+func Start(options Options) (*Recording, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	options, err := options.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	r := &Recording{
+		options: options,
+		id:      strings.ToLower(rand.Text()[:idLength]),
+		config:  newConfig(),
+		quit:    make(chan struct{}),
+		stopped: make(chan struct{}),
+	}
+	if err := r.addSettings(options.Settings); err != nil {
+		return nil, err
+	}
+	r.buffer = buffer.New(options.bufferConfig())
+	r.listener.Sink = r.sink
+
+	buffer.StartClock()
+	r.started = time.Now()
+	r.edge.Lock()
+	defer r.edge.Unlock()
+	if err := r.enlist(); err != nil {
+		buffer.StopClock()
+		return nil, err
+	}
+	registry.Attach(&r.listener)
+	go r.keepTime()
+	if r.disk != nil {
+		go r.disk.run()
+		go r.keepFiles()
+	}
+	r.beginChunk()
+	if r.disk != nil {
+		// A reader can tell from the first moment whose file this is.
+		_ = r.sync() // the recording keeps the error
+	}
+	return r, nil
+}
+
+// enlist takes a place among the running recordings, and opens the first file.
+func (r *Recording) enlist() error {
+	running.Lock()
+	defer running.Unlock()
+	if len(running.list) == MaxRecordings {
+		return fmt.Errorf("at most %d recordings can run at once", MaxRecordings)
+	}
+	if r.options.onDisk() {
+		var err error
+		if r.disk, err = newDrain(r); err != nil {
+			return err
+		}
+	}
+	running.serials++
+	r.serial = running.serials
+	running.list = append(running.list, r)
+	return nil
+}
+
+func (r *Recording) sink(e *registry.Event) *registry.Sink {
+	sink := r.config.sink(e)
+	if sink == nil {
+		return nil
+	}
+	sink.Buffer, sink.Recording = r.buffer, r.serial
+	for _, t := range r.triggers.All() {
+		if t.watches(e) {
+			sink.Alarms = append(sink.Alarms, &t.alarm)
+		}
+	}
+	return sink
+}
+
+func (r *Recording) isRunning() bool { return r.exists() && !r.stopping.Load() }
+
+// exists reports whether Start made r.
+func (r *Recording) exists() bool { return r != nil && r.buffer != nil }
+
+// ID returns the random name by which files know the recording.
+func (r *Recording) ID() string {
+	if !r.exists() {
+		return ""
+	}
+	return r.id
+}
+
+// Options returns the options that the recording started with, defaults filled in.
+func (r *Recording) Options() Options {
+	if !r.exists() {
+		return Options{}
+	}
+	o := r.options
+	o.Settings, o.Labels = slices.Clone(o.Settings), maps.Clone(o.Labels)
+	return o
+}
+
+// Settings returns every setting of every event type, as it is now.
+func (r *Recording) Settings() Settings {
+	if !r.exists() {
+		return nil
+	}
+	var list Settings
+	values, _ := r.config.values(0, 0)
+	for _, v := range values {
+		if v.until == 0 {
+			list = append(list, v.Setting)
+		}
+	}
+	return list
+}
+
+// Configure applies settings on top of those in force. If one is wrong, it
+// applies none.
+func (r *Recording) Configure(settings Settings) error {
+	if !r.isRunning() {
+		return ErrNotRunning
+	}
+	if err := r.addSettings(settings); err != nil {
+		return err
+	}
+	registry.Refresh()
+	return nil
+}
+
+func (r *Recording) addSettings(settings Settings) error {
+	checked, err := settings.checked(registry.All().Events)
+	if err != nil {
+		return err
+	}
+	return r.config.add(checked)
+}
+
+// Flush delivers every commit that returned before the call: to the file, and to
+// the subscriptions. It returns what has gone wrong since the last Flush. It
+// hands the data to the operating system, and does not wait for the device.
+func (r *Recording) Flush() error {
+	if !r.isRunning() {
+		return ErrNotRunning
+	}
+	if r.disk != nil {
+		_ = r.sync() // the recording keeps the error
+	}
+	for _, s := range r.subscribers.All() {
+		signal(s.flushed)
+	}
+	return r.problems.takeRecent()
+}
+
+// Stop ends the recording and finishes its file. It reports everything that went
+// wrong, and any loss as a *[LossError]. What was recorded can still be dumped.
+func (r *Recording) Stop() error {
+	if !r.exists() || !r.stopping.CompareAndSwap(false, true) {
+		return ErrNotRunning
+	}
+	close(r.quit)
+	r.awaitTriggers()
+
+	r.edge.Lock()
+	_ = r.fire(func(p periodic) bool { return p.End }) // the recording keeps the error
+	registry.Detach(&r.listener)
+	if r.disk != nil {
+		r.finishFile()
+	} else {
+		r.buffer.Close()
+		r.finalTables, _ = r.serialize(slices.DeleteFunc(slices.Clone(registry.All().Pools), func(p *pool.Pool) bool { return !p.HasKeys() }))
+	}
+	close(r.stopped)
+	r.edge.Unlock()
+
+	for _, s := range r.subscribers.All() {
+		s.close()
+	}
+	buffer.StopClock()
+	running.Lock()
+	running.list = slices.DeleteFunc(running.list, func(other *Recording) bool { return other == r })
+	running.Unlock()
+
+	stats := r.Stats()
+	if stats.Lost == 0 {
+		return stats.Err
+	}
+	return errors.Join(stats.Err, &LossError{Count: stats.Lost, Losses: stats.Losses})
+}
+
+func (r *Recording) hasStopped() bool {
+	select {
+	case <-r.stopped:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,168 @@
+package flight
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/pool"
+)
+
+// This file holds all that calls the application back. None of it runs on the
+// goroutine that drains the buffer, so a callback may commit, and may take locks
+// that committers hold.
+
+// keepTime tunes the clock, and keeps a goroutine for each event with an interval.
+func (r *Recording) keepTime() {
+	ticker := time.NewTicker(buffer.ClockInterval)
+	defer ticker.Stop()
+	timers := map[periodic]chan struct{}{}
+	for {
+		select {
+		case <-r.quit:
+			return
+		case <-ticker.C:
+			buffer.SyncClock()
+		case <-r.config.rescheduled:
+			wanted := r.config.periodics()
+			for p, cancel := range timers {
+				if !slices.Contains(wanted, p) {
+					close(cancel)
+					delete(timers, p)
+				}
+			}
+			for _, p := range wanted {
+				if p.Interval > 0 && timers[p] == nil {
+					timers[p] = make(chan struct{})
+					go r.fireEvery(p, timers[p])
+				}
+			}
+		}
+	}
+}
+
+func (r *Recording) fireEvery(p periodic, cancel <-chan struct{}) {
+	ticker := time.NewTicker(p.Interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-r.quit:
+			return
+		case <-cancel:
+			return
+		case <-ticker.C:
+			_ = r.noteCallback(p.event.Fire(r.serial, r.options.Timeout)) // the recording keeps the error
+		}
+	}
+}
+
+// fire runs the callbacks of the periodic events that are due.
+func (r *Recording) fire(due func(periodic) bool) error {
+	var errs []error
+	for _, p := range r.config.periodics() {
+		if due(p) {
+			errs = append(errs, r.noteCallback(p.event.Fire(r.serial, r.options.Timeout)))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// beginChunk is called with the edge held.
+func (r *Recording) beginChunk() {
+	r.begunAt, r.overwritten = time.Now(), r.Stats().Overwritten
+	_ = r.fire(func(p periodic) bool { return p.Begin }) // the recording keeps the error
+}
+
+// tables holds what serializers gave.
+type tables map[*pool.Pool]pool.Table
+
+func (t tables) has(p *pool.Pool) bool {
+	_, ok := t[p]
+	return ok
+}
+
+func (r *Recording) serialize(pools []*pool.Pool) (tables, error) {
+	all := tables{}
+	var errs []error
+	for _, p := range pools {
+		table, err := p.Serialize(r.options.Timeout)
+		all[p], errs = table, append(errs, r.noteCallback(err))
+	}
+	return all, errors.Join(errs...)
+}
+
+func (r *Recording) noteCallback(err error) error {
+	if err == nil {
+		return nil
+	}
+	return r.problems.note(fmt.Errorf("%w: %w", ErrCallback, err))
+}
+
+// keepFiles flushes, ends chunks, and serves the drain's calls for serializers.
+func (r *Recording) keepFiles() {
+	flush := time.NewTicker(r.options.FlushInterval)
+	defer flush.Stop()
+	var aged <-chan time.Time
+	if r.options.Dir != "" {
+		ticker := time.NewTicker(r.options.ChunkAge)
+		defer ticker.Stop()
+		aged = ticker.C
+	}
+	for { // the recording keeps the errors
+		select {
+		case <-r.quit:
+			return
+		case <-flush.C:
+			_ = r.sync()
+		case <-r.disk.needsValues:
+			_ = r.sync()
+		case <-r.disk.chunkFull:
+			_, _ = r.rotate(request{end: endIfFull})
+		case <-aged:
+			_, _ = r.rotate(request{end: endChunk})
+		}
+	}
+}
+
+// sync writes all commits that have returned, and the keyed values they need.
+func (r *Recording) sync() error { return r.syncWith(request{}) }
+
+func (r *Recording) syncWith(first request) error {
+	const maxRounds = 16 // keyed values may refer to those of another pool
+	answer, err := r.disk.ask(first)
+	errs := []error{err}
+	for round := 0; len(answer.unresolved) > 0 && round < maxRounds; round++ {
+		values, failed := r.serialize(answer.unresolved)
+		answer, err = r.disk.ask(request{values: values})
+		errs = append(errs, failed, err)
+	}
+	return errors.Join(errs...)
+}
+
+// rotate ends the chunk on disk, with the callbacks of both its edges.
+func (r *Recording) rotate(end request) (answer, error) {
+	r.edge.Lock()
+	defer r.edge.Unlock()
+	if r.hasStopped() {
+		return answer{}, ErrNotRunning
+	}
+	failed := r.fire(func(p periodic) bool { return p.End })
+	synced := r.syncWith(request{retry: true})
+	result, err := r.disk.ask(end)
+	r.beginChunk()
+	return result, errors.Join(failed, synced, err)
+}
+
+// finishFile is called with the edge held, once no new commits arrive.
+func (r *Recording) finishFile() {
+	err := r.syncWith(request{retry: true})
+	r.buffer.Close()
+	if !errors.Is(err, errStalled) {
+		_, err = r.disk.ask(request{end: endRecording})
+	}
+	if errors.Is(err, errStalled) {
+		r.disk.abandon()
+	}
+}

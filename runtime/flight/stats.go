@@ -1,0 +1,138 @@
+package flight
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+)
+
+// Stats count what has become of the events that a recording wanted. Every commit
+// that passed its settings is among Events or Lost.
+type Stats struct {
+	Started time.Time
+	// Events were recorded, or are on their way to the file.
+	Events uint64
+	// Overwritten are those of a ring's Events that made room for newer ones.
+	Overwritten uint64
+	// Lost is the sum of Losses.
+	Lost   uint64
+	Losses []Loss
+	// Throttled events were refused by a throttle, which is no loss.
+	Throttled uint64
+	// Bytes and Chunks have been written to disk.
+	Bytes, Chunks uint64
+	// Err holds the write errors and failed callbacks so far.
+	Err error
+}
+
+// A Loss is a number of events that were lost for one cause.
+type Loss struct {
+	Cause Cause
+	Count uint64
+}
+
+// Cause says why events were lost. It is recorded as it reads.
+type Cause string
+
+// The causes of loss.
+const (
+	BufferFull    Cause = "buffer full" // under NeverWait, or for a subscriber
+	WriterStalled Cause = "writer stalled"
+	EventTooLarge Cause = "event too large"
+	WriteFailed   Cause = "write failed"
+	FileDeleted   Cause = "file deleted"
+)
+
+// A LossError reports events that were lost.
+type LossError struct {
+	Count  uint64
+	Losses []Loss
+}
+
+func (e *LossError) Error() string {
+	parts := make([]string, len(e.Losses))
+	for i, loss := range e.Losses {
+		parts[i] = fmt.Sprintf("%s: %d", loss.Cause, loss.Count)
+	}
+	return fmt.Sprintf("%d events were lost (%s)", e.Count, strings.Join(parts, ", "))
+}
+
+// Stats returns the recording's figures, also after Stop.
+func (r *Recording) Stats() Stats {
+	if !r.exists() {
+		return Stats{Err: ErrNotRunning}
+	}
+	s := Stats{Started: r.started, Losses: r.losses(), Err: r.problems.all()}
+	taken, held := r.buffer.Events()
+	if r.disk == nil {
+		s.Events, s.Overwritten = taken, taken-held
+	} else {
+		tally := r.disk.counts()
+		s.Events, s.Bytes, s.Chunks = taken-min(taken, tally.lost()), tally.bytes, tally.chunks
+	}
+	for _, loss := range s.Losses {
+		s.Lost += loss.Count
+	}
+	for _, refused := range r.config.refusals() {
+		s.Throttled += refused.count
+	}
+	return s
+}
+
+func (r *Recording) losses() []Loss {
+	var t tally
+	if r.disk != nil {
+		t = r.disk.counts()
+	}
+	return lossesOf(r.buffer, t)
+}
+
+func lossesOf(b *buffer.Buffer, t tally) []Loss {
+	return slices.DeleteFunc([]Loss{
+		{BufferFull, b.Lost(buffer.Full)},
+		{WriterStalled, b.Lost(buffer.Stalled) + t.abandoned},
+		{EventTooLarge, b.Lost(buffer.TooLarge)},
+		{WriteFailed, t.failed},
+		{FileDeleted, t.deleted},
+	}, func(loss Loss) bool { return loss.Count == 0 })
+}
+
+// problems keeps the first few errors that differ.
+type problems struct {
+	mu           sync.Mutex
+	ever, recent []error
+}
+
+func (p *problems) note(err error) error {
+	const most = 8
+	if err == nil {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, list := range []*[]error{&p.ever, &p.recent} {
+		if len(*list) < most && !slices.ContainsFunc(*list, func(known error) bool { return known.Error() == err.Error() }) {
+			*list = append(*list, err)
+		}
+	}
+	return err
+}
+
+func (p *problems) all() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return errors.Join(p.ever...)
+}
+
+func (p *problems) takeRecent() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	err := errors.Join(p.recent...)
+	p.recent = nil
+	return err
+}

@@ -1,0 +1,160 @@
+package buffer
+
+import (
+	"unsafe"
+
+	"github.com/eventgen/eventgen/runtime/internal/pool"
+)
+
+const (
+	// maxSharedSize is the largest record that shares a block, and the most that
+	// its two-byte size can say. A larger one gets a block to itself.
+	maxSharedSize = 1<<14 - 1
+	// maxHeld is how many bytes of constants make a block count as full.
+	maxHeld = 1 << 20
+
+	oneEvent = 1 << 32
+)
+
+// A block holds records, and lists what they refer to. Only its owner writes
+// it: the P it is installed on, or else the goroutine that took it. The owner
+// publishes a list entry before the record that needs it.
+type block struct {
+	// published holds the number of events above the number of bytes.
+	published uint64
+	data      []byte
+	limit     int // no shared record reaches past it
+
+	goroutine     uint64 // of the last event, and its key as a varint
+	goroutineKey  uint64
+	goroutineSize uintptr
+
+	goroutineCount, constantCount uint64
+	goroutines                    []uint64
+	constants                     []*pool.Constant
+	held                          int // bytes of constants charged to this block
+	lap                           uint32
+	column                        uint8 // of Constant.Charged
+
+	// The caches keep most repeats out of the lists.
+	seenGoroutines [64]uint64
+	seenConstants  [256]uintptr
+
+	bookkeeping
+}
+
+// append adds a record to a shared block, or reports that it does not fit.
+//
+//go:norace
+func (b *block) append(h *Header, fields []Field) bool {
+	used := int(uint32(b.published))
+	spare := min(b.limit-used, maxSharedSize) - maxHeaderSize - maxFieldSize*len(fields)
+	if spare < 0 {
+		return false
+	}
+	start := unsafe.Add(unsafe.Pointer(unsafe.SliceData(b.data)), used)
+	end := b.putRecord(unsafe.Add(start, 2), h, fields, spare)
+	if end == nil {
+		return false
+	}
+	size := uint64(uintptr(end) - uintptr(start))
+	*(*[2]byte)(start) = [2]byte{byte(size) | 0x80, byte(size >> 7)}
+	publish(&b.published, b.published+oneEvent+size)
+	return true
+}
+
+// fill writes the only record of a block that was sized for it.
+//
+//go:norace
+func (b *block) fill(h *Header, fields []Field) {
+	start := unsafe.Pointer(unsafe.SliceData(b.data))
+	size := uintptr(b.putRecord(unsafe.Add(start, 4), h, fields, noLimit)) - uintptr(start)
+	word := paddedSize(int(size))
+	*(*[4]byte)(start) = [4]byte{byte(word), byte(word >> 8), byte(word >> 16), byte(word >> 24)}
+	slot := pin()
+	publish(&b.published, oneEvent+uint64(size))
+	unpin(slot)
+}
+
+// putRecord encodes a record after its size, and returns what putFields does.
+//
+//go:norace
+func (b *block) putRecord(p unsafe.Pointer, h *Header, fields []Field, spare int) unsafe.Pointer {
+	p = put(p, uint64(h.Type.id), uintptr(h.Type.idSize))
+	*(*byte)(unsafe.Add(p, 8)) = byte(h.Start >> 56)
+	p = put(p, spread(uint64(h.Start))|0x8080808080808080, 9)
+	if h.Type.HasDuration {
+		p = putVarint(p, uint64(h.Duration))
+	}
+	if h.Type.HasThread {
+		if h.Goroutine != b.goroutine && !b.listGoroutine(h.Goroutine) {
+			return nil
+		}
+		p = put(p, b.goroutineKey, b.goroutineSize)
+	}
+	if h.Type.HasStack {
+		if h.Stack == nil {
+			p = put(p, 0, 1)
+		} else if b.listConstant(h.Stack) {
+			p = putVarint(p, h.Stack.Key)
+		} else {
+			return nil
+		}
+	}
+	return b.putFields(p, fields, spare)
+}
+
+//go:norace
+func (b *block) listGoroutine(id uint64) bool {
+	if seen := &b.seenGoroutines[id%uint64(len(b.seenGoroutines))]; *seen != id {
+		n := b.goroutineCount
+		if n == uint64(len(b.goroutines)) {
+			return false
+		}
+		b.goroutines[n], *seen = id, id
+		publish(&b.goroutineCount, n+1)
+	}
+	b.goroutine = id
+	b.goroutineKey, b.goroutineSize = shortVarint(pool.GoroutineKey(id))
+	return true
+}
+
+// listConstant keeps c alive for as long as the block's events. A nil block
+// lists nothing.
+//
+//go:norace
+func (b *block) listConstant(c *pool.Constant) bool {
+	if b == nil {
+		return true
+	}
+	// The list holds c, so no other constant can come to have its address.
+	address := uintptr(unsafe.Pointer(c))
+	seen := &b.seenConstants[uint64(address)*0x9e3779b97f4a7c15>>56]
+	if *seen == address {
+		return true
+	}
+	n := b.constantCount
+	if n == uint64(len(b.constants)) {
+		return false
+	}
+	b.constants[n], *seen = c, address
+	publish(&b.constantCount, n+1)
+
+	// A constant counts against the buffer's size once in a lap. Two Ps may both
+	// write the mark; that only counts it twice.
+	if mark := &c.Charged[b.column%uint8(len(c.Charged))]; *mark != b.lap {
+		*mark = b.lap
+		if b.held += c.Weight; b.held > maxHeld {
+			b.limit = 0
+		}
+	}
+	return true
+}
+
+// reset empties a block that nobody else can see.
+//
+//go:norace
+func (b *block) reset() {
+	clear(b.constants[:b.constantCount])
+	*b = block{data: b.data, goroutines: b.goroutines, constants: b.constants}
+}

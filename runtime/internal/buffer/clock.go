@@ -1,0 +1,149 @@
+package buffer
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// ClockInterval is how often a user of the clock calls SyncClock.
+const ClockInterval = 250 * time.Millisecond
+
+var (
+	origin = time.Now()
+	// scale is nil while the system's monotonic clock serves.
+	scale atomic.Pointer[counterScale]
+	// wallOffset turns a reading of Now into Unix nanoseconds.
+	wallOffset atomic.Int64
+)
+
+// A counterScale is a line from the processor's counter to nanoseconds.
+type counterScale struct {
+	count uint64
+	nanos int64
+	slope uint64 // nanoseconds per count, times 1<<32
+}
+
+func (s *counterScale) at(count uint64) int64 {
+	// Another core's counter may be a little behind the one that set the line.
+	high, low := bits.Mul64(uint64(max(0, int64(count-s.count))), s.slope)
+	return s.nanos + int64(high<<32|low>>32)
+}
+
+// Now returns monotonic nanoseconds.
+func Now() int64 {
+	if s := scale.Load(); s != nil {
+		return s.at(readCounter())
+	}
+	return int64(time.Since(origin))
+}
+
+// WallTime converts a reading of Now to Unix nanoseconds.
+func WallTime(now int64) int64 { return now + wallOffset.Load() }
+
+// A reading is the counter and the system's clocks at one moment.
+type reading struct {
+	count           uint64
+	monotonic, wall int64
+}
+
+// readClocks takes the tightest of a few tries, since any may be interrupted.
+func readClocks() reading {
+	var best reading
+	for narrowest, try := int64(1<<62), 0; try < 4; try++ {
+		before := time.Now()
+		count := readCounter()
+		after := time.Now()
+		if gap := int64(after.Sub(before)); gap < narrowest {
+			narrowest = gap
+			best = reading{count, int64(before.Sub(origin)) + gap/2, before.UnixNano() + gap/2}
+		}
+	}
+	return best
+}
+
+// A tuner steers the scale towards the system's monotonic clock.
+type tuner struct {
+	last reading
+	rate float64 // nanoseconds per count; 0 until measured
+}
+
+// next returns the line that continues old, which may be nil, from the reading.
+func (t *tuner) next(old *counterScale, now reading) *counterScale {
+	const (
+		maxRateChange = 0.01
+		maxSlew       = 0.001
+		maxError      = 10 * time.Millisecond
+	)
+	// Across a suspend the two clocks part, and their ratio means nothing.
+	rate := float64(now.monotonic-t.last.monotonic) / float64(now.count-t.last.count)
+	if t.rate == 0 || rate > t.rate*(1-maxRateChange) && rate < t.rate*(1+maxRateChange) {
+		t.rate = rate
+	}
+	t.last = now
+
+	nanos := now.monotonic
+	if old != nil && time.Duration(old.at(now.count)-nanos).Abs() < maxError {
+		nanos = old.at(now.count)
+	}
+	slew := min(max(float64(now.monotonic-nanos)/float64(ClockInterval), -maxSlew), maxSlew)
+	return &counterScale{now.count, nanos, uint64(t.rate * (1 + slew) * (1 << 32))}
+}
+
+var clock struct {
+	sync.Mutex
+	users      int
+	useCounter bool
+	tuner
+}
+
+// StartClock makes Now quick and WallTime right until StopClock, provided that
+// the caller calls SyncClock meanwhile. The first call takes a millisecond.
+func StartClock() {
+	clock.Lock()
+	defer clock.Unlock()
+	if clock.users++; clock.users > 1 {
+		return
+	}
+	// Time with no monotonic reading is the fake time of a testing/synctest bubble.
+	now := time.Now()
+	clock.useCounter = now != now.Round(0) && counterIsSteady()
+	if clock.useCounter && clock.rate == 0 {
+		clock.last = readClocks()
+		time.Sleep(time.Millisecond)
+	}
+	tune()
+}
+
+// SyncClock corrects the clock's rate, and follows a step of the wall clock.
+func SyncClock() {
+	clock.Lock()
+	defer clock.Unlock()
+	if time.Since(origin)-time.Duration(clock.last.monotonic) > ClockInterval/2 {
+		tune()
+	}
+}
+
+func tune() {
+	const wallTolerance = 100 * time.Microsecond
+	now := readClocks()
+	nanos := now.monotonic
+	if clock.useCounter {
+		s := clock.next(scale.Load(), now)
+		scale.Store(s)
+		nanos = s.nanos
+	}
+	if offset := now.wall - nanos; time.Duration(offset-wallOffset.Load()).Abs() > wallTolerance {
+		wallOffset.Store(offset)
+	}
+}
+
+// StopClock ends one use of the clock.
+func StopClock() {
+	clock.Lock()
+	defer clock.Unlock()
+	if clock.users--; clock.users == 0 {
+		scale.Store(nil)
+	}
+}

@@ -1,0 +1,11 @@
+//go:build !((amd64 || arm64) && gc && !purego && !go1.28)
+
+package buffer
+
+func readCounter() uint64   { return 0 }
+func counterIsSteady() bool { return false }
+
+func walkFrames(*uintptr, int) int { return 0 }
+
+// Goroutine returns the id of the calling goroutine.
+func Goroutine() uint64 { return parseGoroutine() }

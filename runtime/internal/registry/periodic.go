@@ -1,0 +1,49 @@
+package registry
+
+import (
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/callback"
+)
+
+type periodicCallback struct {
+	runner *callback.Runner
+	emit   func()
+	firing atomic.Pointer[firing]
+}
+
+// A firing is a call of a periodic callback on behalf of one recording.
+type firing struct{ goroutine, recording uint64 }
+
+// AddPeriodic registers a callback that commits events of the named type.
+func (e *Event) AddPeriodic(name string, emit func()) (remove func()) {
+	return e.callbacks.Add(&periodicCallback{runner: callback.NewRunner("the periodic callback of " + name), emit: emit})
+}
+
+// Fire runs the callbacks for one recording, and waits for each at most timeout.
+func (e *Event) Fire(recording uint64, timeout time.Duration) error {
+	var errs []error
+	for _, c := range e.callbacks.All() {
+		errs = append(errs, c.runner.Run(timeout, func() error {
+			c.firing.Store(&firing{buffer.Goroutine(), recording})
+			defer c.firing.Store(nil)
+			c.emit()
+			return nil
+		}))
+	}
+	return errors.Join(errs...)
+}
+
+// FiringFor returns the recording for which the calling goroutine is running one
+// of the event's callbacks, or 0.
+func (e *Event) FiringFor() uint64 {
+	for _, c := range e.callbacks.All() {
+		if f := c.firing.Load(); f != nil && f.goroutine == buffer.Goroutine() {
+			return f.recording
+		}
+	}
+	return 0
+}

@@ -1,0 +1,50 @@
+package registry
+
+import (
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+)
+
+// MaxSinks is the most listeners that one event type can have.
+const MaxSinks = 32
+
+// A Route lists where the events of a type go. It never changes once stored.
+type Route struct {
+	Sinks []Sink
+	// Plain says that there is one sink, and only an event's times can keep it out.
+	Plain bool
+}
+
+// A Sink is one listener's wishes for one event type.
+type Sink struct {
+	Buffer *buffer.Buffer
+	// Recording identifies the recording that the sink is part of.
+	Recording uint64
+	// Since is the reading of the clock at which the type became enabled. An event
+	// begun before was begun for another listener.
+	Since     int64
+	Threshold time.Duration
+	Stack     bool
+	Throttle  *Throttle
+	Alarms    []*Alarm
+}
+
+// An Alarm watches for long events. They pass the sink's threshold and throttle.
+type Alarm struct {
+	// Over is the duration to exceed. Below 0, every event sets the alarm off.
+	Over time.Duration
+	// Ring is called by the committing goroutine once the event is in the buffer.
+	Ring func()
+}
+
+// Takes reports whether the sink's threshold and throttle let an event pass.
+// Only an event that was timed meets the threshold.
+func (s *Sink) Takes(duration time.Duration, timed bool) bool {
+	for _, a := range s.Alarms {
+		if duration > a.Over && a.Over >= 0 {
+			return true
+		}
+	}
+	return (!timed || duration >= s.Threshold) && (s.Throttle == nil || s.Throttle.Admit(buffer.Now()))
+}

@@ -1,0 +1,83 @@
+package registry
+
+import (
+	"math"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/eventgen/eventgen/internal/setting"
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+)
+
+// A Throttle admits no more than a number of events in each window of time, and
+// spreads them over the window.
+//
+// It compares what it has admitted with an even pace. A fifth of the quota ahead
+// of that pace it refuses, and a fifth behind it admits. In between it draws
+// lots, at the odds that would have met the quota in the previous window, so that
+// an event's place within a burst does not decide its fate.
+type Throttle struct {
+	quota   int64
+	window  int64
+	refused *atomic.Uint64
+
+	start          atomic.Int64 // of the window
+	seen, admitted atomic.Int64
+	odds           atomic.Uint32
+}
+
+// NewThrottle returns a throttle that counts its refusals in refused.
+func NewThrottle(rate setting.Rate, refused *atomic.Uint64) *Throttle {
+	t := &Throttle{quota: rate.Count, window: int64(rate.Per), refused: refused}
+	// A short window has too small a quota to spread.
+	if scale := int64(time.Second) / t.window; scale > 1 {
+		t.quota, t.window = t.quota*scale, t.window*scale
+	}
+	t.start.Store(-t.window)
+	return t
+}
+
+// Twin returns a throttle with the same rate that decides and counts on its own,
+// or nil for nil.
+func (t *Throttle) Twin() *Throttle {
+	if t == nil {
+		return nil
+	}
+	return NewThrottle(setting.Rate{Count: t.quota, Per: time.Duration(t.window)}, new(atomic.Uint64))
+}
+
+// Admit decides on an event at the given reading of the clock.
+func (t *Throttle) Admit(now int64) (admit bool) {
+	buffer.Unordered(func() {
+		if admit = t.decide(now); !admit {
+			t.refused.Add(1)
+		}
+	})
+	return admit
+}
+
+func (t *Throttle) decide(now int64) bool {
+	start := t.start.Load()
+	if now-start >= t.window && t.start.CompareAndSwap(start, now) {
+		odds := 1.0
+		if seen := t.seen.Swap(0); now-start < 2*t.window && seen > t.quota {
+			odds = float64(t.quota) / float64(seen)
+		}
+		t.odds.Store(uint32(odds * math.MaxUint32))
+		t.admitted.Store(0)
+	}
+	t.seen.Add(1)
+	pace := float64(t.quota) * float64(now-t.start.Load()) / float64(t.window)
+	slack := float64(t.quota) / 5
+	for {
+		admitted := t.admitted.Load()
+		lead := float64(admitted) - pace
+		if admitted >= t.quota || lead >= slack || lead >= -slack && rand.Uint32() > t.odds.Load() {
+			return false
+		}
+		if t.admitted.CompareAndSwap(admitted, admitted+1) {
+			return true
+		}
+	}
+}

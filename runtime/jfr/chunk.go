@@ -1,0 +1,233 @@
+package jfr
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+)
+
+// A Chunk is one self-contained part of a file, held in memory. Its events and
+// values stay valid for as long as the caller keeps them.
+type Chunk struct {
+	// Types lists every type that the chunk declares.
+	Types []*Type
+	// Recording says who wrote the chunk. It is empty for a JVM's.
+	Recording Recording
+
+	header     header
+	offset     int64 // in the input
+	data       span
+	size       int // as far as the input has it
+	typeByID   map[uint64]*Type
+	eventTypes [256]*Type // the same, for the usual ids
+	metadata   record
+	// checkpoints are in file order. After damage, reading resumes at the next.
+	checkpoints []record
+	damage      *Error // the first that was found while loading
+}
+
+// A Recording identifies the eventgen recording that a chunk belongs to.
+type Recording struct {
+	ID     string
+	Name   string
+	Labels map[string]string
+}
+
+// Start returns the time at which the chunk begins. Events may be older.
+func (c *Chunk) Start() time.Time { return time.Unix(0, c.header.start) }
+
+// Duration returns the time that the chunk covers.
+func (c *Chunk) Duration() time.Duration { return time.Duration(c.header.duration) }
+
+// Size returns the number of bytes in the chunk.
+func (c *Chunk) Size() int { return c.size }
+
+// A record is the frame of an event, a checkpoint or metadata.
+type record struct {
+	start, body, end int
+	id               uint64
+}
+
+// frame reads the size and type of the record at pos, and reports whether it
+// lies within the chunk. If it does not, the record ends with the chunk.
+func (c *Chunk) frame(pos int) (record, bool) {
+	size, body := varint(c.data, pos)
+	id, body := varint(c.data, body)
+	if size > uint64(c.size-pos) || size < uint64(body-pos) {
+		return record{pos, min(body, c.size), c.size, id}, false
+	}
+	return record{pos, body, pos + int(size), id}, true
+}
+
+func (c *Chunk) recordAt(offset int64, id uint64) (record, bool) {
+	if offset < headerSize || offset >= int64(c.size) {
+		return record{}, false
+	}
+	r, ok := c.frame(int(offset))
+	return r, ok && r.id == id
+}
+
+func (c *Chunk) errorAt(pos int, err error) *Error { return &Error{c.offset + int64(pos), err} }
+
+func (c *Chunk) note(pos int, err error) {
+	if c.damage == nil && err != nil {
+		c.damage = c.errorAt(pos, err)
+	}
+}
+
+// load reads the metadata and the checkpoints. Where the header's offsets lead
+// nowhere, it looks for those records among all the others.
+func (c *Chunk) load() *Error {
+	err := errors.New("the header does not point at it")
+	r, ok := c.recordAt(c.header.metadata, metadataID)
+	if ok {
+		err = c.useMetadata(r)
+	}
+	if err != nil {
+		c.note(r.start, fmt.Errorf("the chunk's metadata is unreadable: %w", err))
+		if !slices.ContainsFunc(c.scan(metadataID), func(r record) bool { return c.useMetadata(r) == nil }) {
+			return c.damage
+		}
+	}
+
+	if !c.followCheckpoints() {
+		c.note(0, errors.New("the chain of checkpoints is broken"))
+		c.checkpoints = append(c.checkpoints, c.scan(checkpointID)...)
+	}
+	slices.SortFunc(c.checkpoints, func(a, b record) int { return a.start - b.start })
+	end := 0
+	c.checkpoints = slices.DeleteFunc(c.checkpoints, func(r record) bool {
+		overlaps := r.start < end
+		end = max(end, r.end)
+		return overlaps
+	})
+	for _, r := range c.checkpoints {
+		c.note(r.start, c.loadCheckpoint(r))
+	}
+	c.identify()
+	return nil
+}
+
+func (c *Chunk) useMetadata(r record) error {
+	types, byID, err := decodeMetadata(c.data, r.body, r.end)
+	if err != nil {
+		return err
+	}
+	c.Types, c.typeByID, c.metadata = types, byID, r
+	for id, t := range byID {
+		if id > checkpointID && id < uint64(len(c.eventTypes)) && t.IsEvent() {
+			c.eventTypes[id] = t
+		}
+	}
+	return nil
+}
+
+func (c *Chunk) followCheckpoints() bool {
+	for offset := c.header.checkpoint; ; {
+		r, ok := c.recordAt(offset, checkpointID)
+		if !ok {
+			return false
+		}
+		c.checkpoints = append(c.checkpoints, r)
+		delta, _ := c.checkpointDelta(r)
+		if delta >= 0 {
+			return delta == 0
+		}
+		offset += delta
+	}
+}
+
+// scan returns the records with the given id, newest first, up to the first
+// that is unsound. That one is included: part of a checkpoint is still of use.
+func (c *Chunk) scan(id uint64) []record {
+	var found []record
+	for pos := headerSize; pos < c.size; {
+		r, _ := c.frame(pos)
+		if r.id == id && r.end > r.body {
+			found = append(found, r)
+		}
+		pos = r.end
+	}
+	slices.Reverse(found)
+	return found
+}
+
+// identify reads the events with which eventgen opens a chunk.
+func (c *Chunk) identify() {
+	for e, err := range c.Events() {
+		switch {
+		case err != nil:
+			return
+		case e.Type.Name == "eventgen.Recording":
+			c.Recording.ID, c.Recording.Name = e.Field("id").Text(), e.Field("name").Text()
+			c.Recording.Labels = map[string]string{}
+		case e.Type.Name == "eventgen.Label" && c.Recording.Labels != nil:
+			c.Recording.Labels[e.Field("key").Text()] = e.Field("value").Text()
+		default:
+			return
+		}
+	}
+}
+
+// Events returns the chunk's events in the order of the file, which is not that
+// of time. If the chunk is damaged, an *[Error] follows those that can be read.
+func (c *Chunk) Events() iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		damage := c.damage
+		for pos := headerSize; pos < c.size; {
+			r, ok := c.frame(pos)
+			var t *Type
+			if r.id < uint64(len(c.eventTypes)) {
+				t = c.eventTypes[r.id]
+			} else if t = c.typeByID[r.id]; t != nil && !t.IsEvent() {
+				t = nil
+			}
+			switch {
+			case ok && t != nil && c.data.skipFields(t, r.body, r.end) <= r.end:
+				if !yield(Event{t, c, int32(r.start), int32(r.body)}, nil) {
+					return
+				}
+			case c.endsAt(r):
+				r.end = c.size
+			case !ok || r.id > checkpointID:
+				if damage == nil {
+					damage = c.errorAt(pos, unsound(r, t, ok))
+				}
+				r.end = c.resumeAfter(pos)
+			}
+			pos = r.end
+		}
+		if damage != nil {
+			yield(Event{}, damage)
+		}
+	}
+}
+
+// endsAt reports whether r is the pad after the last flush that the header
+// knows of. What lies beyond was written after the header was read.
+func (c *Chunk) endsAt(r record) bool {
+	const padded = 0x80
+	isPad := r.id == metadataID && r.body-r.start == padSize && c.data[r.start]&padded != 0 &&
+		(r.end == r.body || r.end == c.size)
+	return isPad && int64(r.start) > c.header.checkpoint && c.damage == nil
+}
+
+func unsound(r record, t *Type, framed bool) error {
+	switch {
+	case !framed:
+		return errors.New("a record has an impossible size")
+	case t == nil:
+		return fmt.Errorf("a record has type id %d, which is no event in the metadata", r.id)
+	}
+	return fmt.Errorf("the fields of a %q event run past its end", t.Name)
+}
+
+func (c *Chunk) resumeAfter(pos int) int {
+	i, _ := slices.BinarySearchFunc(c.checkpoints, pos+1, func(r record, pos int) int { return r.start - pos })
+	if i == len(c.checkpoints) {
+		return c.size
+	}
+	return c.checkpoints[i].end
+}

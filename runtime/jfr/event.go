@@ -1,0 +1,71 @@
+package jfr
+
+import (
+	"iter"
+	"math"
+	"time"
+)
+
+// An Event is one event of a chunk. It is small, and decodes fields on demand.
+type Event struct {
+	Type *Type
+
+	chunk       *Chunk
+	start, body int32
+}
+
+// Chunk returns the chunk that holds the event.
+func (e Event) Chunk() *Chunk { return e.chunk }
+
+// Size returns the number of bytes that the event takes in the file.
+func (e Event) Size() int {
+	size, _ := varint(e.chunk.data, int(e.start))
+	return int(size)
+}
+
+// Interval returns the start in Unix nanoseconds, and the duration, which is 0
+// for an instant event.
+func (e Event) Interval() (start int64, duration time.Duration) {
+	ticks, pos := varint(e.chunk.data, int(e.body))
+	if e.Type.hasDuration {
+		span, _ := varint(e.chunk.data, pos)
+		duration = e.chunk.span(int64(span))
+	}
+	return e.chunk.instant(int64(ticks)), duration
+}
+
+// StartTime returns the time at which the event began.
+func (e Event) StartTime() time.Time {
+	start, _ := e.Interval()
+	return time.Unix(0, start)
+}
+
+// Duration returns how long the event lasted.
+func (e Event) Duration() time.Duration {
+	_, duration := e.Interval()
+	return duration
+}
+
+// Value returns the event as a struct.
+func (e Event) Value() Value { return Value{chunk: e.chunk, typ: e.Type, pos: e.body, kind: Struct} }
+
+// Field returns the value of the named field, which is Null if there is none.
+func (e Event) Field(name string) Value { return e.Value().Field(name) }
+
+// Fields returns every field, the implicit ones first.
+func (e Event) Fields() iter.Seq2[*Field, Value] { return e.Value().Fields() }
+
+func (c *Chunk) instant(ticks int64) int64 {
+	return c.header.start + int64(c.span(ticks-c.header.startTicks))
+}
+
+func (c *Chunk) span(ticks int64) time.Duration {
+	if c.header.ticksPerSecond == 1e9 {
+		return time.Duration(ticks)
+	}
+	nanos := float64(ticks) / (float64(c.header.ticksPerSecond) / 1e9)
+	if ticks == math.MaxInt64 || nanos >= math.MaxInt64 {
+		return math.MaxInt64
+	}
+	return time.Duration(max(nanos, math.MinInt64))
+}

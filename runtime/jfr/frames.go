@@ -1,0 +1,60 @@
+package jfr
+
+import "strings"
+
+// Names of the types that the JDK's tools, and these, know.
+const (
+	ThreadType     = "java.lang.Thread"
+	StackTraceType = "jdk.types.StackTrace"
+)
+
+// A Frame is one call in a stack trace.
+type Frame struct {
+	// Function is the full name, as runtime.Frame has it. For Java it is the class
+	// and the method.
+	Function string
+	File     string // empty for Java
+	Line     int
+}
+
+// Frames returns the calls of a stack trace, innermost first, and whether outer
+// ones were cut off.
+func (v Value) Frames() (frames []Frame, truncated bool) {
+	list := v.Field("frames")
+	frames = make([]Frame, 0, list.Len())
+	for frame := range list.Elements() {
+		method := frame.Field("method")
+		class := method.Field("type")
+		owner, file := class.Field("name").name(), class.Field("sourceFile")
+		if file.kind == Null {
+			owner = strings.ReplaceAll(owner, "/", ".")
+		}
+		if owner != "" {
+			owner += "."
+		}
+		frames = append(frames, Frame{owner + method.Field("name").name(), file.name(), int(frame.Field("lineNumber").Int())})
+	}
+	return frames, v.Field("truncated").Bool()
+}
+
+// name returns a string that many frames may share, cut to a length that no real
+// name reaches, so that a small file cannot make a huge stack.
+func (v Value) name() string {
+	const maxName = 2 << 10
+	if v.kind != String {
+		return ""
+	}
+	if n, _ := varint(v.chunk.data, int(v.pos)+1); n > maxName && v.chunk.data[v.pos] > stringUTF8 {
+		return "?"
+	}
+	text := v.Bytes()
+	return string(text[:min(len(text), maxName)])
+}
+
+// Thread returns the id and name of a thread or goroutine.
+func (v Value) Thread() (id int64, name string) {
+	if id, name = v.Field("javaThreadId").Int(), v.Field("javaName").name(); name == "" {
+		return v.Field("osThreadId").Int(), v.Field("osName").name()
+	}
+	return id, name
+}

@@ -1,0 +1,127 @@
+package jfr
+
+import (
+	"strings"
+	"time"
+)
+
+// Values of [Type.Super].
+const (
+	SuperEvent      = "jdk.jfr.Event"
+	SuperAnnotation = "java.lang.annotation.Annotation"
+	SuperSetting    = "jdk.jfr.SettingControl"
+)
+
+// A Type describes an event, a struct, a primitive or an annotation.
+type Type struct {
+	ID    uint64
+	Name  string
+	Super string
+	// Simple marks a struct of one field, which is read as that field.
+	Simple      bool
+	Fields      []Field
+	Settings    []Setting
+	Annotations Annotations
+
+	// The reader fills in the rest; its types belong to one chunk.
+	wire        wire
+	depth       int
+	hasDuration bool
+	constants   *constants
+}
+
+// A Field is a member of a type.
+type Field struct {
+	Name  string
+	Type  *Type
+	Array bool
+	// Pooled says that the field holds a key into the pool of its type.
+	Pooled      bool
+	Annotations Annotations
+
+	wire     wire // of the whole field; the rest is of one element
+	kind     Kind
+	bits     uint8
+	unsigned bool
+	unit     time.Duration // of a time or duration; 0 stands for ticks
+}
+
+// Meaning returns the value of the annotation that gives the field a unit or a
+// sign, by its short name, such as "DataAmount". On an array, eventgen records
+// these in its own namespace, since the JDK's tools would apply them to the whole.
+func (f *Field) Meaning(name string) (value string, ok bool) {
+	for _, a := range f.Annotations {
+		if space, found := strings.CutSuffix(a.Type.Name, name); found && (space == "jdk.jfr." || space == ElementSpace) {
+			if len(a.Values) > 0 {
+				value = a.Values[0]
+			}
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// ElementSpace opens the name of an annotation that applies to each element.
+const ElementSpace = "eventgen.element."
+
+// A Setting describes a setting that an event type has.
+type Setting struct {
+	Name    string
+	Type    *Type
+	Default string
+}
+
+// An Annotation is a label, unit or other fact about a type or field.
+type Annotation struct {
+	Type   *Type
+	Values []string
+}
+
+// Annotations is a list of annotations, in declared order.
+type Annotations []Annotation
+
+// Find returns the values of the annotation with the given full name.
+func (list Annotations) Find(name string) (values []string, ok bool) {
+	for _, a := range list {
+		if a.Type.Name == name {
+			return a.Values, true
+		}
+	}
+	return nil, false
+}
+
+// Has reports whether the list holds the annotation with the given full name.
+func (list Annotations) Has(name string) bool {
+	_, ok := list.Find(name)
+	return ok
+}
+
+// Text returns the first value of the named annotation, or "".
+func (list Annotations) Text(name string) string {
+	if values, _ := list.Find(name); len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}
+
+// IsEvent reports whether t describes an event.
+func (t *Type) IsEvent() bool { return t.Super == SuperEvent }
+
+// HasDuration reports whether events of type t last for a time.
+func (t *Type) HasDuration() bool { return len(t.Fields) > 1 && t.Fields[1].Name == "duration" }
+
+// Category returns the category path of an event type, outermost first.
+func (t *Type) Category() []string {
+	path, _ := t.Annotations.Find("jdk.jfr.Category")
+	return path
+}
+
+// Field returns the field with the given name, or nil.
+func (t *Type) Field(name string) *Field {
+	for i := range t.Fields {
+		if t.Fields[i].Name == name {
+			return &t.Fields[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+package jfr
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Type ids of the records that are not events.
+const (
+	metadataID   = 0
+	checkpointID = 1
+)
+
+// Tags that open a string.
+const (
+	stringNull = iota
+	stringEmpty
+	stringPooled
+	stringUTF8
+	stringUTF16
+	stringLatin1
+)
+
+// appendVarint appends v, seven bits to a byte and lowest first. A ninth byte
+// holds eight bits, which is where the format departs from binary.AppendUvarint.
+func appendVarint(b []byte, v uint64) []byte {
+	for i := 0; i < 8 && v >= 0x80; i++ {
+		b = append(b, byte(v)|0x80)
+		v >>= 7
+	}
+	return append(b, byte(v))
+}
+
+// overread is how many bytes must follow the data that varint reads from.
+const overread = 32
+
+// varint returns the number at pos and the position after it.
+func varint(data []byte, pos int) (uint64, int) {
+	word := binary.LittleEndian.Uint64(data[pos:])
+	if word&0x80 == 0 {
+		return word & 0x7f, pos + 1
+	}
+	last := ^word & 0x8080808080808080
+	v := word & (last ^ (last - 1))
+	v = v&0x007f007f007f007f | v&0x7f007f007f007f00>>1
+	v = v&0x00003fff00003fff | v&0x3fff00003fff0000>>2
+	v = v&0x000000000fffffff | v&0x0fffffff00000000>>4
+	if last == 0 {
+		return v | uint64(data[pos+8])<<56, pos + 9
+	}
+	return v, pos + bits.TrailingZeros64(last)/8 + 1
+}
+
+// skipVarint returns the position after the number at pos.
+func skipVarint(data []byte, pos int) int {
+	return pos + bits.TrailingZeros64(^binary.LittleEndian.Uint64(data[pos:])&0x8080808080808080)>>3 + 1
+}
+
+// maxRecordSize is the most that a record's four-byte size can say.
+const maxRecordSize = 1<<28 - 1
+
+// openRecord appends the start of a record, whose size putSize fills in later.
+func openRecord(b []byte, typeID byte) []byte { return append(b, 0, 0, 0, 0, typeID) }
+
+// putSize writes a size as a varint padded to four bytes.
+func putSize(b []byte, size int) {
+	b[0], b[1], b[2], b[3] = byte(size)|0x80, byte(size>>7)|0x80, byte(size>>14)|0x80, byte(size>>21)
+}
+
+// padSize is the length of the shortest pad. A pad is a metadata record that no
+// header points at, so readers step over it, whatever it holds.
+const padSize = 5
+
+// appendPad appends the opening of a pad that claims size bytes.
+func appendPad(b []byte, size int) []byte {
+	b = openRecord(b, metadataID)
+	putSize(b[len(b)-padSize:], size)
+	return b
+}
