@@ -3,17 +3,20 @@ package event
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/layout"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // An Enum lists the values of an enum type, in order of their numbers.
 type Enum []EnumValue
 
-// An EnumValue is a number and the text that is recorded for it.
+// An EnumValue is a number, its name and the text that is recorded for it.
 type EnumValue struct {
-	Number int32
-	Text   string
+	Number     int32
+	Name, Text string
 }
 
 // unknown stands for any number that the enum lacks. It has key 1 in the pool,
@@ -55,6 +58,15 @@ func (e Enum) Load(v Value) int32 {
 		number--
 	}
 	return number
+}
+
+// annotation lists the values in the metadata, each as "number name text".
+func (e Enum) annotation() jfr.Annotation {
+	var values []string
+	for _, v := range e {
+		values = append(values, strconv.Itoa(int(v.Number))+" "+v.Name+" "+v.Text)
+	}
+	return layout.Annotate(jfr.EnumAnnotation, values...)
 }
 
 func (e Enum) encode() [][]byte {

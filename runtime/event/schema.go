@@ -85,6 +85,7 @@ func (c *Catalog) resolve(all *registry.Contents) {
 		t.Simple = len(t.Fields) == 1 && !t.Fields[0].Array && t.Fields[0].Type == layout.Primitive(d.Fields[0].Type)
 		all.Types = append(all.Types, t)
 		if d.Pool == nil {
+			t.Annotations = append(t.Annotations, d.Enum.annotation())
 			all.Enums = append(all.Enums, registry.Enum{Layout: t, Values: d.Enum.encode()})
 			continue
 		}
@@ -108,7 +109,7 @@ func (s scope) event(schema *Schema, id uint64) *jfr.Type {
 		t.Annotations = append(t.Annotations, layout.Annotate("jdk.jfr.Category", schema.Category...))
 	}
 	if len(schema.Levels) > 0 {
-		t.Annotations = append(t.Annotations, layout.Annotate(layout.Levels, schema.Levels...))
+		t.Annotations = append(t.Annotations, layout.Annotate(jfr.LevelAnnotation, schema.Levels...))
 	}
 	t.Annotations = append(layout.Describe(schema.Label, schema.Description, schema.Experimental), t.Annotations...)
 

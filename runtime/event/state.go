@@ -26,16 +26,15 @@ const (
 	startGiven                   // start is in Unix nanoseconds
 	ended                        // as those two, for end
 	endGiven
-	endImplied  // ShouldCommit read the clock for end
-	missedStart // Begin ran while the event was disabled
-	missedEnd
+	endImplied // ShouldCommit read the clock for end
+	missed     // Begin or End ran while the event was disabled
 	kept
 	accepted
 	refused
 	readBack
 
-	anyStart = begun | startGiven | missedStart
-	anyEnd   = ended | endGiven | endImplied | missedEnd
+	anyStart = begun | startGiven | missed
+	anyEnd   = ended | endGiven | endImplied
 )
 
 // origin is where an event that was read back came from.
@@ -49,21 +48,23 @@ type Frame = jfr.Frame
 
 // Begin starts the interval afresh.
 //
-// Begin, End and their wrappers stay just within the compiler's budget for
-// inlining, which is why the gate is tested by the caller.
+// The generated methods that test the gate just fit the compiler's budget for
+// inlining, and only as long as what they call is not inlined into them.
+//
+//go:noinline
 func (s *State) Begin() { s.flags, s.start = begun, buffer.Now() }
 
-// MissBegin is Begin for an event that is disabled.
-func (s *State) MissBegin() { s.flags = missedStart }
-
 // End ends the interval.
+//
+//go:noinline
 func (s *State) End() {
 	s.flags = s.flags&^(anyEnd|accepted) | ended
 	s.end = buffer.Now()
 }
 
-// MissEnd is End for an event that is disabled.
-func (s *State) MissEnd() { s.flags |= missedEnd }
+// Miss is Begin or End for an event that is disabled. Its duration is then not
+// known, so it is dropped even if it is enabled by the time of its commit.
+func (s *State) Miss() { s.flags = missed }
 
 // Clear forgets times and verdict.
 func (s *State) Clear() { s.flags = 0 }

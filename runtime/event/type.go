@@ -51,7 +51,7 @@ func (t *Type) ShouldCommit(s *State) bool {
 		return true
 	}
 	s.flags = s.flags&^accepted | refused
-	if route == nil || s.flags&(missedStart|missedEnd) != 0 {
+	if route == nil || s.flags&missed != 0 {
 		return false
 	}
 	duration, timed := s.measure(t.entry.Prefix.HasDuration)
@@ -65,7 +65,7 @@ func (t *Type) ShouldCommit(s *State) bool {
 		if s.flags&begun != 0 && s.start < sink.Since || firingFor != 0 && firingFor != sink.Recording {
 			continue
 		}
-		if s.flags&kept != 0 || route.Plain && duration >= sink.Threshold || sink.Takes(duration, timed) {
+		if s.flags&kept != 0 || sink.Takes(duration, timed) {
 			s.sinks |= 1 << (i % registry.MaxSinks)
 		}
 	}
@@ -89,30 +89,38 @@ func (t *Type) Accept(s *State) bool {
 // Commit writes an event to the listeners that want it. Stack traces leave out
 // two callers: the event's writer and its Commit method.
 func (t *Type) Commit(s *State, fields []Field) {
-	h := buffer.Header{Type: t.entry.Prefix}
-	route, sinks := t.entry.Route.Load(), uint32(1)
-	if s.flags == 0 && route != nil && route.Plain {
-		h.Start = buffer.WallTime(buffer.Now())
-	} else {
-		if s.flags&accepted == 0 && !t.ShouldCommit(s) {
-			s.flags = 0
+	// The usual event goes to one buffer, and only its times can keep it out.
+	route := t.entry.Route.Load()
+	if route == nil || route.Direct == nil || s.flags > begun {
+		t.commit(s, fields)
+		return
+	}
+	h := buffer.Header{Type: &t.entry.Prefix, Start: buffer.Unstamped}
+	if s.flags == begun {
+		s.flags, h.Start, h.Duration = 0, buffer.WallTime(s.start), max(0, buffer.Now()-s.start)
+		if !route.Direct.Admits(s.start, time.Duration(h.Duration)) {
 			return
 		}
-		route, sinks = s.route, s.sinks
-		h.Start, h.Duration = s.interval()
-		s.flags, s.route = 0, nil
 	}
-	if h.Type.HasThread {
-		h.Goroutine = buffer.Goroutine()
+	route.Direct.Buffer.Write(&h, fields)
+}
+
+func (t *Type) commit(s *State, fields []Field) {
+	if !t.Accept(s) {
+		return
 	}
+	h := buffer.Header{Type: &t.entry.Prefix}
+	route, sinks := s.route, s.sinks
+	h.Start, h.Duration = s.interval()
+	s.flags, s.route = 0, nil
 	var stack *pool.Constant
 	for ; sinks != 0; sinks &= sinks - 1 {
 		sink := &route.Sinks[bits.TrailingZeros32(sinks)]
-		if h.Stack = nil; sink.Stack {
+		if h.Stack = (Field{}); sink.Stack {
 			if stack == nil {
-				stack = buffer.Stack(3)
+				stack = buffer.Stack(4)
 			}
-			h.Stack = stack
+			h.Stack = buffer.Ref(stack)
 		}
 		sink.Buffer.Write(&h, fields)
 		for _, alarm := range sink.Alarms {

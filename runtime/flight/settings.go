@@ -9,8 +9,8 @@ import (
 
 	"github.com/eventgen/eventgen/internal/names"
 	"github.com/eventgen/eventgen/internal/setting"
-	"github.com/eventgen/eventgen/runtime/internal/layout"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // A Setting gives a value to one setting of some event types.
@@ -107,7 +107,7 @@ func (s Setting) checkUse(events []*registry.Event) error {
 		return err
 	}
 	e := matched[0]
-	if levels, ok := e.Layout.Annotations.Find(layout.Levels); ok && s.Name == setting.Level {
+	if levels, ok := e.Layout.Annotations.Find(jfr.LevelAnnotation); ok && s.Name == setting.Level {
 		return fmt.Errorf("the levels of %s are %s", e.Layout.Name, strings.Join(levels, ", "))
 	}
 	var has []string
@@ -138,7 +138,7 @@ func match(pattern string, events []*registry.Event) ([]*registry.Event, error) 
 // fits reports whether the event has the setting, and can take its value.
 func (s Setting) fits(e *registry.Event) bool {
 	if s.Name == setting.Level && s.Value != defaultValue {
-		levels, _ := e.Layout.Annotations.Find(layout.Levels)
+		levels, _ := e.Layout.Annotations.Find(jfr.LevelAnnotation)
 		return slices.Contains(levels, s.Value)
 	}
 	return defaults(e).value(s.Name) != ""

@@ -61,8 +61,14 @@ func (f *Field) Meaning(name string) (value string, ok bool) {
 	return "", false
 }
 
-// ElementSpace opens the name of an annotation that applies to each element.
-const ElementSpace = "eventgen.element."
+const (
+	// ElementSpace opens the name of an annotation that applies to each element.
+	ElementSpace = "eventgen.element."
+	// EnumAnnotation lists the values of an enum, each as "number name text".
+	EnumAnnotation = "eventgen.Enum"
+	// LevelAnnotation lists the choices for an event's level.
+	LevelAnnotation = "jdk.jfr.internal.Level"
+)
 
 // A Setting describes a setting that an event type has.
 type Setting struct {

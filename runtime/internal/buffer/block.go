@@ -14,6 +14,8 @@ const (
 	maxHeld = 1 << 20
 
 	oneEvent = 1 << 32
+	// golden spreads an address over the top bits of its product.
+	golden = 0x9e3779b97f4a7c15
 )
 
 // A block holds records, and lists what they refer to. Only its owner writes
@@ -63,7 +65,8 @@ func (b *block) append(h *Header, fields []Field) bool {
 	return true
 }
 
-// fill writes the only record of a block that was sized for it.
+// fill writes the only record of a block that was sized for it, and that nobody
+// else can see yet.
 //
 //go:norace
 func (b *block) fill(h *Header, fields []Field) {
@@ -71,33 +74,28 @@ func (b *block) fill(h *Header, fields []Field) {
 	size := uintptr(b.putRecord(unsafe.Add(start, 4), h, fields, noLimit)) - uintptr(start)
 	word := paddedSize(int(size))
 	*(*[4]byte)(start) = [4]byte{byte(word), byte(word >> 8), byte(word >> 16), byte(word >> 24)}
-	slot := pin()
-	publish(&b.published, oneEvent+uint64(size))
-	unpin(slot)
+	b.published = oneEvent + uint64(size)
 }
 
 // putRecord encodes a record after its size, and returns what putFields does.
 //
 //go:norace
 func (b *block) putRecord(p unsafe.Pointer, h *Header, fields []Field, spare int) unsafe.Pointer {
-	p = put(p, uint64(h.Type.id), uintptr(h.Type.idSize))
+	h.stamp()
+	p = put(p, h.Type.id, h.Type.idSize)
 	*(*byte)(unsafe.Add(p, 8)) = byte(h.Start >> 56)
 	p = put(p, spread(uint64(h.Start))|0x8080808080808080, 9)
 	if h.Type.HasDuration {
-		p = putVarint(p, uint64(h.Duration))
+		p = b.putFields(p, []Field{Varint(uint64(h.Duration))}, 0)
 	}
 	if h.Type.HasThread {
-		if h.Goroutine != b.goroutine && !b.listGoroutine(h.Goroutine) {
+		if h.goroutine != b.goroutine && !b.listGoroutine(h.goroutine) {
 			return nil
 		}
 		p = put(p, b.goroutineKey, b.goroutineSize)
 	}
 	if h.Type.HasStack {
-		if h.Stack == nil {
-			p = put(p, 0, 1)
-		} else if b.listConstant(h.Stack) {
-			p = putVarint(p, h.Stack.Key)
-		} else {
+		if p = b.putFields(p, []Field{h.Stack}, 0); p == nil {
 			return nil
 		}
 	}
@@ -129,7 +127,7 @@ func (b *block) listConstant(c *pool.Constant) bool {
 	}
 	// The list holds c, so no other constant can come to have its address.
 	address := uintptr(unsafe.Pointer(c))
-	seen := &b.seenConstants[uint64(address)*0x9e3779b97f4a7c15>>56]
+	seen := &b.seenConstants[uint64(address)*golden>>56]
 	if *seen == address {
 		return true
 	}

@@ -106,54 +106,6 @@ func New(config Config) *Buffer {
 	return b
 }
 
-// Write adds an event, or counts it as lost.
-//
-//go:norace
-func (b *Buffer) Write(h *Header, fields []Field) {
-	showWrites()
-	hideSync()
-	slot := pin()
-	done := uint(slot) < maxSlots && b.slots[slot] != nil && b.slots[slot].append(h, fields)
-	unpin(slot)
-	if !done {
-		b.writeToNewBlock(h, fields)
-	}
-	showSync()
-}
-
-//go:norace
-func (b *Buffer) writeToNewBlock(h *Header, fields []Field) {
-	need := measure(fields)
-	if need.exact > MaxEventSize {
-		b.Lose(TooLarge)
-		return
-	}
-	if maxHeaderSize+need.reserved <= int64(min(b.blockSize/2, maxSharedSize)) {
-		fresh := b.take(b.blockSize, need.constants+1)
-		if fresh == nil {
-			return
-		}
-		slot := pin()
-		if uint(slot) < maxSlots {
-			// Another goroutine may have installed a block while this one waited.
-			done := fresh
-			if old := b.slots[slot]; old == nil || !old.append(h, fields) {
-				fresh.append(h, fields)
-				b.slots[slot], done = fresh, old
-			}
-			unpin(slot)
-			b.retire(done, b.blockSize)
-			return
-		}
-		unpin(slot)
-		b.retire(fresh, b.blockSize)
-	}
-	if own := b.take(sizeClass(maxHeaderSize+int(need.exact)+overwrite), need.constants+1); own != nil {
-		own.fill(h, fields)
-		b.retire(own, len(own.data))
-	}
-}
-
 // Lose counts one event as lost.
 //
 //go:norace

@@ -22,13 +22,16 @@ var (
 type counterScale struct {
 	count uint64
 	nanos int64
-	slope uint64 // nanoseconds per count, times 1<<32
+	slope uint64 // nanoseconds per count, times 1<<slopeBits
 }
+
+// slopeBits allows for a counter as slow as 1 MHz, and weeks between two tunings.
+const slopeBits = 54
 
 func (s *counterScale) at(count uint64) int64 {
 	// Another core's counter may be a little behind the one that set the line.
-	high, low := bits.Mul64(uint64(max(0, int64(count-s.count))), s.slope)
-	return s.nanos + int64(high<<32|low>>32)
+	elapsed, _ := bits.Mul64(uint64(max(0, int64(count-s.count)))<<(64-slopeBits), s.slope)
+	return s.nanos + int64(elapsed)
 }
 
 // Now returns monotonic nanoseconds.
@@ -88,7 +91,7 @@ func (t *tuner) next(old *counterScale, now reading) *counterScale {
 		nanos = old.at(now.count)
 	}
 	slew := min(max(float64(now.monotonic-nanos)/float64(ClockInterval), -maxSlew), maxSlew)
-	return &counterScale{now.count, nanos, uint64(t.rate * (1 + slew) * (1 << 32))}
+	return &counterScale{now.count, nanos, uint64(t.rate * (1 + slew) * (1 << slopeBits))}
 }
 
 var clock struct {

@@ -21,12 +21,12 @@ const (
 )
 
 // A varint has seven bits to a byte, lowest first, and the top bit says that
-// another follows. A ninth byte holds eight bits. These tables give, by the bit
-// length of a number, its size and the top bits of its first eight bytes.
-var varintSize, varintMore = func() (size [65]uint8, more [65]uint64) {
-	for length := range size {
-		size[length] = uint8(min(max(1, (length+6)/7), 9))
-		more[length] = 0x8080808080808080 & (1<<(8*(size[length]-1)) - 1)
+// another follows. A ninth byte holds eight bits. These tables give, by the leading
+// zeros of a number, its size and the top bits of its first eight bytes.
+var varintSize, varintMore = func() (size, more [65]uint64) {
+	for zeros := range size {
+		size[zeros] = uint64(min(max(1, (64-zeros+6)/7), 9))
+		more[zeros] = 0x8080808080808080 & (1<<(8*(size[zeros]-1)) - 1)
 	}
 	return size, more
 }()
@@ -40,8 +40,8 @@ func spread(v uint64) uint64 {
 
 // shortVarint returns the bytes and the size of v, which is below 1<<56.
 func shortVarint(v uint64) (uint64, uintptr) {
-	length := bits.Len64(v)
-	return spread(v) | varintMore[length], uintptr(varintSize[length])
+	zeros := bits.LeadingZeros64(v)
+	return spread(v) | varintMore[zeros], uintptr(varintSize[zeros])
 }
 
 // put stores eight bytes and advances by size.
@@ -52,87 +52,53 @@ func put(p unsafe.Pointer, word uint64, size uintptr) unsafe.Pointer {
 	return unsafe.Add(p, size)
 }
 
-//go:norace
-func putVarint(p unsafe.Pointer, v uint64) unsafe.Pointer {
-	*(*byte)(unsafe.Add(p, 8)) = byte(v >> 56)
-	word, size := shortVarint(v)
-	return put(p, word, size)
-}
-
 // putFields encodes fields at p and lists their constants in b. The caller has
 // reserved maxFieldSize for each. It returns the end, or nil if strings and
 // arrays need more than spare bytes or b can list no more.
 //
 //go:norace
 func (b *block) putFields(p unsafe.Pointer, fields []Field, spare int) unsafe.Pointer {
-	for _, f := range fields {
-		v := f.bits
-		if f.ptr == nil {
-			if v < 1<<14 {
-				more := (v + 0x3f80) >> 14
-				p = put(p, v+v&0x3f80|more<<7, uintptr(1+more))
-				continue
-			}
+	for i := range fields {
+		v, from := fields[i].bits, fields[i].ptr
+		switch {
+		case from == nil:
 			*(*byte)(unsafe.Add(p, 8)) = byte(v >> 56)
 			word, size := shortVarint(v)
 			p = put(p, word, size)
-			continue
-		}
-		switch kind := v >> kindShift; {
-		case f.ptr == unsafe.Pointer(&wordMark):
+		case from == unsafe.Pointer(&wordMark):
 			p = put(p, v, 8)
-		case v <= 32: // a short string
-			if spare -= int(v); spare < 0 {
-				return nil
-			}
-			p = put(p, tagUTF8|v<<8, 2)
-			moveShort(p, f.ptr, uintptr(v))
-			p = unsafe.Add(p, v)
-		case kind >= kindRaw:
-			p = put(p, v, uintptr(kind-kindRaw))
-		case kind == kindConstant:
-			if !b.listConstant((*pool.Constant)(f.ptr)) {
-				return nil
-			}
-			word, size := shortVarint(v & payloadMask)
-			p = put(p, word, size)
+		case v>>kindShift >= kindRaw:
+			p = put(p, v, uintptr(v>>kindShift-kindRaw))
 		default:
-			n := int(v & payloadMask)
-			if spare -= n; spare < 0 {
+			if p, spare = b.putIndirect(p, v, from, spare); p == nil {
 				return nil
 			}
-			if kind == kindString {
-				p = put(p, tagUTF8, 1)
-			}
-			p = putVarint(p, uint64(n))
-			move(p, f.ptr, n)
-			p = unsafe.Add(p, n)
 		}
 	}
 	return p
 }
 
-// moveShort copies 1 to 32 bytes with overlapping moves, and without a call.
+// putIndirect encodes a reference, a string or an array of bytes.
 //
 //go:norace
-func moveShort(to, from unsafe.Pointer, n uintptr) {
-	switch {
-	case n >= 16:
-		moveEnds[[16]byte](to, from, n-16)
-	case n >= 8:
-		moveEnds[[8]byte](to, from, n-8)
-	case n >= 4:
-		moveEnds[[4]byte](to, from, n-4)
-	default:
-		moveEnds[byte](to, from, n-1)
-		moveEnds[byte](to, from, n/2)
+func (b *block) putIndirect(p unsafe.Pointer, v uint64, from unsafe.Pointer, spare int) (unsafe.Pointer, int) {
+	word, size := shortVarint(v & payloadMask)
+	if v>>kindShift == kindConstant {
+		if !b.listConstant((*pool.Constant)(from)) {
+			return nil, 0
+		}
+		return put(p, word, size), spare
 	}
-}
-
-//go:norace
-func moveEnds[T byte | [4]byte | [8]byte | [16]byte](to, from unsafe.Pointer, last uintptr) {
-	*(*T)(to) = *(*T)(from)
-	*(*T)(unsafe.Add(to, last)) = *(*T)(unsafe.Add(from, last))
+	n := int(v & payloadMask)
+	if n > spare {
+		return nil, 0
+	}
+	if v>>kindShift == kindString {
+		p = put(p, tagUTF8, 1)
+	}
+	p = put(p, word, size)
+	move(p, from, n)
+	return unsafe.Add(p, n), spare - n
 }
 
 // An extent is the room that fields need.
@@ -144,7 +110,7 @@ type extent struct {
 
 func measure(fields []Field) extent {
 	e := extent{reserved: maxFieldSize * int64(len(fields))}
-	sizeOf := func(v uint64) int64 { return int64(varintSize[bits.Len64(v)]) }
+	sizeOf := func(v uint64) int64 { return int64(varintSize[bits.LeadingZeros64(v)]) }
 	for _, f := range fields {
 		switch kind, payload := f.bits>>kindShift, f.bits&payloadMask; {
 		case f.ptr == nil:

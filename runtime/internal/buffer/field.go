@@ -79,25 +79,3 @@ func Ref(c *pool.Constant) Field {
 func Oversized() Field {
 	return Field{kindBytes<<kindShift | (MaxEventSize + 1), unsafe.Pointer(&rawMark)}
 }
-
-// A Header holds the fields that the runtime puts before an event's own.
-type Header struct {
-	Type      Prefix
-	Start     int64
-	Duration  int64
-	Goroutine uint64
-	Stack     *pool.Constant
-}
-
-// A Prefix is the part of a header that all events of a type share.
-type Prefix struct {
-	id                               uint32 // as a varint
-	idSize                           uint8
-	HasDuration, HasThread, HasStack bool
-}
-
-// NewPrefix returns the prefix of the type with the given id, below 1<<28.
-func NewPrefix(id uint64, duration, thread, stack bool) Prefix {
-	word, size := shortVarint(id)
-	return Prefix{uint32(word), uint8(size), duration, thread, stack}
-}

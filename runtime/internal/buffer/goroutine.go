@@ -5,6 +5,14 @@ import (
 	"sync"
 )
 
+// Goroutine returns the id of the calling goroutine.
+func Goroutine() uint64 {
+	if goidWorks {
+		return readGoroutine()
+	}
+	return parseGoroutine()
+}
+
 // tracebacks keeps the buffers that runtime.Stack forces onto the heap.
 var tracebacks = sync.Pool{New: func() any { return new([32]byte) }}
 

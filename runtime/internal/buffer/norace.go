@@ -4,6 +4,7 @@ package buffer
 
 import (
 	"encoding/binary"
+	"runtime"
 	"unsafe"
 )
 
@@ -19,7 +20,15 @@ func move(to, from unsafe.Pointer, n int) {
 	copy(unsafe.Slice((*byte)(to), n), unsafe.Slice((*byte)(from), n))
 }
 
-func storeWord(p unsafe.Pointer, word uint64) { binary.LittleEndian.PutUint64((*[8]byte)(p)[:], word) }
+// storeWord stores eight bytes, lowest first. Where it knows some to be zero, the
+// compiler makes several stores of PutUint64.
+func storeWord(p unsafe.Pointer, word uint64) {
+	if runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64" {
+		*(*uint64)(p) = word
+	} else {
+		binary.LittleEndian.PutUint64((*[8]byte)(p)[:], word)
+	}
+}
 
 // Unordered runs f, whose atomic operations then order no goroutines in the eyes
 // of the race detector.

@@ -19,7 +19,7 @@ var shards [16]struct {
 //go:norace
 func pin() int {
 	var local byte
-	home := int(uint64(uintptr(unsafe.Pointer(&local))>>13) * 0x9e3779b97f4a7c15 >> 60)
+	home := int(uint64(uintptr(unsafe.Pointer(&local))>>13) * golden >> 60)
 	for i := range len(shards) {
 		if slot := (home + i) % len(shards); shards[slot].TryLock() {
 			return slot

@@ -33,12 +33,6 @@ func counterIsSteady() bool {
 func walkFrames(addresses *uintptr, limit int) int
 
 // goidWorks says that package goid knows the layout of this runtime's g.
-var goidWorks = uint64(goid.Get()) == parseGoroutine()
+var goidWorks = readGoroutine() == parseGoroutine()
 
-// Goroutine returns the id of the calling goroutine.
-func Goroutine() uint64 {
-	if goidWorks {
-		return uint64(goid.Get())
-	}
-	return parseGoroutine()
-}
+func readGoroutine() uint64 { return uint64(goid.Get()) }

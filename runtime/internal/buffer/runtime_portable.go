@@ -7,5 +7,6 @@ func counterIsSteady() bool { return false }
 
 func walkFrames(*uintptr, int) int { return 0 }
 
-// Goroutine returns the id of the calling goroutine.
-func Goroutine() uint64 { return parseGoroutine() }
+const goidWorks = false
+
+func readGoroutine() uint64 { return 0 }

@@ -88,7 +88,7 @@ func hashAddresses(addresses []uintptr) uint64 {
 	for _, a := range addresses {
 		hash = hash*31 + uint64(a)
 	}
-	return hash * 0x9e3779b97f4a7c15
+	return hash * golden
 }
 
 func stackSlot(hash uint64, probe int) *atomic.Pointer[cachedStack] {

@@ -44,8 +44,8 @@ func sizeClass(size int) int {
 	return (size + step - 1) &^ (step - 1)
 }
 
-// take registers an empty block and hands it out. It returns nil, and has
-// counted the loss, if there is no room. The caller hides its synchronization.
+// take hands out an empty block. It returns nil, and has counted the loss, if
+// there is no room.
 //
 //go:norace
 func (b *Buffer) take(size, constants int) *block {
@@ -53,9 +53,9 @@ func (b *Buffer) take(size, constants int) *block {
 		b.Lose(Stalled)
 		return nil
 	}
-	b.mu.Lock()
+	b.lock()
 	if !b.awaitRoom() {
-		b.mu.Unlock()
+		b.unlock()
 		return nil
 	}
 	b.openBytes += size
@@ -64,19 +64,22 @@ func (b *Buffer) take(size, constants int) *block {
 	if size == b.blockSize {
 		goroutines, constants = b.goroutineRoom, max(constants, b.constantRoom)
 	}
-	b.mu.Unlock()
+	lap := b.lap
+	b.unlock()
 
 	fresh = newBlock(fresh, size, goroutines, constants)
-	fresh.opened = WallTime(Now())
-	showSync()
-	showWrites()
-	hideSync()
-
-	b.mu.Lock()
-	fresh.lap, fresh.column = b.lap, b.column
-	b.open.push(fresh)
-	b.mu.Unlock()
+	fresh.opened, fresh.lap, fresh.column = WallTime(Now()), lap, b.column
 	return fresh
+}
+
+// register lets readers find a block that was taken.
+//
+//go:norace
+func (b *Buffer) register(fresh *block) {
+	showWrites()
+	b.lock()
+	defer b.unlock()
+	b.open.push(fresh)
 }
 
 //go:norace
@@ -146,8 +149,8 @@ func (b *Buffer) checkProgress() {
 //
 //go:norace
 func (b *Buffer) retire(done *block, taken int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	b.lock()
+	defer b.unlock()
 	b.openBytes -= taken
 	if done == nil || done.published == 0 {
 		b.progress.Broadcast()

@@ -54,16 +54,15 @@ func Primitive(name string) *jfr.Type { return share(name, func(*jfr.Type) {}) }
 // String returns the type of strings.
 func String() *jfr.Type { return Primitive("java.lang.String") }
 
-// Levels is the annotation that lists the choices for an event's level.
-const Levels = "jdk.jfr.internal.Level"
+var holdsList = map[string]bool{"jdk.jfr.Category": true, jfr.LevelAnnotation: true, jfr.EnumAnnotation: true}
 
-// Annotate returns an annotation with no value, with one, or for a category or
-// Levels with several. One that is neither the JDK's nor eventgen's is a relation.
+// Annotate returns an annotation with no value, with one, or if it holds a list
+// with several. One that is neither the JDK's nor eventgen's is a relation.
 func Annotate(name string, values ...string) jfr.Annotation {
 	t := share(name, func(t *jfr.Type) {
 		t.Super = jfr.SuperAnnotation
 		if len(values) > 0 {
-			t.Fields = []jfr.Field{{Name: "value", Type: String(), Array: name == "jdk.jfr.Category" || name == Levels}}
+			t.Fields = []jfr.Field{{Name: "value", Type: String(), Array: holdsList[name]}}
 		}
 		switch short, standard := strings.CutPrefix(name, "jdk.jfr."); {
 		case !standard && !strings.HasPrefix(name, "eventgen."):
@@ -72,14 +71,6 @@ func Annotate(name string, values ...string) jfr.Annotation {
 			t.Annotations = jfr.Annotations{Annotate("jdk.jfr.ContentType")}
 		}
 	})
-	// Two catalogs may disagree on whether an annotation of theirs has a value,
-	// and readers refuse a file in which the uses and the type disagree.
-	switch {
-	case len(t.Fields) == 0:
-		values = nil
-	case len(values) == 0:
-		values = []string{""}
-	}
 	return jfr.Annotation{Type: t, Values: values}
 }
 

@@ -138,8 +138,9 @@ func reroute(e *Event) {
 		e.Route.Store(nil)
 		return
 	}
-	first := &route.Sinks[0]
-	route.Plain = len(route.Sinks) == 1 && !e.Periodic && first.Throttle == nil && first.Alarms == nil
+	if s := &route.Sinks[0]; len(route.Sinks) == 1 && !e.Periodic && !s.Stack && s.Throttle == nil && s.Alarms == nil {
+		route.Direct = s
+	}
 	e.Route.Store(route)
 	atomic.StoreUint32(&e.Gate, 1)
 }

@@ -12,8 +12,9 @@ const MaxSinks = 32
 // A Route lists where the events of a type go. It never changes once stored.
 type Route struct {
 	Sinks []Sink
-	// Plain says that there is one sink, and only an event's times can keep it out.
-	Plain bool
+	// Direct is the only sink, if it wants no stack and asks about nothing but an
+	// event's times. Otherwise it is nil.
+	Direct *Sink
 }
 
 // A Sink is one listener's wishes for one event type.
@@ -36,6 +37,11 @@ type Alarm struct {
 	Over time.Duration
 	// Ring is called by the committing goroutine once the event is in the buffer.
 	Ring func()
+}
+
+// Admits reports whether a direct sink takes an event that the clock has timed.
+func (s *Sink) Admits(start int64, duration time.Duration) bool {
+	return start >= s.Since && duration >= s.Threshold
 }
 
 // Takes reports whether the sink's threshold and throttle let an event pass.

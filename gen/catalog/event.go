@@ -1,0 +1,105 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/eventgen/eventgen/internal/setting"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+func (r *resolver) event(n *node) *Event {
+	e := &Event{
+		Decl:       r.decl(n),
+		Category:   commaList(n.get("category")),
+		Thread:     n.flag("thread", false),
+		StackTrace: n.flag("stackTrace", false),
+		Periodic:   n.has("period"),
+		Context:    n.flag("context", false),
+		Levels:     commaList(n.get("level")),
+	}
+	e.FullName = r.catalog.Namespace + "." + e.Name
+	e.Duration = n.flag("startTime", true) && !e.Periodic || n.flag("cutoff", false)
+	if e.FullName == "jdk.ActiveSetting" {
+		r.fail(n, n.at("name"), "the recorder itself writes jdk.ActiveSetting")
+	}
+	if e.Periodic && e.StackTrace {
+		r.fail(n, n.at("stackTrace"), "a periodic event cannot have a stack trace, since the recorder is its caller")
+	}
+
+	if e.Context {
+		e.Fields = []*Field{
+			{Decl: Decl{Pos: n.at("context"), Name: "traceId", Label: "Trace Id"}, Base: TraceID},
+			{Decl: Decl{Pos: n.at("context"), Name: "spanId", Label: "Span Id"}, Base: SpanID},
+		}
+	}
+	for _, f := range r.fields(n) {
+		if fault := implicitClash(e, f); fault != "" {
+			r.fail(r.fieldNodes[f], r.fieldNodes[f].at("name"), "%s", fault)
+			f.Name = ""
+		}
+		e.Fields = append(e.Fields, f)
+	}
+	r.settings(e, n)
+	return e
+}
+
+// implicitClash guards the names by which readers find an event's implicit fields.
+func implicitClash(e *Event, f *Field) string {
+	refersTo := func(typeName string) bool { return f.Pooled() && !f.Array && f.Type.FullName == typeName }
+	switch {
+	case f.Name == "startTime":
+		return `every event has a field "startTime" of its own: choose another name, such as "startedAt"`
+	case f.Name == "duration":
+		return `readers take a field "duration" for the event's own, which Begin and End measure: choose another name, such as "elapsed"`
+	case f.Name == "eventThread" && (e.Thread || !refersTo(jfr.ThreadType)):
+		return `readers take a field "eventThread" for the goroutine that thread="true" records: choose another name`
+	case f.Name == "stackTrace" && (e.StackTrace || !refersTo(jfr.StackTraceType)):
+		return `readers take a field "stackTrace" for the one that stackTrace="true" records: choose another name`
+	case e.Context && (f.Name == "traceId" || f.Name == "spanId"):
+		return `context="true" adds a field of this name already`
+	}
+	return ""
+}
+
+func (r *resolver) settings(e *Event, n *node) {
+	add := func(name, value string) {
+		value, err := setting.Normalize(name, value)
+		if err != nil {
+			r.fail(n, n.at(name), "%s: %v", name, err)
+		}
+		e.Settings = append(e.Settings, Setting{name, value})
+	}
+	add(setting.Enabled, strconv.FormatBool(n.flag("enabled", true)))
+
+	switch cutoff := n.flag("cutoff", false); {
+	case e.Duration && !cutoff:
+		add(setting.Threshold, cmp.Or(n.get("threshold"), "0 ns"))
+	case !n.has("threshold"):
+	case cutoff:
+		r.fail(n, n.at("threshold"), "an event with a cutoff has no threshold")
+	case e.Periodic:
+		r.fail(n, n.at("threshold"), "a periodic event has no duration, so it cannot have a threshold")
+	default:
+		r.fail(n, n.at("threshold"), `an instant event has no duration, so it cannot have a threshold: remove it, or startTime="false"`)
+	}
+	if n.flag("cutoff", false) {
+		add(setting.Cutoff, "infinity")
+	}
+	if e.Periodic {
+		add(setting.Period, n.get("period"))
+	} else if e.StackTrace || slices.ContainsFunc(e.Fields, func(f *Field) bool { return f.Name == "stackTrace" }) {
+		add(setting.StackTrace, "true")
+	}
+	switch throttle := n.get("throttle"); {
+	case throttle == "" || throttle == "false":
+	case throttle == "true":
+		add(setting.Throttle, "off")
+	default:
+		add(setting.Throttle, throttle)
+	}
+	if len(e.Levels) > 0 {
+		add(setting.Level, e.Levels[0])
+	}
+}

@@ -1,0 +1,133 @@
+package golang
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/eventgen/eventgen/gen/catalog"
+)
+
+// catalog emits what the runtime needs to know: the version, and the metadata.
+func (e *emitter) catalog(c *catalog.Catalog) {
+	e.declare("These fail to compile with a runtime that does not support this code.").Const().Defs(
+		jen.Id("_").Uint().Op("=").Add(runtime("MaxVersion")).Op("-").Lit(version).Comment("The runtime is too old: go get "+module+"@latest"),
+		jen.Id("_").Uint().Op("=").Lit(version).Op("-").Add(runtime("MinVersion")).Comment("This code is too old: run go generate"),
+	)
+	e.registration(c)
+	for _, ev := range c.Events {
+		e.declare().Var().Id(typeVariable(ev)).Op("=").Add(runtime("Type")).Values(
+			jen.Id("Schema").Op(":").Add(runtime("Schema")).Custom(lines("{", "}"), eventSchema(ev)...))
+	}
+}
+
+func (e *emitter) registration(c *catalog.Catalog) {
+	var events, types []jen.Code
+	for _, ev := range c.Events {
+		events = append(events, jen.Op("&").Id(typeVariable(ev)))
+	}
+	for _, t := range c.Types {
+		var m members
+		m.describe(t.FullName, t.Decl)
+		m.fields(t.Fields)
+		if t.IsEnum() {
+			m.add("Enum", jen.Id(poolVariable(t)))
+		} else {
+			m.add("Pool", jen.Op("&").Id(poolVariable(t)))
+		}
+		types = append(types, jen.Custom(lines("{", "}"), m...))
+	}
+	var m members
+	m.list("Events", jen.Index().Op("*").Add(runtime("Type")), events)
+	m.list("Types", jen.Index().Add(runtime("DataType")), types)
+	e.declare().Func().Id("init").Params().Block(
+		runtime("Register").Call(jen.Op("&").Add(runtime("Catalog")).Custom(lines("{", "}"), m...)))
+}
+
+func eventSchema(ev *catalog.Event) members {
+	var m members
+	m.describe(ev.FullName, ev.Decl)
+	m.strings("Category", ev.Category)
+	m.flag("Duration", ev.Duration)
+	m.flag("Thread", ev.Thread)
+	m.flag("StackTrace", ev.StackTrace)
+	m.strings("Levels", ev.Levels)
+	m.add("Settings", jen.Index().Add(runtime("Setting")).ValuesFunc(func(g *jen.Group) {
+		for _, s := range ev.Settings {
+			var setting members
+			setting.text("Name", s.Name)
+			setting.text("Default", s.Default)
+			g.Values(setting...)
+		}
+	}))
+	m.fields(ev.Fields)
+	return m
+}
+
+func enumTable(t *catalog.Type) jen.Code {
+	var rows []jen.Code
+	for _, v := range slices.SortedFunc(slices.Values(t.Values), func(a, b *catalog.Value) int { return cmp.Compare(a.Number, b.Number) }) {
+		var m members
+		m.add("Number", jen.Lit(int(v.Number)))
+		m.text("Name", v.Name)
+		m.text("Text", v.Text())
+		rows = append(rows, jen.Values(m...))
+	}
+	return runtime("Enum").Custom(lines("{", "}"), rows...)
+}
+
+// members are those of a struct literal, in order, without the ones that are zero.
+type members []jen.Code
+
+func (m *members) add(name string, value jen.Code) { *m = append(*m, jen.Id(name).Op(":").Add(value)) }
+
+func (m *members) text(name, value string) {
+	if value != "" {
+		m.add(name, jen.Lit(value))
+	}
+}
+
+func (m *members) flag(name string, value bool) {
+	if value {
+		m.add(name, jen.True())
+	}
+}
+
+func (m *members) strings(name string, values []string) {
+	if len(values) > 0 {
+		m.add(name, jen.Index().String().ValuesFunc(func(g *jen.Group) {
+			for _, value := range values {
+				g.Lit(value)
+			}
+		}))
+	}
+}
+
+func (m *members) list(name string, sliceType *jen.Statement, items []jen.Code) {
+	if len(items) > 0 {
+		m.add(name, sliceType.Custom(lines("{", "}"), items...))
+	}
+}
+
+func (m *members) describe(name string, d catalog.Decl) {
+	m.text("Name", name)
+	m.text("Label", d.Label)
+	m.text("Description", d.Description)
+	m.flag("Experimental", d.Experimental)
+}
+
+func (m *members) fields(fields []*catalog.Field) {
+	var items []jen.Code
+	for _, f := range fields {
+		var field members
+		field.describe(f.Name, f.Decl)
+		field.text("Type", f.RecordedType())
+		field.flag("Array", f.Array)
+		field.flag("Pooled", f.Pooled())
+		field.strings("Annotations", f.RecordedAnnotations())
+		field.text("Transition", f.Transition)
+		items = append(items, jen.Values(field...))
+	}
+	m.list("Fields", jen.Index().Add(runtime("FieldSchema")), items)
+}

@@ -1,0 +1,152 @@
+package gen
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/eventgen/eventgen/gen/golang"
+	"github.com/eventgen/eventgen/internal/atomicfile"
+)
+
+// A File is a generated file, not yet written.
+type File struct {
+	Path     string
+	Contents []byte
+}
+
+// An Output is everything that one catalog generates.
+type Output struct {
+	// Dir is the folder in which any other file with eventgen's header is stale.
+	Dir   string
+	Files []File
+}
+
+// A Difference is a file that is not as it should be.
+type Difference struct {
+	File
+	State State
+}
+
+// State says how a file differs.
+type State string
+
+// The states.
+const (
+	Missing State = "missing"
+	Changed State = "changed"
+	Extra   State = "extra"
+)
+
+// Compare returns how the disk differs from the output. It fails if a file that
+// eventgen did not write is in the way.
+func (o *Output) Compare() ([]Difference, error) {
+	var differences []Difference
+	var wanted []fs.FileInfo
+	for _, f := range o.Files {
+		info, err := os.Stat(f.Path)
+		if errors.Is(err, fs.ErrNotExist) {
+			differences = append(differences, Difference{f, Missing})
+			continue
+		}
+		var old []byte
+		if err == nil && info.Mode().IsRegular() {
+			old, err = os.ReadFile(f.Path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !info.Mode().IsRegular() || len(old) > 0 && !hasHeader(old) {
+			return nil, fmt.Errorf("%s was not written by eventgen, so it will not be replaced: move it away", f.Path)
+		}
+		// Git for Windows checks files out with CRLF.
+		if wanted = append(wanted, info); !bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), f.Contents) {
+			differences = append(differences, Difference{f, Changed})
+		}
+	}
+
+	entries, err := os.ReadDir(o.Dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, entry := range entries {
+		path := filepath.Join(o.Dir, entry.Name())
+		if !entry.Type().IsRegular() || !slices.Contains([]string{".go", ".md", ".html", ".json"}, filepath.Ext(path)) {
+			continue
+		}
+		info, err := entry.Info()
+		if err == nil && !slices.ContainsFunc(wanted, func(w fs.FileInfo) bool { return os.SameFile(w, info) }) && bearsHeader(path) {
+			differences = append(differences, Difference{File{Path: path}, Extra})
+		}
+	}
+	return differences, nil
+}
+
+// Write makes the disk match the output, and touches no file that does already.
+// All new contents are on disk before the first file is replaced.
+func (o *Output) Write() error {
+	differences, err := o.Compare()
+	if err != nil {
+		return err
+	}
+	var staged []*atomicfile.File
+	for _, d := range differences {
+		if d.State == Extra {
+			continue
+		}
+		file, err := atomicfile.Create(d.Path, 0o666)
+		if err != nil {
+			return err
+		}
+		defer file.Discard()
+		if _, err := file.Write(d.Contents); err != nil {
+			return err
+		}
+		staged = append(staged, file)
+	}
+	for _, file := range staged {
+		if err := file.Commit(); err != nil {
+			return err
+		}
+	}
+	for _, d := range differences {
+		if d.State == Extra {
+			err = errors.Join(err, os.Remove(d.Path))
+		}
+	}
+	return err
+}
+
+// headerRoom is how far into a file the header may be, after a licence that a
+// tool has put before it.
+const headerRoom = 4 << 10
+
+// hasHeader looks for the header as a whole comment or JSON member, so that a file
+// which merely quotes it stays safe.
+func hasHeader(contents []byte) bool {
+	for line := range strings.Lines(string(contents[:min(len(contents), headerRoom)])) {
+		switch line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); {
+		case line == "// "+golang.Header, line == "<!-- "+golang.Header+" -->", line == `"comment": "`+golang.Header+`",`:
+			return true
+		case line != "" && line != "{" && line != "<!doctype html>" && !strings.HasPrefix(line, "//"):
+			return false
+		}
+	}
+	return false
+}
+
+func bearsHeader(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, headerRoom))
+	return hasHeader(start)
+}

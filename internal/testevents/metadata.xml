@@ -1,0 +1,89 @@
+<Metadata namespace="test">
+  <Event name="Numbers" startTime="false" category="Test, Types" label="Numbers" description="Every number.">
+    <Field name="flag" type="boolean"/>
+    <Field name="i8" type="byte"/>
+    <Field name="u8" type="ubyte"/>
+    <Field name="i16" type="short"/>
+    <Field name="u16" type="ushort"/>
+    <Field name="i32" type="int"/>
+    <Field name="u32" type="uint"/>
+    <Field name="i64" type="long"/>
+    <Field name="u64" type="ulong"/>
+    <Field name="letter" type="char"/>
+    <Field name="f32" type="float"/>
+    <Field name="f64" type="double"/>
+  </Event>
+  <Event name="Units" startTime="false" category="Test, Types">
+    <Field name="span" type="Tickspan"/>
+    <Field name="nanos" type="ulong" contentType="nanos"/>
+    <Field name="micros" type="long" contentType="micros"/>
+    <Field name="millis" type="int" contentType="millis"/>
+    <Field name="seconds" type="ushort" contentType="seconds"/>
+    <Field name="at" type="Ticks"/>
+    <Field name="epoch" type="long" contentType="epochmillis"/>
+    <Field name="size" type="ulong" contentType="bytes"/>
+    <Field name="rate" type="double" contentType="bytes-per-second"/>
+    <Field name="load" type="float" contentType="percentage"/>
+    <Field name="address" type="ulong" contentType="address"/>
+  </Event>
+  <Event name="Texts" startTime="false" category="Test, Types">
+    <Field name="text" type="string"/>
+    <Field name="symbol" type="Symbol"/>
+    <Field name="err" type="error"/>
+    <Field name="color" type="Color"/>
+  </Event>
+  <Event name="Arrays" startTime="false" category="Test, Types">
+    <Field name="bytes" type="ubyte" array="true"/>
+    <Field name="longs" type="ulong" array="true"/>
+    <Field name="doubles" type="double" array="true"/>
+    <Field name="texts" type="string" array="true"/>
+    <Field name="waits" type="Tickspan" array="true"/>
+    <Field name="colors" type="Color" array="true"/>
+    <Field name="points" type="Point" array="true" struct="true"/>
+    <Field name="tenants" type="Tenant" array="true"/>
+  </Event>
+  <Event name="Refs" startTime="false" category="Test, Types">
+    <Field name="point" type="Point" struct="true"/>
+    <Field name="tenant" type="Tenant"/>
+    <Field name="node" type="Node"/>
+    <Field name="place" type="Point"/>
+    <Field name="worker" type="Thread"/>
+    <Field name="caller" type="StackTrace"/>
+  </Event>
+  <Event name="Numbered" startTime="false" thread="true" category="Test">
+    <Field name="n" type="long"/>
+  </Event>
+  <Event name="Work" thread="true" stackTrace="true" threshold="1 ms" category="Test">
+    <Field name="name" type="string"/>
+    <Field name="size" type="ulong" contentType="bytes"/>
+  </Event>
+  <Event name="Traced" startTime="false" context="true" category="Test"/>
+  <Event name="Sampled" startTime="false" stackTrace="true" throttle="100/s" level="some,all" category="Test"/>
+  <Event name="Quiet" cutoff="true" enabled="false" category="Test"/>
+  <Event name="Edge" period="everyChunk" category="Test, Periodic">
+    <Field name="n" type="long"/>
+  </Event>
+  <Event name="Opening" period="beginChunk" category="Test, Periodic"/>
+  <Event name="Gauge" period="1 h" category="Test, Periodic">
+    <Field name="n" type="long"/>
+  </Event>
+
+  <Type name="Color">
+    <Value name="Red"/>
+    <Value name="SeaGreen" label="Sea green"/>
+    <Value name="Infrared" value="-5"/>
+  </Type>
+  <Type name="Point">
+    <Field name="x" type="int"/>
+    <Field name="y" type="double"/>
+  </Type>
+  <Type name="Tenant">
+    <Field name="name" type="string"/>
+    <Field name="tier" type="int"/>
+  </Type>
+  <Type name="Node">
+    <Field name="owner" type="Tenant"/>
+    <Field name="tags" type="string" array="true"/>
+    <Field name="next" type="Node"/>
+  </Type>
+</Metadata>

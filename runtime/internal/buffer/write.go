@@ -1,0 +1,104 @@
+package buffer
+
+import "math"
+
+// A Header holds what the runtime puts before an event's own fields.
+type Header struct {
+	Type *Prefix
+	// Start is in Unix nanoseconds, or is Unstamped.
+	Start    int64
+	Duration int64
+	// Stack is a reference, or the zero value.
+	Stack Field
+
+	goroutine uint64
+}
+
+func (h *Header) stamp() {
+	if h.Start == Unstamped {
+		h.Start = WallTime(Now())
+	}
+}
+
+// Unstamped is the start of an event for which Write reads the clock.
+const Unstamped = math.MinInt64
+
+// A Prefix is the part of a header that all events of a type share.
+type Prefix struct {
+	id                               uint64 // as a varint
+	idSize                           uintptr
+	HasDuration, HasThread, HasStack bool
+}
+
+// NewPrefix returns the prefix of the type with the given id, below 1<<28.
+func NewPrefix(id uint64, duration, thread, stack bool) Prefix {
+	word, size := shortVarint(id)
+	return Prefix{word, size, duration, thread, stack}
+}
+
+// Write adds an event of the calling goroutine, or counts it as lost.
+//
+//go:norace
+func (b *Buffer) Write(h *Header, fields []Field) {
+	if h.Type.HasThread {
+		if goidWorks { // Goroutine, spelt out to save a call
+			h.goroutine = readGoroutine()
+		} else {
+			h.goroutine = parseGoroutine()
+		}
+	}
+	showWrites()
+	hideSync()
+	slot := pin()
+	written := false
+	if uint(slot) < maxSlots && b.slots[slot] != nil {
+		written = hasQuickPath && appendQuick(b.slots[slot], h, fields) || b.slots[slot].append(h, fields)
+	}
+	unpin(slot)
+	showSync()
+	if !written {
+		b.writeToNewBlock(h, fields)
+	}
+}
+
+//go:norace
+func (b *Buffer) writeToNewBlock(h *Header, fields []Field) {
+	h.stamp() // before any wait
+	need := measure(fields)
+	if need.exact > MaxEventSize {
+		b.Lose(TooLarge)
+		return
+	}
+	constants := need.constants + 1 // and the stack
+	if maxHeaderSize+need.reserved <= int64(min(b.blockSize/2, maxSharedSize)) {
+		fresh := b.take(b.blockSize, constants)
+		if fresh == nil || b.install(fresh, h, fields) {
+			return
+		}
+	}
+	if own := b.take(sizeClass(maxHeaderSize+int(need.exact)+overwrite), constants); own != nil {
+		own.fill(h, fields)
+		b.register(own)
+		b.retire(own, len(own.data))
+	}
+}
+
+// install writes an event, to a fresh block if the P's own still has no room. It
+// reports false on a P that can own no block.
+//
+//go:norace
+func (b *Buffer) install(fresh *block, h *Header, fields []Field) bool {
+	b.register(fresh)
+	hideSync()
+	done, slot := fresh, pin()
+	owns := uint(slot) < maxSlots
+	// Another goroutine may have installed a block while this one waited.
+	if owns && (b.slots[slot] == nil || !b.slots[slot].append(h, fields)) {
+		fresh.append(h, fields)
+		done, b.slots[slot] = b.slots[slot], fresh
+	}
+	unpin(slot)
+	showSync()
+	b.retire(done, b.blockSize)
+	return owns
+}
