@@ -44,6 +44,9 @@ func (c *Chunk) Duration() time.Duration { return time.Duration(c.header.duratio
 // Size returns the number of bytes in the chunk.
 func (c *Chunk) Size() int { return c.size }
 
+// Type returns the type with the given id, or nil.
+func (c *Chunk) Type(id uint64) *Type { return c.typeByID[id] }
+
 // A record is the frame of an event, a checkpoint or metadata.
 type record struct {
 	start, body, end int

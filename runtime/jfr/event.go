@@ -23,6 +23,9 @@ func (e Event) Size() int {
 	return int(size)
 }
 
+// Offset returns the event's place in the input.
+func (e Event) Offset() int64 { return e.chunk.offset + int64(e.start) }
+
 // Interval returns the start in Unix nanoseconds, and the duration, which is 0
 // for an instant event.
 func (e Event) Interval() (start int64, duration time.Duration) {

@@ -20,9 +20,13 @@ type Frame struct {
 // Frames returns the calls of a stack trace, innermost first, and whether outer
 // ones were cut off.
 func (v Value) Frames() (frames []Frame, truncated bool) {
+	const maxFrames = 2048 // the most that a JVM records
 	list := v.Field("frames")
-	frames = make([]Frame, 0, list.Len())
+	frames = make([]Frame, 0, min(list.Len(), maxFrames))
 	for frame := range list.Elements() {
+		if len(frames) == maxFrames {
+			return frames, true
+		}
 		method := frame.Field("method")
 		class := method.Field("type")
 		owner, file := class.Field("name").name(), class.Field("sourceFile")

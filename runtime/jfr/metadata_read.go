@@ -219,6 +219,7 @@ func (f *Field) classify() {
 	if f.kind, f.bits = primitive.kind, primitive.bits; !ok {
 		f.kind = Struct
 	}
+	f.optional = f.Annotations.Has(OptionalAnnotation)
 	if f.kind != Int {
 		return
 	}
@@ -228,7 +229,7 @@ func (f *Field) classify() {
 	for name, kind := range map[string]Kind{"Timespan": Duration, "Timestamp": Time} {
 		unit, _ := f.Meaning(name)
 		if scale, known := timeUnits[unit]; known {
-			f.kind, f.unit = kind, scale
+			f.kind, f.unit, f.optional = kind, scale, true
 		}
 	}
 }

@@ -7,11 +7,11 @@ import (
 )
 
 // Repair writes all that can be read of the chunk as a sound and finished one,
-// without any room it had reserved. It returns the number of events.
+// without any room it had reserved. keep chooses among the events; nil keeps all.
 //
 // From a damaged chunk it drops the pooled values that have lost a part, such as
 // a stack whose method is gone, because the JDK's tools fail on them.
-func (c *Chunk) Repair(w io.Writer) (events int, err error) {
+func (c *Chunk) Repair(w io.Writer, keep func(Event) bool) error {
 	contents := Contents{Metadata: c.data[c.metadata.start:c.metadata.end]}
 	from, to := 0, 0
 	damaged := false
@@ -19,7 +19,9 @@ func (c *Chunk) Repair(w io.Writer) (events int, err error) {
 		if damaged = err != nil; damaged {
 			break
 		}
-		events++
+		if keep != nil && !keep(e) {
+			continue
+		}
 		if int(e.start) != to {
 			contents.Events = append(contents.Events, c.data[from:to])
 			from = int(e.start)
@@ -47,9 +49,9 @@ func (c *Chunk) Repair(w io.Writer) (events int, err error) {
 	h.flags = flagVarints
 	buffered := bufio.NewWriter(w)
 	if err := writeChunk(buffered, h, contents); err != nil {
-		return 0, err
+		return err
 	}
-	return events, buffered.Flush()
+	return buffered.Flush()
 }
 
 // dropIncomplete forgets the constants that refer to one that is missing, and

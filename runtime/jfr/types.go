@@ -1,6 +1,7 @@
 package jfr
 
 import (
+	"strconv"
 	"strings"
 	"time"
 )
@@ -43,7 +44,20 @@ type Field struct {
 	kind     Kind
 	bits     uint8
 	unsigned bool
+	optional bool
 	unit     time.Duration // of a time or duration; 0 stands for ticks
+}
+
+// ElementKind returns the kind of the field's value, or of each of its elements,
+// where that is not null.
+func (f *Field) ElementKind() Kind {
+	for range MaxNesting {
+		if f.kind != Struct || !f.Type.Simple {
+			break
+		}
+		f = &f.Type.Fields[0]
+	}
+	return f.kind
 }
 
 // Meaning returns the value of the annotation that gives the field a unit or a
@@ -64,10 +78,20 @@ func (f *Field) Meaning(name string) (value string, ok bool) {
 const (
 	// ElementSpace opens the name of an annotation that applies to each element.
 	ElementSpace = "eventgen.element."
-	// EnumAnnotation lists the values of an enum, each as "number name text".
+	// EnumAnnotation lists the values of an enum, each as its EnumValue.String.
 	EnumAnnotation = "eventgen.Enum"
+	// OptionalAnnotation marks a field that may hold one of the absent numbers.
+	OptionalAnnotation = "eventgen.Optional"
 	// LevelAnnotation lists the choices for an event's level.
 	LevelAnnotation = "jdk.jfr.internal.Level"
+)
+
+// The bits that stand for no value in an optional field. The JDK shows them as N/A.
+// A time or duration is always optional.
+const (
+	AbsentLong   = 1 << 63
+	AbsentFloat  = 0x7fc0ab5e
+	AbsentDouble = 0x7ff800000000ab5e
 )
 
 // A Setting describes a setting that an event type has.
@@ -120,6 +144,27 @@ func (t *Type) HasDuration() bool { return len(t.Fields) > 1 && t.Fields[1].Name
 func (t *Type) Category() []string {
 	path, _ := t.Annotations.Find("jdk.jfr.Category")
 	return path
+}
+
+// An EnumValue is a value of one of eventgen's enums, and the text recorded for it.
+type EnumValue struct {
+	Number     int32
+	Name, Text string
+}
+
+func (v EnumValue) String() string { return strconv.Itoa(int(v.Number)) + " " + v.Name + " " + v.Text }
+
+// EnumValues returns the values of an enum, and nil for any other type.
+func (t *Type) EnumValues() []EnumValue {
+	var values []EnumValue
+	listed, _ := t.Annotations.Find(EnumAnnotation)
+	for _, item := range listed {
+		if parts := strings.SplitN(item, " ", 3); len(parts) == 3 {
+			number, _ := strconv.ParseInt(parts[0], 10, 32)
+			values = append(values, EnumValue{int32(number), parts[1], parts[2]})
+		}
+	}
+	return values
 }
 
 // Field returns the field with the given name, or nil.

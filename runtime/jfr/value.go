@@ -15,7 +15,7 @@ type Kind uint8
 
 // The kinds of value.
 const (
-	Null Kind = iota // also a time or duration that is absent
+	Null Kind = iota // also a number that is absent
 	Bool
 	Int
 	Uint
@@ -73,16 +73,24 @@ func (c *Chunk) value(f *Field, pos int, element bool) Value {
 			if pos == 0 || c.data[pos] == stringNull {
 				return Value{chunk: c, field: f}
 			}
-		case Duration, Time:
-			if c.data[pos] == 0x80 && f.bits == 64 {
-				if bits, _ := varint(c.data, pos); bits == 1<<63 {
-					return Value{chunk: c, field: f}
-				}
+		default:
+			if f.optional && c.data.isAbsent(t, pos) {
+				return Value{chunk: c, field: f}
 			}
 		}
 		return Value{c, f, t, int32(pos), f.kind}
 	}
 	return Value{chunk: c, field: f}
+}
+
+func (data span) isAbsent(t *Type, pos int) bool {
+	switch t.wire {
+	case wireFloat:
+		return binary.BigEndian.Uint32(data[pos:]) == AbsentFloat
+	case wireDouble:
+		return binary.BigEndian.Uint64(data[pos:]) == AbsentDouble
+	}
+	return string(data[pos:pos+9]) == "\x80\x80\x80\x80\x80\x80\x80\x80\x80" // AbsentLong
 }
 
 // Kind returns the kind of the value.

@@ -1,0 +1,18 @@
+// Package page holds what the HTML pages that eventgen writes have in common.
+package page
+
+import (
+	_ "embed"
+	"html/template"
+)
+
+//go:embed head.html
+var head string
+
+// Parse returns the template for a page, which calls the template "head" for the
+// shared style. That also forbids the page to load anything.
+func Parse(text string, funcs template.FuncMap) *template.Template {
+	t := template.Must(template.New("page").Funcs(funcs).Parse(text))
+	template.Must(t.New("head").Parse(head))
+	return t
+}

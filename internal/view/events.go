@@ -1,0 +1,232 @@
+package view
+
+import (
+	"cmp"
+	"container/heap"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// An event is one that passed the filter.
+type event struct {
+	jfr.Event
+	start    int64
+	duration time.Duration
+	class    *class
+}
+
+// A class is an event type within one chunk.
+type class struct {
+	*jfr.Type
+	chunk *chunk
+	// index numbers the type's name across all chunks, from 0.
+	index    int
+	isNote   bool
+	selected bool
+	tests    []test
+	// layout is worked out when the first event is printed.
+	layout *layout
+}
+
+// selectFrom calls yield with the events of a chunk that pass the filter, in the
+// order of the file.
+func (in *Input) selectFrom(c *chunk, yield func(event) bool) bool {
+	classes := map[*jfr.Type]*class{}
+	var recent [64]*class
+	for e, err := range c.Events() {
+		if err != nil {
+			in.fail(c.file.blame(err))
+			break
+		}
+		slot := &recent[e.Type.ID%uint64(len(recent))]
+		if *slot == nil || (*slot).Type != e.Type {
+			if classes[e.Type] == nil {
+				classes[e.Type] = in.classify(c, e.Type)
+			}
+			*slot = classes[e.Type]
+		}
+		class := *slot
+		if class.isNote {
+			in.facts.note(e)
+		}
+		if !class.selected {
+			continue
+		}
+		start, duration := e.Interval()
+		if selected := (event{e, start, duration, class}); in.filter.passes(selected) && !yield(selected) {
+			return false
+		}
+	}
+	return true
+}
+
+func (in *Input) classify(c *chunk, t *jfr.Type) *class {
+	class := &class{Type: t, chunk: c, index: in.facts.index(t.Name), isNote: isNote(t)}
+	class.tests, class.selected = in.filter.forType(c.Chunk, t)
+	return class
+}
+
+// all returns the events in the order of the files.
+func (in *Input) all() iter.Seq[event] {
+	return func(yield func(event) bool) {
+		chunks, stop := ahead(in.chunksOf(in.files))
+		defer stop()
+		for c := range chunks {
+			if !in.selectFrom(c, yield) {
+				return
+			}
+		}
+	}
+}
+
+// ahead works out each item on another goroutine while the one before is in use.
+func ahead[T any](items iter.Seq[T]) (results <-chan T, stop func()) {
+	next, stopped := make(chan T), make(chan struct{})
+	go func() {
+		defer close(next)
+		for item := range items {
+			select {
+			case next <- item:
+			case <-stopped:
+				return
+			}
+		}
+	}()
+	return next, func() { close(stopped) }
+}
+
+// A stream is files that follow each other, with one chunk in memory.
+type stream struct {
+	files []*file
+	order int
+	// next is the start of the next event, also before the stream is opened.
+	next    int64
+	pending []event
+	batches <-chan []event
+	stop    func()
+}
+
+// inTimeOrder sorts each chunk's events, and merges the files.
+func (in *Input) inTimeOrder() iter.Seq[event] {
+	return func(yield func(event) bool) {
+		streams := in.streams()
+		heap.Init(&streams)
+		for len(streams) > 0 {
+			s := streams[0]
+			if s.batches == nil {
+				s.batches, s.stop = ahead(in.sortedChunks(s.files))
+				defer s.stop()
+			} else if e := s.pending[0]; yield(e) {
+				s.pending = s.pending[1:]
+			} else {
+				return
+			}
+			if len(s.pending) == 0 {
+				s.pending = <-s.batches
+			}
+			if len(s.pending) == 0 {
+				heap.Pop(&streams)
+			} else if s.next = s.pending[0].start; len(streams) > 1 {
+				heap.Fix(&streams, 0)
+			}
+		}
+	}
+}
+
+func (in *Input) sortedChunks(files []*file) iter.Seq[[]event] {
+	return func(yield func([]event) bool) {
+		expected := 0
+		for c := range in.chunksOf(files) {
+			batch := make([]event, 0, min(expected+expected/8, c.Size()/8))
+			in.selectFrom(c, func(e event) bool {
+				batch = append(batch, e)
+				return true
+			})
+			slices.SortFunc(batch, func(a, b event) int {
+				if a.start != b.start {
+					return cmp.Compare(a.start, b.start)
+				}
+				return a.Value().ID() - b.Value().ID()
+			})
+			if expected = len(batch); len(batch) > 0 && !yield(batch) {
+				return
+			}
+		}
+	}
+}
+
+// streams chains the files of each recording folder, and notes when each stream
+// begins, so that the merge holds a chunk only for those that overlap in time.
+func (in *Input) streams() streamHeap {
+	type tail struct {
+		stream *stream
+		end    time.Time
+	}
+	var streams streamHeap
+	tails := map[string]tail{}
+	for i, f := range in.files {
+		s := &stream{files: []*file{f}, order: i, next: -1 << 63}
+		var first *jfr.Chunk
+		if len(in.files) > 1 && f.isRegular() {
+			first = in.firstChunk(f)
+		}
+		if first == nil {
+			streams = append(streams, s)
+			continue
+		}
+		id := first.Recording.ID
+		if t, ok := tails[id]; ok && !first.Start().Before(t.end) {
+			s = t.stream
+			s.files = append(s.files, f)
+		} else {
+			s.next, streams = earliest(first), append(streams, s)
+		}
+		if delete(tails, id); id != "" && int64(first.Size()) == f.info.Size() {
+			tails[id] = tail{s, first.Start().Add(first.Duration())}
+		}
+	}
+	return streams
+}
+
+// firstChunk leaves any damage to be reported when the file's turn comes.
+func (in *Input) firstChunk(f *file) *jfr.Chunk {
+	r, err := in.open(f)
+	if err != nil {
+		return nil
+	}
+	defer r.Close()
+	for c := range jfr.Chunks(r) {
+		return c
+	}
+	return nil
+}
+
+func earliest(c *jfr.Chunk) int64 {
+	first := c.Start().UnixNano()
+	for e, err := range c.Events() {
+		if err == nil {
+			start, _ := e.Interval()
+			first = min(first, start)
+		}
+	}
+	return first
+}
+
+type streamHeap []*stream
+
+func (h streamHeap) Len() int      { return len(h) }
+func (h streamHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *streamHeap) Push(s any)   { *h = append(*h, s.(*stream)) }
+
+func (h streamHeap) Less(i, j int) bool {
+	return h[i].next < h[j].next || h[i].next == h[j].next && h[i].order < h[j].order
+}
+
+func (h *streamHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	last.pending, *h = nil, (*h)[:len(*h)-1]
+	return last
+}
