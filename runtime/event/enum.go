@@ -3,7 +3,6 @@ package event
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/layout"
@@ -14,10 +13,7 @@ import (
 type Enum []EnumValue
 
 // An EnumValue is a number, its name and the text that is recorded for it.
-type EnumValue struct {
-	Number     int32
-	Name, Text string
-}
+type EnumValue = jfr.EnumValue
 
 // unknown stands for any number that the enum lacks. It has key 1 in the pool,
 // and the values follow.
@@ -60,11 +56,11 @@ func (e Enum) Load(v Value) int32 {
 	return number
 }
 
-// annotation lists the values in the metadata, each as "number name text".
+// annotation lists the values in the metadata.
 func (e Enum) annotation() jfr.Annotation {
 	var values []string
 	for _, v := range e {
-		values = append(values, strconv.Itoa(int(v.Number))+" "+v.Name+" "+v.Text)
+		values = append(values, v.String())
 	}
 	return layout.Annotate(jfr.EnumAnnotation, values...)
 }

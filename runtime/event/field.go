@@ -7,13 +7,42 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // A Field is one value on its way into a recording.
 type Field = buffer.Field
 
-// absent is the time that readers show as none.
-const absent = 1 << 63
+// What is recorded for an optional field that is not set, and for the zero time.
+const (
+	NoLong   Absence = iota
+	NoFloat          // a NaN that no arithmetic yields
+	NoDouble         // likewise
+	Null             // for a string, a reference or an enum
+)
+
+// An Absence is a way to record that there is no value.
+type Absence int
+
+func (a Absence) field() Field {
+	switch a {
+	case NoLong:
+		return buffer.Varint(jfr.AbsentLong)
+	case NoFloat:
+		return buffer.Raw(uint64(bits.ReverseBytes32(jfr.AbsentFloat)), 4)
+	case NoDouble:
+		return buffer.Word(bits.ReverseBytes64(jfr.AbsentDouble))
+	}
+	return buffer.Varint(0)
+}
+
+// Optional returns a value if it is set, and otherwise its absence.
+func Optional(set bool, value Field, otherwise Absence) Field {
+	if set {
+		return value
+	}
+	return otherwise.field()
+}
 
 // Bool returns a boolean.
 func Bool(v bool) Field {
@@ -48,17 +77,20 @@ func String(v string) Field { return buffer.String(v) }
 func Bytes[T int8 | uint8](v []T) Field { return buffer.Bytes(v) }
 
 // Error returns the text of an error, or null.
-func Error(err error) (text Field) {
+func Error(err error) Field { return Optional(err != nil, String(ErrorText(err)), Null) }
+
+// ErrorText returns the text of an error, which is empty for nil. It does not panic.
+func ErrorText(err error) (text string) {
 	if err == nil {
-		return buffer.Varint(0)
+		return ""
 	}
 	defer func() {
 		// As with a nil pointer in an interface. Package fmt has words for that.
 		if recover() != nil {
-			text = String(fmt.Sprint(err))
+			text = fmt.Sprint(err)
 		}
 	}()
-	return String(err.Error())
+	return err.Error()
 }
 
 // Time returns a time in ticks. The zero time is absent.
@@ -66,13 +98,13 @@ func Time(t time.Time) Field {
 	if nanos, ok := unixNanos(t); ok {
 		return Long(nanos)
 	}
-	return buffer.Varint(absent)
+	return buffer.Varint(jfr.AbsentLong)
 }
 
 // EpochMillis returns a time in milliseconds. The zero time is absent.
 func EpochMillis(t time.Time) Field {
 	if t.IsZero() {
-		return buffer.Varint(absent)
+		return buffer.Varint(jfr.AbsentLong)
 	}
 	return Long(t.UnixMilli())
 }

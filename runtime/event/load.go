@@ -23,7 +23,7 @@ type Decoder struct {
 	chunk  *jfr.Chunk
 	event  jfr.Event
 	refs   map[refID]*loadedRef
-	stacks map[int][]Frame
+	stacks map[int]*[]Frame
 	texts  map[int]string
 	fields []namedValue // of the records that are being read
 	depth  int
@@ -45,7 +45,7 @@ type namedValue struct {
 // one that into lacks is passed over. It fails if a field has changed its kind.
 func (d *Decoder) Decode(e jfr.Event, into interface{ Load(Value) }) error {
 	if e.Chunk() != d.chunk {
-		*d = Decoder{chunk: e.Chunk(), refs: map[refID]*loadedRef{}, stacks: map[int][]Frame{}, texts: map[int]string{}}
+		*d = Decoder{chunk: e.Chunk(), refs: map[refID]*loadedRef{}, stacks: map[int]*[]Frame{}, texts: map[int]string{}}
 	}
 	d.event, d.fields, d.err, d.budget = e, d.fields[:0], nil, d.chunk.Size()
 	into.Load(Value{e.Value(), d})
@@ -116,19 +116,22 @@ func (r *Record) Field(name string) Value {
 }
 
 // State returns the implicit fields of an event.
-func (r *Record) State() State {
+func (r *Record) State() (s State) {
 	start, duration := r.d.event.Interval()
 	goroutine, _ := r.Field("eventThread").v.Thread()
-	from := &origin{goroutine: uint64(goroutine)}
+	var frames *[]Frame
 	if stack := r.Field("stackTrace").v; stack.Kind() == jfr.Struct {
-		var known bool
-		if from.stack, known = r.d.stacks[stack.ID()]; !known {
-			from.stack, _ = stack.Frames()
-			r.d.stacks[stack.ID()] = from.stack
+		if frames = r.d.stacks[stack.ID()]; frames == nil {
+			list, _ := stack.Frames()
+			frames, r.d.stacks[stack.ID()] = &list, &list
 		}
 	}
-	return State{flags: startGiven | endGiven | readBack, start: start, end: start + int64(duration), origin: from}
+	s.observe(start, int64(duration), uint64(goroutine), frames)
+	return s
 }
+
+// Present reports whether the recording has a value.
+func (v Value) Present() bool { return v.v.Kind() != jfr.Null }
 
 // Bool reads a boolean.
 func (v Value) Bool() bool { return v.is(jfr.Bool) && v.v.Bool() }

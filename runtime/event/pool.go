@@ -31,6 +31,29 @@ func (r Ref[T]) Value() (value T, ok bool) {
 	return value, ok
 }
 
+// HasValue reports whether Value finds one.
+func (r Ref[T]) HasValue() bool {
+	c := r.constant
+	return c != nil && (c.Origin != pool.Keyed || c.Pool.Latest()[c.UserKey] != nil)
+}
+
+// OrZero returns the value, or the zero value for null.
+func (r Ref[T]) OrZero() T {
+	value, _ := r.Value()
+	return value
+}
+
+// AnyRef is met by every Ref.
+type AnyRef interface{ AnyValue() any }
+
+// AnyValue returns the value, or nil for null.
+func (r Ref[T]) AnyValue() any {
+	if value, ok := r.Value(); ok {
+		return value
+	}
+	return nil
+}
+
 // Field returns the reference as a field.
 func (r Ref[T]) Field() Field { return buffer.Ref(r.constant) }
 

@@ -27,6 +27,8 @@ type Schema struct {
 	Fields                       []FieldSchema
 	Settings                     []Setting
 	Levels                       []string
+	// Final says that an event with an interval also fires when a chunk ends.
+	Final bool
 }
 
 // A Setting is one of an event type's settings, with its default value.
@@ -96,6 +98,7 @@ func (c *Catalog) resolve(all *registry.Contents) {
 		s, e := &t.Schema, &t.entry
 		e.Layout = types.event(s, uint64(registry.FirstEventID+len(all.Events)))
 		e.Prefix = buffer.NewPrefix(e.Layout.ID, s.Duration, s.Thread, s.StackTrace)
+		e.Final = s.Final
 		for _, one := range s.Settings {
 			e.Periodic = e.Periodic || one.Name == setting.Period
 		}

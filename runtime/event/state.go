@@ -16,7 +16,8 @@ type State struct {
 	sinks      uint32 // a bit for each of the route's that said yes
 	start, end int64
 	route      *registry.Route
-	origin     *origin
+	goroutine  uint64
+	stack      *[]Frame
 }
 
 type flags uint32
@@ -31,17 +32,11 @@ const (
 	kept
 	accepted
 	refused
-	readBack
+	observed // read back, or in the hands of a hook
 
 	anyStart = begun | startGiven | missed
 	anyEnd   = ended | endGiven | endImplied
 )
-
-// origin is where an event that was read back came from.
-type origin struct {
-	goroutine uint64
-	stack     []Frame
-}
 
 // A Frame is one call in a stack trace.
 type Frame = jfr.Frame
@@ -110,9 +105,9 @@ func (s *State) length() int64 {
 	case begun | ended, startGiven | endGiven:
 		return max(0, s.end-s.start)
 	case begun | endGiven:
-		return max(0, s.end-buffer.WallTime(s.start))
+		return max(0, s.end-buffer.UnixNanos(s.start))
 	case startGiven | ended:
-		return max(0, buffer.WallTime(s.end)-s.start)
+		return max(0, buffer.UnixNanos(s.end)-s.start)
 	}
 	return 0
 }
@@ -121,15 +116,15 @@ func (s *State) length() int64 {
 func (s *State) interval() (start, duration int64) {
 	switch {
 	case s.flags&begun != 0:
-		return buffer.WallTime(s.start), s.length()
+		return buffer.UnixNanos(s.start), s.length()
 	case s.flags&startGiven != 0:
 		return s.start, s.length()
 	case s.flags&endGiven != 0:
 		return s.end, 0
 	case s.flags&ended != 0:
-		return buffer.WallTime(s.end), 0
+		return buffer.UnixNanos(s.end), 0
 	}
-	return buffer.WallTime(buffer.Now()), 0
+	return buffer.UnixNow(), 0
 }
 
 // StartTime returns the start, or the zero time if the event has none yet.
@@ -144,22 +139,27 @@ func (s *State) StartTime() time.Time {
 // Duration returns the length of an interval that has ended, and otherwise 0.
 func (s *State) Duration() time.Duration { return time.Duration(s.length()) }
 
+// observe makes the state that of an event that has been committed.
+func (s *State) observe(start, duration int64, goroutine uint64, stack *[]Frame) {
+	*s = State{flags: startGiven | endGiven | observed, start: start, end: start + duration, goroutine: goroutine, stack: stack}
+}
+
 // Goroutine returns the id of the goroutine that committed an event that was read
-// back, or 0.
+// back or hooked, or 0.
 func (s *State) Goroutine() uint64 {
-	if s.flags&readBack == 0 {
+	if s.flags&observed == 0 {
 		return 0
 	}
-	return s.origin.goroutine
+	return s.goroutine
 }
 
 // Stack returns the stack trace of an event that was read back, innermost call
 // first, or nil. Events share the slice.
 func (s *State) Stack() []Frame {
-	if s.flags&readBack == 0 {
+	if s.flags&observed == 0 || s.stack == nil {
 		return nil
 	}
-	return s.origin.stack
+	return *s.stack
 }
 
 // unixNanos fails for a time outside the years 1678 to 2261, such as the zero time.

@@ -7,13 +7,15 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 )
 
 // A Type is an event type. Its Schema must not change.
 type Type struct {
-	entry  registry.Event
+	entry  registry.Event // first, where eventgen stamp looks for the gate
+	hooks  callback.List[hook]
 	Schema Schema
 }
 
@@ -43,25 +45,41 @@ func (t *Type) RegisterPeriodic(emit func()) (remove func()) {
 	return t.entry.AddPeriodic(t.Schema.Name, emit)
 }
 
+// Probed reports whether a tracer wants the event, and then ends its interval.
+func (t *Type) Probed(s *State) bool {
+	return on && atomic.LoadUint32(&t.entry.Gate) >= registry.FirstProbed && t.ShouldCommit(s)
+}
+
 // ShouldCommit ends the event's interval if it is open, and asks each listener
-// whether it wants the event. It remembers a yes.
+// whether it wants the event. Hooks and tracers want all. It remembers a yes.
 func (t *Type) ShouldCommit(s *State) bool {
 	route := t.entry.Route.Load()
 	if s.flags&accepted != 0 && s.route == route {
 		return true
 	}
 	s.flags = s.flags&^accepted | refused
-	if route == nil || s.flags&missed != 0 {
+	if s.flags&missed != 0 {
 		return false
 	}
-	duration, timed := s.measure(t.entry.Prefix.HasDuration)
+	duration, timed := s.measure(t.Schema.Duration)
+	if s.route, s.sinks = route, 0; route != nil {
+		t.choose(s, duration, timed)
+	}
+	if s.sinks == 0 && atomic.LoadUint32(&t.entry.Gate) <= registry.Recorded {
+		return false
+	}
+	s.flags ^= accepted | refused
+	return true
+}
+
+// choose marks the sinks that take the event.
+func (t *Type) choose(s *State, duration time.Duration, timed bool) {
 	var firingFor uint64
 	if t.entry.Periodic {
 		firingFor = t.entry.FiringFor()
 	}
-	s.route, s.sinks = route, 0
-	for i := range route.Sinks {
-		sink := &route.Sinks[i]
+	for i := range s.route.Sinks {
+		sink := &s.route.Sinks[i]
 		if s.flags&begun != 0 && s.start < sink.Since || firingFor != 0 && firingFor != sink.Recording {
 			continue
 		}
@@ -69,11 +87,6 @@ func (t *Type) ShouldCommit(s *State) bool {
 			s.sinks |= 1 << (i % registry.MaxSinks)
 		}
 	}
-	if s.sinks == 0 {
-		return false
-	}
-	s.flags ^= accepted | refused
-	return true
 }
 
 // Accept is the decision that Commit makes, for an event whose fields take work
@@ -86,12 +99,12 @@ func (t *Type) Accept(s *State) bool {
 	return false
 }
 
-// Commit writes an event to the listeners that want it. Stack traces leave out
-// two callers: the event's writer and its Commit method.
+// Commit writes an event to the listeners that want it, and runs its hooks. Stack
+// traces leave out two callers: the event's writer and its Commit method.
 func (t *Type) Commit(s *State, fields []Field) {
 	// The usual event goes to one buffer, and only its times can keep it out.
 	route := t.entry.Route.Load()
-	if route == nil || route.Direct == nil || s.flags > begun {
+	if route == nil || route.Direct == nil || s.flags > begun || atomic.LoadUint32(&t.entry.Gate) != registry.Recorded {
 		t.commit(s, fields)
 		return
 	}
@@ -128,5 +141,8 @@ func (t *Type) commit(s *State, fields []Field) {
 				alarm.Ring()
 			}
 		}
+	}
+	if hooks := t.hooks.All(); len(hooks) > 0 {
+		t.runHooks(hooks, s, h.Start, h.Duration)
 	}
 }

@@ -126,6 +126,7 @@ func (ec *eventConfig) set(s Setting, now int64) {
 		ec.sink.Stack = s.Value == "true" && ec.event.Prefix.HasStack
 	case setting.Period:
 		ec.schedule, _ = setting.ParseSchedule(s.Value)
+		ec.schedule.End = ec.schedule.End || ec.event.Final && ec.schedule.Interval > 0
 	case setting.Throttle:
 		ec.sink.Throttle = nil
 		if rate, _ := setting.ParseRate(s.Value); rate.Per > 0 {

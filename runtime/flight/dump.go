@@ -113,7 +113,7 @@ type dumper struct {
 // write releases the segments.
 func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
 	defer func() { d.buffer.Release(segments...) }()
-	now := wallNow()
+	now := buffer.UnixNow()
 	start := now
 	for _, s := range segments {
 		start = min(start, max(s.Opened, d.cutoff))

@@ -45,7 +45,7 @@ func (w *fileWriter) open() error {
 		w.chunk.all = &poolSet{}
 	}
 	w.chunk.declare()
-	start := max(w.since+1, wallNow())
+	start := max(w.since+1, buffer.UnixNow())
 	live, err := w.store.open(start, func(file jfr.File, base int64) (*jfr.LiveChunk, error) {
 		if w.r.options.wrapFile != nil {
 			file = w.r.options.wrapFile(file)
@@ -153,7 +153,7 @@ func (w *fileWriter) hide(records []byte) error {
 
 // commit reveals what was written, along with its constants and the latest notes.
 func (w *fileWriter) commit(whole bool) error {
-	now := wallNow()
+	now := buffer.UnixNow()
 	notes, told := w.r.appendCounts(nil, now, w.told)
 	notes, told.change = w.r.appendSettings(notes, w.since, told.change)
 	if w.live == nil && len(notes) > 0 {

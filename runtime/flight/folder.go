@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -59,10 +60,10 @@ func (f folder) path(n fileName) string { return filepath.Join(f.dir, n.String()
 
 // create makes a file and locks it, which tells others that its writer is alive.
 func (f folder) create(n fileName) (*os.File, error) {
-	if err := makeFolder(f.dir, f.mode); err != nil {
+	if err := disk.MakeFolder(f.dir, f.mode); err != nil {
 		return nil, err
 	}
-	file, err := createFile(f.path(n), f.mode)
+	file, err := disk.Create(f.path(n), f.mode)
 	if err == nil {
 		lock(file)
 	}
@@ -141,7 +142,7 @@ func (f folder) finishCrashed(stored storedFile, file *os.File) error {
 	path, err := f.write(fileName{start: stored.start, id: stored.id, crash: true}, func(w io.Writer) error {
 		for c, err := range jfr.Chunks(file) {
 			if err == nil {
-				_, err = c.Repair(w)
+				err = c.Repair(w, nil)
 			}
 			return err // anything after the first chunk is its unused room
 		}

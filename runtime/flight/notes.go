@@ -86,5 +86,3 @@ func (r *Recording) appendCounts(b []byte, now int64, told noted) ([]byte, noted
 	}
 	return b, next
 }
-
-func wallNow() int64 { return buffer.WallTime(buffer.Now()) }

@@ -1,14 +1,12 @@
 package flight
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 
+	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -24,7 +22,7 @@ type pathStore struct {
 
 func (s *pathStore) open(_ int64, begin func(jfr.File, int64) (*jfr.LiveChunk, error)) (*jfr.LiveChunk, error) {
 	if s.file == nil {
-		file, err := claim(s.options.Path, s.options.FileMode)
+		file, err := disk.Claim(s.options.Path, s.options.FileMode)
 		if err != nil {
 			return nil, err
 		}
@@ -34,54 +32,6 @@ func (s *pathStore) open(_ int64, begin func(jfr.File, int64) (*jfr.LiveChunk, e
 		}
 	}
 	return begin(s.file, s.size)
-}
-
-// claim creates the file at path, and moves aside whatever is there.
-func claim(path string, mode fs.FileMode) (*os.File, error) {
-	const maxTries = 100 // others may be claiming it too
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if err := makeFolder(filepath.Dir(path), mode); err != nil {
-		return nil, err
-	}
-	for try := 0; ; try++ {
-		file, err := createFile(path, mode)
-		if !errors.Is(err, fs.ErrExist) || try == maxTries {
-			return file, err
-		}
-		if err := moveAside(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
-}
-
-// moveAside renames app.jfr to app.20270102T150405Z.jfr, by the time it was last
-// written. The new name is reserved first, since a rename replaces what it finds.
-func moveAside(path string) error {
-	info, err := os.Lstat(path)
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file, which a recording's Path must be", path)
-	}
-	extension := filepath.Ext(path)
-	stem := strings.TrimSuffix(path, extension) + "." + info.ModTime().UTC().Format("20060102T150405Z")
-	for n, aside := 2, stem+extension; ; n, aside = n+1, fmt.Sprintf("%s-%d%s", stem, n, extension) {
-		placeholder, err := createFile(aside, 0o600)
-		if errors.Is(err, fs.ErrExist) {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(placeholder.Close(), os.Rename(path, aside)); err != nil {
-			_ = os.Remove(aside) // the error that matters is the other
-			return err
-		}
-		return nil
-	}
 }
 
 func (s *pathStore) finish(size int64, events uint64, _ bool) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
 )
 
 // This file holds all that calls the application back. None of it runs on the
@@ -56,6 +57,23 @@ func (r *Recording) fireEvery(p periodic, cancel <-chan struct{}) {
 			_ = r.noteCallback(p.event.Fire(r.serial, r.options.Timeout)) // the recording keeps the error
 		}
 	}
+}
+
+// Fire runs the callbacks of periodic events now, whatever their period, and waits
+// for them. The pattern is a name or a glob, as in a Setting.
+func (r *Recording) Fire(pattern string) error {
+	if !r.isRunning() {
+		return ErrNotRunning
+	}
+	matched, err := match(pattern, registry.All().Events)
+	if err != nil {
+		return err
+	}
+	due := func(p periodic) bool { return slices.Contains(matched, p.event) }
+	if !slices.ContainsFunc(r.config.periodics(), due) {
+		return fmt.Errorf("%q matches no event that is periodic and enabled", pattern)
+	}
+	return r.fire(due)
 }
 
 // fire runs the callbacks of the periodic events that are due.

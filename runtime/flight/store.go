@@ -2,8 +2,6 @@ package flight
 
 import (
 	"io"
-	"io/fs"
-	"os"
 
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
@@ -34,18 +32,4 @@ func closeParts(parts []part) {
 	for _, p := range parts {
 		_ = p.Close() // it was only read
 	}
-}
-
-// createFile makes a file that was not there, with exactly the given mode.
-func createFile(path string, mode fs.FileMode) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
-	if err == nil && mode&0o077 != 0 {
-		_ = f.Chmod(mode) // past the umask, where the file system has modes
-	}
-	return f, err
-}
-
-// makeFolder makes a folder that those can enter who may read its files.
-func makeFolder(path string, fileMode fs.FileMode) error {
-	return os.MkdirAll(path, 0o700|fileMode|fileMode&0o044>>2)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/eventgen/eventgen/internal/names"
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 )
 
@@ -94,7 +95,7 @@ func (r *Recording) dumpFolder(dir string) (string, error) {
 	if dir == r.options.Dir {
 		return "", errors.New("dumps need another folder than the recording's own, whose events they repeat")
 	}
-	return dir, makeFolder(dir, r.options.FileMode)
+	return dir, disk.MakeFolder(dir, r.options.FileMode)
 }
 
 func (t *trigger) watches(e *registry.Event) bool { return names.Matches(t.Event, e.Layout.Name) }

@@ -16,6 +16,8 @@ var (
 	scale atomic.Pointer[counterScale]
 	// wallOffset turns a reading of Now into Unix nanoseconds.
 	wallOffset atomic.Int64
+	// started says that a user of the clock keeps wallOffset right.
+	started atomic.Bool
 )
 
 // A counterScale is a line from the processor's counter to nanoseconds.
@@ -42,8 +44,25 @@ func Now() int64 {
 	return int64(time.Since(origin))
 }
 
-// WallTime converts a reading of Now to Unix nanoseconds.
+// WallTime converts a reading of Now to Unix nanoseconds, while the clock is started.
 func WallTime(now int64) int64 { return now + wallOffset.Load() }
+
+// UnixNanos is WallTime at any time.
+func UnixNanos(reading int64) int64 {
+	if started.Load() {
+		return WallTime(reading)
+	}
+	now := time.Now()
+	return reading + now.UnixNano() - int64(now.Sub(origin))
+}
+
+// UnixNow returns the time in Unix nanoseconds.
+func UnixNow() int64 {
+	if started.Load() {
+		return WallTime(Now())
+	}
+	return time.Now().UnixNano()
+}
 
 // A reading is the counter and the system's clocks at one moment.
 type reading struct {
@@ -117,6 +136,7 @@ func StartClock() {
 		time.Sleep(time.Millisecond)
 	}
 	tune()
+	started.Store(true)
 }
 
 // SyncClock corrects the clock's rate, and follows a step of the wall clock.
@@ -147,6 +167,7 @@ func StopClock() {
 	clock.Lock()
 	defer clock.Unlock()
 	if clock.users--; clock.users == 0 {
+		started.Store(false)
 		scale.Store(nil)
 	}
 }

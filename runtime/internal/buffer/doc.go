@@ -1,6 +1,6 @@
 // Package buffer is the hot path: it encodes events into blocks of memory, and
-// reads the clock, the goroutine id and the stack for them. All of eventgen's
-// unsafe code, assembly and knowledge of the Go runtime is here.
+// reads the clock, the goroutine id and the stack for them. All that eventgen
+// assumes about the Go runtime is here.
 //
 // Each P owns one block of a [Buffer]. A commit pins its goroutine to the P,
 // encodes the event as a finished JFR record, publishes the new length and
@@ -14,6 +14,9 @@
 // A block is registered before it is handed out, and readers walk the register
 // and read the published part of blocks that are still in use. No block is ever
 // taken from a P, so the world is never stopped.
+//
+// On amd64, appendQuick writes the usual event in one assembly call and hands any
+// other to block.append. A test holds the two to the same bytes.
 //
 // The files that end in _fast rely on the Go runtime as far as they state. Their
 // _portable twins use public APIs only, and serve under the tag purego, on other

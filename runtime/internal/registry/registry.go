@@ -16,6 +16,14 @@ import (
 // FirstEventID leaves the ids below it to the recorder's own events.
 const FirstEventID = 8
 
+// The bits of a gate. Its upper half is the semaphore of the event's USDT probe,
+// which tracers write from outside the process.
+const (
+	Recorded = 1 << iota
+	Hooked
+	FirstProbed = 1 << 16
+)
+
 // An Event is the runtime's side of an event type.
 type Event struct {
 	// Gate is not 0 while anything listens. It is read with sync/atomic's
@@ -27,6 +35,8 @@ type Event struct {
 	Layout   *jfr.Type
 	Prefix   buffer.Prefix
 	Periodic bool
+	// Final says that a periodic event also fires when a chunk ends.
+	Final bool
 
 	callbacks callback.List[periodicCallback]
 }
@@ -134,7 +144,7 @@ func reroute(e *Event) {
 		}
 	}
 	if len(route.Sinks) == 0 {
-		atomic.StoreUint32(&e.Gate, 0)
+		atomic.AndUint32(&e.Gate, ^uint32(Recorded))
 		e.Route.Store(nil)
 		return
 	}
@@ -142,5 +152,5 @@ func reroute(e *Event) {
 		route.Direct = s
 	}
 	e.Route.Store(route)
-	atomic.StoreUint32(&e.Gate, 1)
+	atomic.OrUint32(&e.Gate, Recorded)
 }

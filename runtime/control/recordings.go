@@ -1,0 +1,152 @@
+package control
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/flight"
+)
+
+type recording struct {
+	ID          string                       `json:"id"`
+	Name        string                       `json:"name"`
+	Kind        string                       `json:"kind"`
+	Started     time.Time                    `json:"started"`
+	Labels      map[string]string            `json:"labels"`
+	MaxSize     int64                        `json:"maxSize,omitempty"`
+	Events      uint64                       `json:"events"`
+	Overwritten uint64                       `json:"overwritten"`
+	Throttled   uint64                       `json:"throttled"`
+	Lost        map[flight.Cause]uint64      `json:"lost"`
+	Error       string                       `json:"error,omitempty"`
+	Settings    map[string]map[string]string `json:"settings,omitempty"`
+}
+
+const inMemory = "memory"
+
+func describe(rec *flight.Recording, settings flight.Settings) recording {
+	options, stats := rec.Options(), rec.Stats()
+	d := recording{
+		ID: rec.ID(), Name: options.Name, Kind: inMemory, Started: stats.Started, Labels: options.Labels, MaxSize: options.MaxSize,
+		Events: stats.Events, Overwritten: stats.Overwritten, Throttled: stats.Throttled,
+		Lost: map[flight.Cause]uint64{}, Settings: map[string]map[string]string{},
+	}
+	if options.Path != "" {
+		d.Kind = "file"
+	} else if options.Dir != "" {
+		d.Kind = "folder"
+	}
+	for _, loss := range stats.Losses {
+		d.Lost[loss.Cause] = loss.Count
+	}
+	if stats.Err != nil {
+		d.Error = stats.Err.Error()
+	}
+	for _, s := range settings {
+		if d.Settings[s.Event] == nil {
+			d.Settings[s.Event] = map[string]string{}
+		}
+		d.Settings[s.Event][s.Name] = s.Value
+	}
+	return d
+}
+
+func listRecordings(*http.Request) ([]recording, error) {
+	list := []recording{}
+	for _, rec := range flight.Recordings() {
+		list = append(list, describe(rec, nil))
+	}
+	return list, nil
+}
+
+func find(r *http.Request) (*flight.Recording, error) {
+	id := r.PathValue("id")
+	found := slices.DeleteFunc(flight.Recordings(), func(rec *flight.Recording) bool { return rec.ID() != id && rec.Options().Name != id })
+	switch len(found) {
+	case 0:
+		return nil, refuse(http.StatusNotFound, "no recording has the id or name %q", id)
+	case 1:
+		return found[0], nil
+	}
+	return nil, refuse(http.StatusConflict, "%d recordings have the name %q: give an id", len(found), id)
+}
+
+// onRecording acts on the recording in the path, and answers with its state.
+func onRecording(act func(*flight.Recording, *http.Request) error) http.Handler {
+	return answer(func(r *http.Request) (recording, error) {
+		rec, err := find(r)
+		if err == nil {
+			err = act(rec, r)
+		}
+		if err != nil {
+			return recording{}, err
+		}
+		return describe(rec, rec.Settings()), nil
+	})
+}
+
+func configure(rec *flight.Recording, r *http.Request) error {
+	list, err := items(r)
+	if err != nil {
+		return err
+	}
+	if len(list) == 0 {
+		return errors.New("give settings in the body, as in shop.Request#threshold=5ms")
+	}
+	settings, err := flight.ParseSettings(strings.Join(list, ","))
+	if err != nil {
+		return err
+	}
+	return rec.Configure(settings)
+}
+
+func stop(rec *flight.Recording, _ *http.Request) error {
+	if describe(rec, nil).Kind != inMemory {
+		return refuse(http.StatusForbidden, "only the program can stop a recording on disk")
+	}
+	_ = rec.Stop() // the answer shows its errors and losses
+	return nil
+}
+
+func (h *handler) start(r *http.Request) (recording, error) {
+	list, err := items(r)
+	if err != nil {
+		return recording{}, err
+	}
+	for _, item := range list {
+		key, _, _ := strings.Cut(item, "=")
+		if key = strings.TrimSpace(key); !strings.Contains(key, "#") && !strings.HasPrefix(key, "label.") && !slices.Contains([]string{"name", "maxsize", "maxage"}, strings.ToLower(key)) {
+			return recording{}, fmt.Errorf("a request cannot give %q; it can give name, maxsize, maxage, label.KEY and event#setting", key)
+		}
+	}
+	flag := flight.Flag{Options: flight.Options{MaxSize: min(16<<20, h.options.MaxSize)}}
+	if err := flag.Set(strings.Join(list, ",")); err != nil {
+		return recording{}, err
+	}
+	if size := flag.Options.MaxSize; size == 0 || size > h.options.MaxSize {
+		return recording{}, fmt.Errorf("maxsize must be from 64 KiB to %d bytes", h.options.MaxSize)
+	}
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	running := flight.Recordings()
+	h.started = slices.DeleteFunc(h.started, func(id string) bool {
+		return !slices.ContainsFunc(running, func(rec *flight.Recording) bool { return rec.ID() == id })
+	})
+	if len(h.started) >= h.options.MaxRecordings {
+		return recording{}, refuse(http.StatusTooManyRequests, "requests have started %d recordings, which is the limit: stop one first", len(h.started))
+	}
+	if name := flag.Options.Name; name != "" && slices.ContainsFunc(running, func(rec *flight.Recording) bool { return rec.Options().Name == name }) {
+		return recording{}, refuse(http.StatusConflict, "a recording has the name %q already", name)
+	}
+	rec, err := flight.Start(flag.Options)
+	if err != nil {
+		return recording{}, err
+	}
+	h.started = append(h.started, rec.ID())
+	return describe(rec, rec.Settings()), nil
+}

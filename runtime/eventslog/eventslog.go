@@ -1,0 +1,118 @@
+// Package eventslog sends events to a slog.Handler.
+//
+//	remove := eventslog.Forward(slog.Default().Handler(), slog.LevelInfo, events.HookRequest)
+package eventslog
+
+import (
+	"context"
+	"encoding/hex"
+	"log/slog"
+	"reflect"
+	"strconv"
+	"time"
+	"unsafe"
+
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// Event is met by a pointer to any generated event E.
+type Event[E any] interface {
+	*E
+	Type() *event.Type
+	StartTime() time.Time
+	Duration() time.Duration
+	Goroutine() uint64
+}
+
+// Forward hooks an event, and gives each commit to the handler in the committing
+// goroutine. The record has the event's start for its time and its full name for
+// its message. Its attributes are "duration" and "goroutine" where the event has
+// them, and the fields by their names in the catalog, without optional ones that
+// are not set. A struct or a reference is a group.
+func Forward[E any, P Event[E]](handler slog.Handler, level slog.Level, hook func(func(E)) (remove func())) (remove func()) {
+	t := P(new(E)).Type()
+	layout := registry.All().Events[t.ID()-registry.FirstEventID].Layout
+	fields := layout.Fields[len(layout.Fields)-len(t.Schema.Fields):]
+	return hook(func(e E) {
+		ctx := context.Background()
+		if handler.Enabled(ctx, level) {
+			_ = handler.Handle(ctx, newRecord(P(new(e)), level, fields)) // as slog.Logger does
+		}
+	})
+}
+
+func newRecord[E any, P Event[E]](e P, level slog.Level, fields []jfr.Field) slog.Record {
+	t := e.Type()
+	record := slog.NewRecord(e.StartTime(), level, t.Name(), 0)
+	if t.Schema.Duration {
+		record.AddAttrs(slog.Duration("duration", e.Duration()))
+	}
+	if t.Schema.Thread {
+		record.AddAttrs(slog.Uint64("goroutine", e.Goroutine()))
+	}
+	// A generated struct holds its state, its fields, and a flag for each optional one.
+	members, optional := reflect.ValueOf(e).Elem(), 0
+	budget := maxValues
+	for i, f := range fields {
+		if f.Annotations.Has(jfr.OptionalAnnotation) {
+			if optional++; !members.Field(1 + len(fields)).Index(optional - 1).Bool() {
+				continue
+			}
+		}
+		member := members.Field(1 + i)
+		readable := reflect.NewAt(member.Type(), unsafe.Pointer(member.UnsafeAddr())).Elem()
+		record.AddAttrs(slog.Attr{Key: f.Name, Value: valueOf(readable, f.Type, &budget)})
+	}
+	return record
+}
+
+// maxValues bounds the references that one record follows. They may form a cycle.
+const maxValues = 256
+
+func valueOf(v reflect.Value, t *jfr.Type, budget *int) slog.Value {
+	switch value := v.Interface().(type) {
+	case nil, time.Time, time.Duration:
+	case error:
+		return slog.StringValue(event.ErrorText(value))
+	case [16]byte:
+		return slog.StringValue(hex.EncodeToString(value[:]))
+	case [8]byte:
+		return slog.StringValue(hex.EncodeToString(value[:]))
+	case interface{ String() string }:
+		return slog.StringValue(value.String())
+	case event.AnyRef:
+		target := value.AnyValue()
+		if target == nil {
+			return slog.AnyValue(nil)
+		}
+		if *budget--; *budget < 0 {
+			return slog.StringValue("@cut")
+		}
+		return valueOf(reflect.ValueOf(target), t, budget)
+	default:
+		return composite(v, t, budget)
+	}
+	return slog.AnyValue(v.Interface())
+}
+
+func composite(v reflect.Value, t *jfr.Type, budget *int) slog.Value {
+	var members []slog.Attr
+	switch {
+	case v.Kind() == reflect.Struct:
+		for i, f := range t.Fields {
+			members = append(members, slog.Attr{Key: f.Name, Value: valueOf(v.Field(i), f.Type, budget)})
+		}
+	case v.Kind() != reflect.Slice:
+		return slog.AnyValue(v.Interface())
+	case v.Type().Elem().PkgPath() == "" && v.Type().Elem().Kind() != reflect.Interface:
+		// A handler may keep the record, and the slice is the committer's.
+		return slog.AnyValue(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v).Interface())
+	default:
+		for i := range v.Len() {
+			members = append(members, slog.Attr{Key: strconv.Itoa(i), Value: valueOf(v.Index(i), t, budget)})
+		}
+	}
+	return slog.GroupValue(members...)
+}

@@ -1,0 +1,106 @@
+// Package goruntime records what the Go runtime does: garbage collections, the
+// heap, goroutines, scheduler latency, CPU use and the program's build. EVENTS.md
+// in this folder lists the events.
+//
+//	defer goruntime.Register()()
+//
+// It never stops the world, and records neither arguments nor the environment.
+package goruntime
+
+//go:generate go run ../../cmd/eventgen --out . --docs EVENTS.md
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+)
+
+var registered struct {
+	sync.Mutex
+	users   int
+	removes []func()
+}
+
+// Register has recordings take the events until remove is called. If several parts
+// of a program call it, the events still come once.
+func Register() (remove func()) {
+	registered.Lock()
+	defer registered.Unlock()
+	if registered.users++; registered.users == 1 {
+		registered.removes = []func(){
+			watchCollections(),
+			RegisterHeapPeriodic(emitHeap),
+			RegisterGoroutinesPeriodic(emitGoroutines),
+			RegisterSchedulerLatencyPeriodic(newLatencySampler().emit),
+			RegisterCPUPeriodic(newCPUSampler().emit),
+			RegisterBuildPeriodic(emitBuild),
+		}
+	}
+	return sync.OnceFunc(func() {
+		registered.Lock()
+		defer registered.Unlock()
+		if registered.users--; registered.users == 0 {
+			for _, remove := range registered.removes {
+				remove()
+			}
+		}
+	})
+}
+
+const cyclesMetric = "/gc/cycles/total:gc-cycles"
+
+// read returns metrics that are integers. One that this Go lacks is 0.
+func read(names ...string) []uint64 {
+	samples, values := make([]metrics.Sample, len(names)), make([]uint64, len(names))
+	for i, name := range names {
+		samples[i].Name = name
+	}
+	metrics.Read(samples)
+	for i, s := range samples {
+		if s.Value.Kind() == metrics.KindUint64 {
+			values[i] = s.Value.Uint64()
+		}
+	}
+	return values
+}
+
+func emitHeap() {
+	values := read(cyclesMetric, "/memory/classes/heap/objects:bytes", "/gc/heap/goal:bytes", "/gc/heap/allocs:bytes",
+		"/memory/classes/total:bytes", "/memory/classes/heap/released:bytes")
+	var e EventHeap
+	e.SetGCID(values[0])
+	e.SetUsed(values[1])
+	e.SetGoal(values[2])
+	e.SetAllocated(values[3])
+	e.SetMapped(values[4] - values[5])
+	e.Commit()
+}
+
+func emitGoroutines() {
+	values := read("/sched/goroutines:goroutines", "/sched/goroutines/runnable:goroutines", "/sched/gomaxprocs:threads")
+	var e EventGoroutines
+	e.SetCount(values[0])
+	e.SetRunnable(values[1])
+	e.SetMaxProcs(uint32(values[2]))
+	e.Commit()
+}
+
+func emitBuild() {
+	var e EventBuild
+	e.SetGoVersion(runtime.Version())
+	e.SetPlatform(runtime.GOOS + "/" + runtime.GOARCH)
+	if info, ok := debug.ReadBuildInfo(); ok {
+		e.SetPath(info.Path)
+		e.SetVersion(info.Main.Version)
+		for _, s := range info.Settings {
+			switch s.Key {
+			case "vcs.revision":
+				e.SetRevision(s.Value)
+			case "vcs.modified":
+				e.SetModified(s.Value == "true")
+			}
+		}
+	}
+	e.Commit()
+}

@@ -1,0 +1,49 @@
+<Metadata namespace="go" description="What the Go runtime does in the recorded process.">
+  <Event name="GarbageCollection" category="Go, Memory" label="Garbage Collection"
+         description="A cycle of the collector has ended. The duration is the sum of the cycle's pauses, drawn as one that ends with the last.">
+    <Field name="gcId" type="ulong" relation="GcId" label="Cycle"/>
+    <Field name="liveHeap" type="ulong" contentType="bytes" optional="true" label="Live Heap"
+           description="What the cycle found in use. Absent if another cycle had ended before this one was noticed."/>
+  </Event>
+
+  <Event name="Heap" category="Go, Memory" label="Heap" period="1 s">
+    <Field name="gcId" type="ulong" relation="GcId" label="Last Cycle"/>
+    <Field name="used" type="ulong" contentType="bytes" label="In Objects" description="Live objects, and dead ones that have not been swept."/>
+    <Field name="goal" type="ulong" contentType="bytes" label="Goal" description="The size at which the next cycle should end."/>
+    <Field name="allocated" type="ulong" contentType="bytes" label="Allocated Since Start"/>
+    <Field name="mapped" type="ulong" contentType="bytes" label="Mapped" description="All the runtime's memory, without what it has given back. GOMEMLIMIT applies to this."/>
+  </Event>
+
+  <Event name="Goroutines" category="Go, Scheduler" label="Goroutines" period="1 s">
+    <Field name="count" type="ulong" label="Goroutines"/>
+    <Field name="runnable" type="ulong" label="Waiting for a Processor"/>
+    <Field name="maxProcs" type="uint" label="GOMAXPROCS"/>
+  </Event>
+
+  <Event name="SchedulerLatency" category="Go, Scheduler" label="Scheduler Latency" period="1 s"
+         description="How long runnable goroutines waited to run. The runtime measures a sample of them, and each figure is the upper edge of one of its buckets.">
+    <Field name="interval" type="Tickspan" label="Interval" description="The time since the event before, which the figures cover."/>
+    <Field name="samples" type="ulong" label="Samples"/>
+    <Field name="p50" type="Tickspan" label="Median"/>
+    <Field name="p99" type="Tickspan" label="99th Percentile"/>
+    <Field name="max" type="Tickspan" label="Longest"/>
+  </Event>
+
+  <Event name="CPU" category="Go, Scheduler" label="CPU Use" period="1 s">
+    <Field name="interval" type="Tickspan" label="Interval" description="The time since the event before, which the loads cover."/>
+    <Field name="user" type="float" contentType="percentage" label="User Load" description="100% is one core."/>
+    <Field name="system" type="float" contentType="percentage" label="System Load" description="100% is one core."/>
+    <Field name="total" type="Tickspan" label="CPU Time Since Start"/>
+  </Event>
+
+  <Event name="Build" category="Go" label="Build" period="beginChunk" description="What the program was built from. Flags, arguments and the environment are left out.">
+    <Field name="goVersion" type="string" label="Go"/>
+    <Field name="platform" type="string" label="Platform"/>
+    <Field name="path" type="string" label="Main Package"/>
+    <Field name="version" type="string" label="Version"/>
+    <Field name="revision" type="string" label="Commit"/>
+    <Field name="modified" type="boolean" label="Uncommitted Changes"/>
+  </Event>
+
+  <Relation name="GcId" description="The number of a cycle of the collector, counting from 1."/>
+</Metadata>
