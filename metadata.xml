@@ -43,6 +43,7 @@
   </Event>
 
   <Event name="ClassLoad" category="VM, Classes" label="Class Loaded" thread="true" stackTrace="true"
+         probe="class__loaded" probeArgs="loadedClass.name, address, shared"
          description="The machine has defined a class.">
     <Field name="loadedClass" type="Class" label="Class"/>
     <Field name="definingClassLoader" type="ClassLoader" label="Defined By"/>
@@ -52,11 +53,13 @@
   </Event>
 
   <Event name="ClassUnload" category="VM, Classes" label="Class Unloaded" startTime="false" thread="true"
+         probe="class__unloaded" probeArgs="unloadedClass.name, address, shared"
          description="A collection has freed a class whose loader is gone.">
     <Field name="unloadedClass" type="Class" label="Class"/>
     <Field name="definingClassLoader" type="ClassLoader" label="Defined By"/>
     <Field name="shared" type="boolean" label="From Shared Archive"/>
     <Field name="address" type="ulong" contentType="address" label="Address"/>
+    <Verbose line="[Unloading class {unloadedClass.name} 0x{address:016x}]"/>
   </Event>
 
   <Event name="ClassLoadingStatistics" category="VM, Classes" label="Class Totals" period="everyChunk"
@@ -64,6 +67,44 @@
     <Field name="loadedClassCount" type="long" label="Loaded"/>
     <Field name="unloadedClassCount" type="long" label="Unloaded"/>
   </Event>
+
+  <Event name="ConcurrentKickoff" category="VM, Heap" label="Concurrent Marking Starts" startTime="false" thread="true"
+         description="The collector has begun to mark while the program runs.">
+    <Field name="reason" type="KickoffReason" label="Reason"/>
+    <Field name="languageReason" type="LanguageKickoffReason" label="Language's Reason" description="Counts only if the reason defers to it."/>
+    <Field name="tenureFreeBytes" type="ulong" contentType="bytes" label="Free in the Old Space"/>
+    <Field name="nurseryFreeBytes" type="ulong" contentType="bytes" optional="true" label="Free in the Nursery" description="Absent if the heap has no nursery."/>
+    <Field name="traceTarget" type="ulong" contentType="bytes" label="To Be Marked"/>
+    <Field name="kickOffThreshold" type="ulong" contentType="bytes" label="Threshold" description="Marking starts when less than this is free."/>
+    <Field name="remainingFree" type="ulong" contentType="bytes" label="Free in All"/>
+    <Verbose>
+      <con event="kickoff" timestamp="{startTime:Jan 02 15:04:05 2006}">
+        <kickoff reason="{reason|LanguageDefined={languageReason}}"/>
+        <stats tenurefreebytes="{tenureFreeBytes}" nurseryfreebytes="{nurseryFreeBytes}" tracetarget="{traceTarget}" kickoff="{kickOffThreshold}"/>
+      </con>
+    </Verbose>
+  </Event>
+
+  <!-- The names that jstat -class looks for. -->
+  <Counter name="java.cls.loadedClasses" goName="LoadedClasses" units="events" label="Classes Loaded"/>
+  <Counter name="java.cls.unloadedClasses" goName="UnloadedClasses" units="events" label="Classes Unloaded"/>
+  <Counter name="java.cls.sharedLoadedClasses" goName="SharedLoadedClasses" units="events" label="Shared Classes Loaded"/>
+  <Counter name="java.cls.sharedUnloadedClasses" goName="SharedUnloadedClasses" units="events" label="Shared Classes Unloaded"/>
+  <Counter name="sun.cls.loadedBytes" goName="LoadedBytes" units="bytes" label="Size of the Classes Loaded"/>
+  <Counter name="sun.cls.unloadedBytes" goName="UnloadedBytes" units="bytes" label="Size of the Classes Unloaded"/>
+  <Counter name="sun.cls.sharedLoadedBytes" goName="SharedLoadedBytes" units="bytes" label="Size of the Shared Classes Loaded"/>
+  <Counter name="sun.cls.sharedUnloadedBytes" goName="SharedUnloadedBytes" units="bytes" label="Size of the Shared Classes Unloaded"/>
+  <Counter name="sun.cls.time" goName="ClassTime" units="ticks" label="Time Spent on Classes"/>
+
+  <Type name="KickoffReason" description="Why marking starts.">
+    <Value name="Threshold" label="Kickoff threshold reached"/>
+    <Value name="Percolate" label="Next scavenge will percolate"/>
+    <Value name="LanguageDefined" description="The language gives the reason."/>
+  </Type>
+
+  <Type name="LanguageKickoffReason" description="Why the language asks for marking.">
+    <Value name="UnloadClasses" label="Unloading of classes requested"/>
+  </Type>
 
   <Type name="GCThresholdUpdater" description="What moved the metaspace limit.">
     <Value name="Collection" label="Resized after a collection"/>

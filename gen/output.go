@@ -24,6 +24,7 @@ type File struct {
 // An Output is everything that one catalog generates.
 type Output struct {
 	// Dir is the folder in which any other file with eventgen's header is stale.
+	// It may be empty.
 	Dir   string
 	Files []File
 }
@@ -62,7 +63,7 @@ func (o *Output) Compare() ([]Difference, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !info.Mode().IsRegular() || len(old) > 0 && !hasHeader(old) {
+		if !info.Mode().IsRegular() || len(old) > 0 && !hasHeader(old, golang.Header) && !hasHeader(old, docsHeader) {
 			return nil, fmt.Errorf("%s was not written by eventgen, so it will not be replaced: move it away", f.Path)
 		}
 		// Git for Windows checks files out with CRLF.
@@ -129,10 +130,10 @@ const headerRoom = 4 << 10
 
 // hasHeader looks for the header as a whole comment or JSON member, so that a file
 // which merely quotes it stays safe.
-func hasHeader(contents []byte) bool {
+func hasHeader(contents []byte, header string) bool {
 	for line := range strings.Lines(string(contents[:min(len(contents), headerRoom)])) {
 		switch line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); {
-		case line == "// "+golang.Header, line == "<!-- "+golang.Header+" -->", line == `"comment": "`+golang.Header+`",`:
+		case line == "// "+header, line == "<!-- "+header+" -->", line == `"comment": "`+header+`",`:
 			return true
 		case line != "" && line != "{" && line != "<!doctype html>" && !strings.HasPrefix(line, "//"):
 			return false
@@ -148,5 +149,5 @@ func bearsHeader(path string) bool {
 	}
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, headerRoom))
-	return hasHeader(start)
+	return hasHeader(start, golang.Header)
 }

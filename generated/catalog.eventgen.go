@@ -21,8 +21,26 @@ func init() {
 			&typeOfEventClassLoad,
 			&typeOfEventClassUnload,
 			&typeOfEventClassLoadingStatistics,
+			&typeOfEventConcurrentKickoff,
+			&typeOfEventCounters,
 		},
 		Types: []event.DataType{
+			{
+				Name:        "vm.types.KickoffReason",
+				Description: "Why marking starts.",
+				Fields: []event.FieldSchema{
+					{Name: "value", Type: "java.lang.String"},
+				},
+				Enum: enumOfKickoffReason,
+			},
+			{
+				Name:        "vm.types.LanguageKickoffReason",
+				Description: "Why the language asks for marking.",
+				Fields: []event.FieldSchema{
+					{Name: "value", Type: "java.lang.String"},
+				},
+				Enum: enumOfLanguageKickoffReason,
+			},
 			{
 				Name:        "vm.types.GCThresholdUpdater",
 				Description: "What moved the metaspace limit.",
@@ -175,5 +193,42 @@ var typeOfEventClassLoadingStatistics = event.Type{Schema: event.Schema{
 	Fields: []event.FieldSchema{
 		{Name: "loadedClassCount", Label: "Loaded", Type: "long"},
 		{Name: "unloadedClassCount", Label: "Unloaded", Type: "long"},
+	},
+}}
+
+var typeOfEventConcurrentKickoff = event.Type{Schema: event.Schema{
+	Name:        "vm.ConcurrentKickoff",
+	Label:       "Concurrent Marking Starts",
+	Description: "The collector has begun to mark while the program runs.",
+	Category:    []string{"VM", "Heap"},
+	Thread:      true,
+	Settings:    []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "reason", Label: "Reason", Type: "vm.types.KickoffReason", Pooled: true},
+		{Name: "languageReason", Label: "Language's Reason", Description: "Counts only if the reason defers to it.", Type: "vm.types.LanguageKickoffReason", Pooled: true},
+		{Name: "tenureFreeBytes", Label: "Free in the Old Space", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
+		{Name: "nurseryFreeBytes", Label: "Free in the Nursery", Description: "Absent if the heap has no nursery.", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)", "eventgen.Optional"}},
+		{Name: "traceTarget", Label: "To Be Marked", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
+		{Name: "kickOffThreshold", Label: "Threshold", Description: "Marking starts when less than this is free.", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
+		{Name: "remainingFree", Label: "Free in All", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
+	},
+}}
+
+var typeOfEventCounters = event.Type{Schema: event.Schema{
+	Name:        "vm.Counters",
+	Description: "The values of the catalog's counters.",
+	Category:    []string{"Counters"},
+	Final:       true,
+	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
+	Fields: []event.FieldSchema{
+		{Name: "javaClsLoadedClasses", Label: "Classes Loaded", Type: "long", Annotations: []string{"eventgen.Counter(java.cls.loadedClasses events monotonic)"}},
+		{Name: "javaClsUnloadedClasses", Label: "Classes Unloaded", Type: "long", Annotations: []string{"eventgen.Counter(java.cls.unloadedClasses events monotonic)"}},
+		{Name: "javaClsSharedLoadedClasses", Label: "Shared Classes Loaded", Type: "long", Annotations: []string{"eventgen.Counter(java.cls.sharedLoadedClasses events monotonic)"}},
+		{Name: "javaClsSharedUnloadedClasses", Label: "Shared Classes Unloaded", Type: "long", Annotations: []string{"eventgen.Counter(java.cls.sharedUnloadedClasses events monotonic)"}},
+		{Name: "sunClsLoadedBytes", Label: "Size of the Classes Loaded", Type: "long", Annotations: []string{"jdk.jfr.DataAmount(BYTES)", "eventgen.Counter(sun.cls.loadedBytes bytes monotonic)"}},
+		{Name: "sunClsUnloadedBytes", Label: "Size of the Classes Unloaded", Type: "long", Annotations: []string{"jdk.jfr.DataAmount(BYTES)", "eventgen.Counter(sun.cls.unloadedBytes bytes monotonic)"}},
+		{Name: "sunClsSharedLoadedBytes", Label: "Size of the Shared Classes Loaded", Type: "long", Annotations: []string{"jdk.jfr.DataAmount(BYTES)", "eventgen.Counter(sun.cls.sharedLoadedBytes bytes monotonic)"}},
+		{Name: "sunClsSharedUnloadedBytes", Label: "Size of the Shared Classes Unloaded", Type: "long", Annotations: []string{"jdk.jfr.DataAmount(BYTES)", "eventgen.Counter(sun.cls.sharedUnloadedBytes bytes monotonic)"}},
+		{Name: "sunClsTime", Label: "Time Spent on Classes", Type: "long", Annotations: []string{"jdk.jfr.Timespan(NANOSECONDS)", "eventgen.Counter(sun.cls.time ticks monotonic)"}},
 	},
 }}

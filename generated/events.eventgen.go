@@ -4,6 +4,7 @@ package generated
 
 import (
 	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/usdt"
 	"time"
 )
 
@@ -72,13 +73,13 @@ func (e *EventMetaspaceGCThreshold) GetUpdater() GCThresholdUpdater { return e.u
 // SetStartTime gives the start in place of the clock.
 func (e *EventMetaspaceGCThreshold) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventMetaspaceGCThreshold) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventMetaspaceGCThreshold) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventMetaspaceGCThreshold) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -91,6 +92,12 @@ func (e *EventMetaspaceGCThreshold) Load(from event.Value) {
 	e.oldValue = event.LoadInteger[uint64](r.Field("oldValue"))
 	e.newValue = event.LoadInteger[uint64](r.Field("newValue"))
 	e.updater = GCThresholdUpdater(enumOfGCThresholdUpdater.Load(r.Field("updater")))
+}
+
+// HookMetaspaceGCThreshold has every commit call hook, in the committing
+// goroutine.
+func HookMetaspaceGCThreshold(hook func(EventMetaspaceGCThreshold)) (remove func()) {
+	return event.Hook(&typeOfEventMetaspaceGCThreshold, hook)
 }
 
 // EventMetaspaceAllocationFailure is the event vm.MetaspaceAllocationFailure
@@ -187,13 +194,13 @@ func (e *EventMetaspaceAllocationFailure) GetMetaspaceObjectType() MetaspaceObje
 // SetStartTime gives the start in place of the clock.
 func (e *EventMetaspaceAllocationFailure) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventMetaspaceAllocationFailure) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventMetaspaceAllocationFailure) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventMetaspaceAllocationFailure) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -208,6 +215,12 @@ func (e *EventMetaspaceAllocationFailure) Load(from event.Value) {
 	e.size = event.LoadInteger[uint64](r.Field("size"))
 	e.metadataType = MetadataType(enumOfMetadataType.Load(r.Field("metadataType")))
 	e.metaspaceObjectType = MetaspaceObjectType(enumOfMetaspaceObjectType.Load(r.Field("metaspaceObjectType")))
+}
+
+// HookMetaspaceAllocationFailure has every commit call hook, in the committing
+// goroutine.
+func HookMetaspaceAllocationFailure(hook func(EventMetaspaceAllocationFailure)) (remove func()) {
+	return event.Hook(&typeOfEventMetaspaceAllocationFailure, hook)
 }
 
 // EventMetaspaceOOM is the event vm.MetaspaceOOM (Metaspace Exhausted). Class
@@ -293,13 +306,13 @@ func (e *EventMetaspaceOOM) GetMetaspaceObjectType() MetaspaceObjectType {
 // SetStartTime gives the start in place of the clock.
 func (e *EventMetaspaceOOM) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventMetaspaceOOM) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventMetaspaceOOM) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventMetaspaceOOM) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -314,6 +327,11 @@ func (e *EventMetaspaceOOM) Load(from event.Value) {
 	e.size = event.LoadInteger[uint64](r.Field("size"))
 	e.metadataType = MetadataType(enumOfMetadataType.Load(r.Field("metadataType")))
 	e.metaspaceObjectType = MetaspaceObjectType(enumOfMetaspaceObjectType.Load(r.Field("metaspaceObjectType")))
+}
+
+// HookMetaspaceOOM has every commit call hook, in the committing goroutine.
+func HookMetaspaceOOM(hook func(EventMetaspaceOOM)) (remove func()) {
+	return event.Hook(&typeOfEventMetaspaceOOM, hook)
 }
 
 // EventObjectCountAfterGC is the event vm.ObjectCountAfterGC (Heap Census).
@@ -389,13 +407,13 @@ func (e *EventObjectCountAfterGC) GetTotalSize() uint64 { return e.totalSize }
 // SetStartTime gives the start in place of the clock.
 func (e *EventObjectCountAfterGC) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventObjectCountAfterGC) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventObjectCountAfterGC) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventObjectCountAfterGC) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -409,6 +427,12 @@ func (e *EventObjectCountAfterGC) Load(from event.Value) {
 	e.objectClass = event.LoadBuiltinRef[event.Class](r.Field("objectClass"))
 	e.count = event.LoadInteger[int64](r.Field("count"))
 	e.totalSize = event.LoadInteger[uint64](r.Field("totalSize"))
+}
+
+// HookObjectCountAfterGC has every commit call hook, in the committing
+// goroutine.
+func HookObjectCountAfterGC(hook func(EventObjectCountAfterGC)) (remove func()) {
+	return event.Hook(&typeOfEventObjectCountAfterGC, hook)
 }
 
 // EventShenandoahHeapRegionInformation is the event
@@ -493,13 +517,13 @@ func (e *EventShenandoahHeapRegionInformation) GetUsed() uint64 { return e.used 
 // SetStartTime gives the start in place of the clock.
 func (e *EventShenandoahHeapRegionInformation) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventShenandoahHeapRegionInformation) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventShenandoahHeapRegionInformation) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventShenandoahHeapRegionInformation) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -513,6 +537,12 @@ func (e *EventShenandoahHeapRegionInformation) Load(from event.Value) {
 	e.state = poolOfShenandoahHeapRegionState.Load(r.Field("state"), ShenandoahHeapRegionState.load)
 	e.start = event.LoadInteger[uint64](r.Field("start"))
 	e.used = event.LoadInteger[uint64](r.Field("used"))
+}
+
+// HookShenandoahHeapRegionInformation has every commit call hook, in the
+// committing goroutine.
+func HookShenandoahHeapRegionInformation(hook func(EventShenandoahHeapRegionInformation)) (remove func()) {
+	return event.Hook(&typeOfEventShenandoahHeapRegionInformation, hook)
 }
 
 // RegisterShenandoahHeapRegionInformationPeriodic adds a callback that commits
@@ -579,6 +609,13 @@ func (e *EventClassLoad) Commit() {
 
 //go:noinline
 func (e *EventClassLoad) commit() {
+	if typeOfEventClassLoad.Probed(&e.core) {
+		probeOfEventClassLoad.Fire([]usdt.Arg{
+			usdt.String(e.loadedClass.OrZero().Name),
+			usdt.Integer(e.address),
+			usdt.Bool(e.shared),
+		})
+	}
 	typeOfEventClassLoad.Commit(&e.core, []event.Field{
 		e.loadedClass.Field(),
 		e.definingClassLoader.Field(),
@@ -632,13 +669,13 @@ func (e *EventClassLoad) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 // SetEndTime gives the end in place of the clock.
 func (e *EventClassLoad) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventClassLoad) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventClassLoad) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventClassLoad) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -654,6 +691,13 @@ func (e *EventClassLoad) Load(from event.Value) {
 	e.shared = r.Field("shared").Bool()
 	e.address = event.LoadInteger[uint64](r.Field("address"))
 }
+
+// HookClassLoad has every commit call hook, in the committing goroutine.
+func HookClassLoad(hook func(EventClassLoad)) (remove func()) {
+	return event.Hook(&typeOfEventClassLoad, hook)
+}
+
+var probeOfEventClassLoad = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventClassLoad, Name: "vm:class__loaded", Arguments: "s 8 1"}
 
 // EventClassUnload is the event vm.ClassUnload (Class Unloaded). A collection
 // has freed a class whose loader is gone.
@@ -692,6 +736,13 @@ func (e *EventClassUnload) Commit() {
 
 //go:noinline
 func (e *EventClassUnload) commit() {
+	if typeOfEventClassUnload.Probed(&e.core) {
+		probeOfEventClassUnload.Fire([]usdt.Arg{
+			usdt.String(e.unloadedClass.OrZero().Name),
+			usdt.Integer(e.address),
+			usdt.Bool(e.shared),
+		})
+	}
 	typeOfEventClassUnload.Commit(&e.core, []event.Field{
 		e.unloadedClass.Field(),
 		e.definingClassLoader.Field(),
@@ -731,13 +782,13 @@ func (e *EventClassUnload) GetAddress() uint64 { return e.address }
 // SetStartTime gives the start in place of the clock.
 func (e *EventClassUnload) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventClassUnload) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventClassUnload) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventClassUnload) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -752,6 +803,13 @@ func (e *EventClassUnload) Load(from event.Value) {
 	e.shared = r.Field("shared").Bool()
 	e.address = event.LoadInteger[uint64](r.Field("address"))
 }
+
+// HookClassUnload has every commit call hook, in the committing goroutine.
+func HookClassUnload(hook func(EventClassUnload)) (remove func()) {
+	return event.Hook(&typeOfEventClassUnload, hook)
+}
+
+var probeOfEventClassUnload = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventClassUnload, Name: "vm:class__unloaded", Arguments: "s 8 1"}
 
 // EventClassLoadingStatistics is the event vm.ClassLoadingStatistics (Class
 // Totals). How many classes have come and gone since the machine started.
@@ -810,13 +868,13 @@ func (e *EventClassLoadingStatistics) GetUnloadedClassCount() int64 { return e.u
 // SetStartTime gives the start in place of the clock.
 func (e *EventClassLoadingStatistics) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventClassLoadingStatistics) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventClassLoadingStatistics) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventClassLoadingStatistics) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -830,8 +888,312 @@ func (e *EventClassLoadingStatistics) Load(from event.Value) {
 	e.unloadedClassCount = event.LoadInteger[int64](r.Field("unloadedClassCount"))
 }
 
+// HookClassLoadingStatistics has every commit call hook, in the committing
+// goroutine.
+func HookClassLoadingStatistics(hook func(EventClassLoadingStatistics)) (remove func()) {
+	return event.Hook(&typeOfEventClassLoadingStatistics, hook)
+}
+
 // RegisterClassLoadingStatisticsPeriodic adds a callback that commits any
 // number of EventClassLoadingStatistics when its period comes round.
 func RegisterClassLoadingStatisticsPeriodic(emit func()) (remove func()) {
 	return typeOfEventClassLoadingStatistics.RegisterPeriodic(emit)
+}
+
+// EventConcurrentKickoff is the event vm.ConcurrentKickoff (Concurrent Marking
+// Starts). The collector has begun to mark while the program runs.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventConcurrentKickoff struct {
+	core             event.State
+	reason           KickoffReason
+	languageReason   LanguageKickoffReason
+	tenureFreeBytes  uint64
+	nurseryFreeBytes uint64
+	traceTarget      uint64
+	kickOffThreshold uint64
+	remainingFree    uint64
+	has              [1]bool
+}
+
+// Type returns the event's type.
+func (EventConcurrentKickoff) Type() *event.Type { return &typeOfEventConcurrentKickoff }
+
+// Enabled reports whether anything listens.
+func (EventConcurrentKickoff) Enabled() bool { return typeOfEventConcurrentKickoff.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventConcurrentKickoff) ShouldCommit() bool {
+	return typeOfEventConcurrentKickoff.Enabled() && typeOfEventConcurrentKickoff.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventConcurrentKickoff) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventConcurrentKickoff) Commit() {
+	if typeOfEventConcurrentKickoff.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventConcurrentKickoff) commit() {
+	typeOfEventConcurrentKickoff.Commit(&e.core, []event.Field{
+		enumOfKickoffReason.Field(int32(e.reason)),
+		enumOfLanguageKickoffReason.Field(int32(e.languageReason)),
+		event.Long(e.tenureFreeBytes),
+		event.Optional(e.has[0], event.Long(e.nurseryFreeBytes), event.NoLong),
+		event.Long(e.traceTarget),
+		event.Long(e.kickOffThreshold),
+		event.Long(e.remainingFree),
+	})
+}
+
+// SetReason sets reason.
+func (e *EventConcurrentKickoff) SetReason(v KickoffReason) { e.reason = v }
+
+// GetReason returns reason.
+func (e *EventConcurrentKickoff) GetReason() KickoffReason { return e.reason }
+
+// SetLanguageReason sets languageReason (Language's Reason). Counts only if the
+// reason defers to it.
+func (e *EventConcurrentKickoff) SetLanguageReason(v LanguageKickoffReason) { e.languageReason = v }
+
+// GetLanguageReason returns languageReason.
+func (e *EventConcurrentKickoff) GetLanguageReason() LanguageKickoffReason { return e.languageReason }
+
+// SetTenureFreeBytes sets tenureFreeBytes (Free in the Old Space), in bytes.
+func (e *EventConcurrentKickoff) SetTenureFreeBytes(v uint64) { e.tenureFreeBytes = v }
+
+// GetTenureFreeBytes returns tenureFreeBytes.
+func (e *EventConcurrentKickoff) GetTenureFreeBytes() uint64 { return e.tenureFreeBytes }
+
+// SetNurseryFreeBytes sets nurseryFreeBytes (Free in the Nursery), in bytes.
+// Absent if the heap has no nursery.
+func (e *EventConcurrentKickoff) SetNurseryFreeBytes(v uint64) {
+	e.nurseryFreeBytes, e.has[0] = v, true
+}
+
+// GetNurseryFreeBytes returns nurseryFreeBytes.
+func (e *EventConcurrentKickoff) GetNurseryFreeBytes() uint64 { return e.nurseryFreeBytes }
+
+// HasNurseryFreeBytes reports whether nurseryFreeBytes is set.
+func (e *EventConcurrentKickoff) HasNurseryFreeBytes() bool { return e.has[0] }
+
+// ClearNurseryFreeBytes makes nurseryFreeBytes absent again.
+func (e *EventConcurrentKickoff) ClearNurseryFreeBytes() {
+	var zero uint64
+	e.nurseryFreeBytes, e.has[0] = zero, false
+}
+
+// SetTraceTarget sets traceTarget (To Be Marked), in bytes.
+func (e *EventConcurrentKickoff) SetTraceTarget(v uint64) { e.traceTarget = v }
+
+// GetTraceTarget returns traceTarget.
+func (e *EventConcurrentKickoff) GetTraceTarget() uint64 { return e.traceTarget }
+
+// SetKickOffThreshold sets kickOffThreshold (Threshold), in bytes. Marking
+// starts when less than this is free.
+func (e *EventConcurrentKickoff) SetKickOffThreshold(v uint64) { e.kickOffThreshold = v }
+
+// GetKickOffThreshold returns kickOffThreshold.
+func (e *EventConcurrentKickoff) GetKickOffThreshold() uint64 { return e.kickOffThreshold }
+
+// SetRemainingFree sets remainingFree (Free in All), in bytes.
+func (e *EventConcurrentKickoff) SetRemainingFree(v uint64) { e.remainingFree = v }
+
+// GetRemainingFree returns remainingFree.
+func (e *EventConcurrentKickoff) GetRemainingFree() uint64 { return e.remainingFree }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventConcurrentKickoff) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventConcurrentKickoff) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventConcurrentKickoff) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventConcurrentKickoff) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventConcurrentKickoff) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventConcurrentKickoff) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.reason = KickoffReason(enumOfKickoffReason.Load(r.Field("reason")))
+	e.languageReason = LanguageKickoffReason(enumOfLanguageKickoffReason.Load(r.Field("languageReason")))
+	e.tenureFreeBytes = event.LoadInteger[uint64](r.Field("tenureFreeBytes"))
+	e.nurseryFreeBytes = event.LoadInteger[uint64](r.Field("nurseryFreeBytes"))
+	e.has[0] = r.Field("nurseryFreeBytes").Present()
+	e.traceTarget = event.LoadInteger[uint64](r.Field("traceTarget"))
+	e.kickOffThreshold = event.LoadInteger[uint64](r.Field("kickOffThreshold"))
+	e.remainingFree = event.LoadInteger[uint64](r.Field("remainingFree"))
+}
+
+// HookConcurrentKickoff has every commit call hook, in the committing
+// goroutine.
+func HookConcurrentKickoff(hook func(EventConcurrentKickoff)) (remove func()) {
+	return event.Hook(&typeOfEventConcurrentKickoff, hook)
+}
+
+// EventCounters is the event vm.Counters. The values of the catalog's counters.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// period=1s.
+type EventCounters struct {
+	core                         event.State
+	javaClsLoadedClasses         int64
+	javaClsUnloadedClasses       int64
+	javaClsSharedLoadedClasses   int64
+	javaClsSharedUnloadedClasses int64
+	sunClsLoadedBytes            int64
+	sunClsUnloadedBytes          int64
+	sunClsSharedLoadedBytes      int64
+	sunClsSharedUnloadedBytes    int64
+	sunClsTime                   time.Duration
+}
+
+// Type returns the event's type.
+func (EventCounters) Type() *event.Type { return &typeOfEventCounters }
+
+// Enabled reports whether anything listens.
+func (EventCounters) Enabled() bool { return typeOfEventCounters.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventCounters) ShouldCommit() bool {
+	return typeOfEventCounters.Enabled() && typeOfEventCounters.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventCounters) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventCounters) Commit() {
+	if typeOfEventCounters.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventCounters) commit() {
+	typeOfEventCounters.Commit(&e.core, []event.Field{
+		event.Long(e.javaClsLoadedClasses),
+		event.Long(e.javaClsUnloadedClasses),
+		event.Long(e.javaClsSharedLoadedClasses),
+		event.Long(e.javaClsSharedUnloadedClasses),
+		event.Long(e.sunClsLoadedBytes),
+		event.Long(e.sunClsUnloadedBytes),
+		event.Long(e.sunClsSharedLoadedBytes),
+		event.Long(e.sunClsSharedUnloadedBytes),
+		event.Long(int64(e.sunClsTime)),
+	})
+}
+
+// SetLoadedClasses sets javaClsLoadedClasses (Classes Loaded).
+func (e *EventCounters) SetLoadedClasses(v int64) { e.javaClsLoadedClasses = v }
+
+// GetLoadedClasses returns javaClsLoadedClasses.
+func (e *EventCounters) GetLoadedClasses() int64 { return e.javaClsLoadedClasses }
+
+// SetUnloadedClasses sets javaClsUnloadedClasses (Classes Unloaded).
+func (e *EventCounters) SetUnloadedClasses(v int64) { e.javaClsUnloadedClasses = v }
+
+// GetUnloadedClasses returns javaClsUnloadedClasses.
+func (e *EventCounters) GetUnloadedClasses() int64 { return e.javaClsUnloadedClasses }
+
+// SetSharedLoadedClasses sets javaClsSharedLoadedClasses (Shared Classes
+// Loaded).
+func (e *EventCounters) SetSharedLoadedClasses(v int64) { e.javaClsSharedLoadedClasses = v }
+
+// GetSharedLoadedClasses returns javaClsSharedLoadedClasses.
+func (e *EventCounters) GetSharedLoadedClasses() int64 { return e.javaClsSharedLoadedClasses }
+
+// SetSharedUnloadedClasses sets javaClsSharedUnloadedClasses (Shared Classes
+// Unloaded).
+func (e *EventCounters) SetSharedUnloadedClasses(v int64) { e.javaClsSharedUnloadedClasses = v }
+
+// GetSharedUnloadedClasses returns javaClsSharedUnloadedClasses.
+func (e *EventCounters) GetSharedUnloadedClasses() int64 { return e.javaClsSharedUnloadedClasses }
+
+// SetLoadedBytes sets sunClsLoadedBytes (Size of the Classes Loaded), in bytes.
+func (e *EventCounters) SetLoadedBytes(v int64) { e.sunClsLoadedBytes = v }
+
+// GetLoadedBytes returns sunClsLoadedBytes.
+func (e *EventCounters) GetLoadedBytes() int64 { return e.sunClsLoadedBytes }
+
+// SetUnloadedBytes sets sunClsUnloadedBytes (Size of the Classes Unloaded), in
+// bytes.
+func (e *EventCounters) SetUnloadedBytes(v int64) { e.sunClsUnloadedBytes = v }
+
+// GetUnloadedBytes returns sunClsUnloadedBytes.
+func (e *EventCounters) GetUnloadedBytes() int64 { return e.sunClsUnloadedBytes }
+
+// SetSharedLoadedBytes sets sunClsSharedLoadedBytes (Size of the Shared Classes
+// Loaded), in bytes.
+func (e *EventCounters) SetSharedLoadedBytes(v int64) { e.sunClsSharedLoadedBytes = v }
+
+// GetSharedLoadedBytes returns sunClsSharedLoadedBytes.
+func (e *EventCounters) GetSharedLoadedBytes() int64 { return e.sunClsSharedLoadedBytes }
+
+// SetSharedUnloadedBytes sets sunClsSharedUnloadedBytes (Size of the Shared
+// Classes Unloaded), in bytes.
+func (e *EventCounters) SetSharedUnloadedBytes(v int64) { e.sunClsSharedUnloadedBytes = v }
+
+// GetSharedUnloadedBytes returns sunClsSharedUnloadedBytes.
+func (e *EventCounters) GetSharedUnloadedBytes() int64 { return e.sunClsSharedUnloadedBytes }
+
+// SetClassTime sets sunClsTime (Time Spent on Classes).
+func (e *EventCounters) SetClassTime(v time.Duration) { e.sunClsTime = v }
+
+// GetClassTime returns sunClsTime.
+func (e *EventCounters) GetClassTime() time.Duration { return e.sunClsTime }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventCounters) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventCounters) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventCounters) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventCounters) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventCounters) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventCounters) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.javaClsLoadedClasses = event.LoadInteger[int64](r.Field("javaClsLoadedClasses"))
+	e.javaClsUnloadedClasses = event.LoadInteger[int64](r.Field("javaClsUnloadedClasses"))
+	e.javaClsSharedLoadedClasses = event.LoadInteger[int64](r.Field("javaClsSharedLoadedClasses"))
+	e.javaClsSharedUnloadedClasses = event.LoadInteger[int64](r.Field("javaClsSharedUnloadedClasses"))
+	e.sunClsLoadedBytes = event.LoadInteger[int64](r.Field("sunClsLoadedBytes"))
+	e.sunClsUnloadedBytes = event.LoadInteger[int64](r.Field("sunClsUnloadedBytes"))
+	e.sunClsSharedLoadedBytes = event.LoadInteger[int64](r.Field("sunClsSharedLoadedBytes"))
+	e.sunClsSharedUnloadedBytes = event.LoadInteger[int64](r.Field("sunClsSharedUnloadedBytes"))
+	e.sunClsTime = r.Field("sunClsTime").Duration()
+}
+
+// HookCounters has every commit call hook, in the committing goroutine.
+func HookCounters(hook func(EventCounters)) (remove func()) {
+	return event.Hook(&typeOfEventCounters, hook)
+}
+
+// RegisterCountersPeriodic adds a callback that commits any number of
+// EventCounters when its period comes round.
+func RegisterCountersPeriodic(emit func()) (remove func()) {
+	return typeOfEventCounters.RegisterPeriodic(emit)
 }

@@ -4,6 +4,45 @@ package generated
 
 import "github.com/eventgen/eventgen/runtime/event"
 
+// KickoffReason is the enum vm.types.KickoffReason. Why marking starts.
+type KickoffReason int32
+
+// The values of KickoffReason.
+const (
+	KickoffReasonThreshold KickoffReason = 1
+	KickoffReasonPercolate KickoffReason = 2
+	// KickoffReasonLanguageDefined is LanguageDefined. The language gives the
+	// reason.
+	KickoffReasonLanguageDefined KickoffReason = 3
+)
+
+var enumOfKickoffReason = event.Enum{
+	{Number: 1, Name: "Threshold", Text: "Kickoff threshold reached"},
+	{Number: 2, Name: "Percolate", Text: "Next scavenge will percolate"},
+	{Number: 3, Name: "LanguageDefined", Text: "LanguageDefined"},
+}
+
+// String returns what a recording shows: the label, else the name, else
+// "unknown".
+func (v KickoffReason) String() string { return enumOfKickoffReason.Text(int32(v)) }
+
+// LanguageKickoffReason is the enum vm.types.LanguageKickoffReason. Why the
+// language asks for marking.
+type LanguageKickoffReason int32
+
+// The values of LanguageKickoffReason.
+const (
+	LanguageKickoffReasonUnloadClasses LanguageKickoffReason = 1
+)
+
+var enumOfLanguageKickoffReason = event.Enum{
+	{Number: 1, Name: "UnloadClasses", Text: "Unloading of classes requested"},
+}
+
+// String returns what a recording shows: the label, else the name, else
+// "unknown".
+func (v LanguageKickoffReason) String() string { return enumOfLanguageKickoffReason.Text(int32(v)) }
+
 // GCThresholdUpdater is the enum vm.types.GCThresholdUpdater. What moved the
 // metaspace limit.
 type GCThresholdUpdater int32

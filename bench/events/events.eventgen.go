@@ -78,13 +78,13 @@ func (e *EventInstant) GetText() string { return e.text }
 // SetStartTime gives the start in place of the clock.
 func (e *EventInstant) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventInstant) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventInstant) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventInstant) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -98,6 +98,11 @@ func (e *EventInstant) Load(from event.Value) {
 	e.b = event.LoadInteger[int64](r.Field("b"))
 	e.c = event.LoadInteger[int32](r.Field("c"))
 	e.text = r.Field("text").Text()
+}
+
+// HookInstant has every commit call hook, in the committing goroutine.
+func HookInstant(hook func(EventInstant)) (remove func()) {
+	return event.Hook(&typeOfEventInstant, hook)
 }
 
 // EventTimed is the event bench.Timed.
@@ -193,13 +198,13 @@ func (e *EventTimed) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 // SetEndTime gives the end in place of the clock.
 func (e *EventTimed) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventTimed) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventTimed) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventTimed) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -213,6 +218,11 @@ func (e *EventTimed) Load(from event.Value) {
 	e.b = event.LoadInteger[int64](r.Field("b"))
 	e.c = event.LoadInteger[int32](r.Field("c"))
 	e.text = r.Field("text").Text()
+}
+
+// HookTimed has every commit call hook, in the committing goroutine.
+func HookTimed(hook func(EventTimed)) (remove func()) {
+	return event.Hook(&typeOfEventTimed, hook)
 }
 
 // EventTraced is the event bench.Traced.
@@ -287,13 +297,13 @@ func (e *EventTraced) GetText() string { return e.text }
 // SetStartTime gives the start in place of the clock.
 func (e *EventTraced) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventTraced) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventTraced) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventTraced) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -307,6 +317,11 @@ func (e *EventTraced) Load(from event.Value) {
 	e.b = event.LoadInteger[int64](r.Field("b"))
 	e.c = event.LoadInteger[int32](r.Field("c"))
 	e.text = r.Field("text").Text()
+}
+
+// HookTraced has every commit call hook, in the committing goroutine.
+func HookTraced(hook func(EventTraced)) (remove func()) {
+	return event.Hook(&typeOfEventTraced, hook)
 }
 
 // EventDisabled is the event bench.Disabled.
@@ -380,13 +395,13 @@ func (e *EventDisabled) GetText() string { return e.text }
 // SetStartTime gives the start in place of the clock.
 func (e *EventDisabled) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventDisabled) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventDisabled) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventDisabled) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -400,4 +415,9 @@ func (e *EventDisabled) Load(from event.Value) {
 	e.b = event.LoadInteger[int64](r.Field("b"))
 	e.c = event.LoadInteger[int32](r.Field("c"))
 	e.text = r.Field("text").Text()
+}
+
+// HookDisabled has every commit call hook, in the committing goroutine.
+func HookDisabled(hook func(EventDisabled)) (remove func()) {
+	return event.Hook(&typeOfEventDisabled, hook)
 }

@@ -42,6 +42,7 @@ func (r *resolver) event(n *node) *Event {
 		e.Fields = append(e.Fields, f)
 	}
 	r.settings(e, n)
+	r.eventNodes[e] = n
 	return e
 }
 

@@ -53,12 +53,17 @@ func (r *resolver) field(n *node) *Field {
 	}
 	switch transition := n.get("transition"); {
 	case transition == "":
-	case transition != "from" && transition != "to":
-		r.fail(n, n.at("transition"), `transition is %s; it must be "from" or "to"`, quote(transition))
 	case n.parent.spec.name != "Event":
 		r.fail(n, n.at("transition"), "only an event's field can have a transition")
 	default:
 		f.Transition = strings.ToUpper(transition[:1]) + transition[1:]
+	}
+	switch f.Optional = n.flag("optional", false); {
+	case !f.Optional:
+	case n.parent.spec.name != "Event":
+		r.fail(n, n.at("optional"), "only an event's field can be optional")
+	case f.Array || f.Inline || f.Base == Boolean || f.Base == Char:
+		r.fail(n, n.at("optional"), "a recording has no way to leave out an array, an inline struct, a boolean or a char: use an enum or a reference")
 	}
 	return &f
 }

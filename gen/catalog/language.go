@@ -27,7 +27,18 @@ const (
 	contentTypeName
 	period
 	transition
+	cycle
+	units
+	variability
 )
+
+// choices holds the values of the kinds that allow no others.
+var choices = map[valueKind][]string{
+	transition:  {"from", "to"},
+	cycle:       {"alone", "join", "end"},
+	units:       {"none", "bytes", "ticks", "events", "hertz"},
+	variability: {"constant", "monotonic", "variable"},
+}
 
 var (
 	label        = attributeSpec{"label", text, false, "A short title for people."}
@@ -37,14 +48,18 @@ var (
 	internal     = attributeSpec{"internal", flag, false, "Accepted for the JDK's catalogs, and ignored."}
 )
 
-const root = "Metadata"
+const (
+	root = "Metadata"
+	// template is the element whose contents are not the language's.
+	template = "Verbose"
+)
 
 var language = []elementSpec{
-	{root, "A catalog of events and types.", []string{"Event", "Type", "Relation", "Include", "XmlType", "XmlContentType"}, []attributeSpec{
+	{root, "A catalog of events and types.", []string{"Event", "Type", "Relation", "Counter", "Include", "XmlType", "XmlContentType"}, []attributeSpec{
 		{"namespace", text, false, "The prefix of the recorded names, such as shop."},
 		description,
 	}},
-	{"Event", "An event type.", []string{"Field"}, []attributeSpec{
+	{"Event", "An event type.", []string{"Field", template}, []attributeSpec{
 		{"name", text, true, "Recorded as namespace.Name; the Go struct is EventName."},
 		label, description,
 		{"category", text, false, "A path with commas, such as \"Shop, HTTP\"."},
@@ -58,6 +73,8 @@ var language = []elementSpec{
 		{"period", period, false, "Makes the event periodic: beginChunk, endChunk, everyChunk, or an interval such as \"1 s\"."},
 		{"cutoff", flag, false, "Gives the event a cutoff setting in place of a threshold."},
 		{"level", text, false, "The choices for a level setting, with commas; the first is the default."},
+		{"probe", text, false, "Fires a USDT probe of this name, or provider:name. The provider defaults to the namespace."},
+		{"probeArgs", text, false, "The probe's arguments, as paths with commas. The default is the event's fields."},
 		experimental, goName, internal,
 		{"commitState", text, false, "Accepted for the JDK's catalogs, and ignored."},
 	}},
@@ -72,6 +89,7 @@ var language = []elementSpec{
 		{"contentType", contentTypeName, false, "The unit of a number."},
 		{"array", flag, false, "Makes the field a slice."},
 		{"struct", flag, false, "Writes the type's fields in place, and not as a reference."},
+		{"optional", flag, false, "Makes an event's field absent until it is set."},
 		{"relation", text, false, "The Relation that this field takes part in."},
 		{"transition", transition, false, "Marks a thread that the event hands work from or to."},
 		experimental, goName, internal,
@@ -86,6 +104,17 @@ var language = []elementSpec{
 	{"Relation", "Ties together fields that hold the same kind of id.", nil, []attributeSpec{
 		{"name", text, true, "What fields give as their relation."},
 		label, description,
+	}},
+	{template, "How a verbose log shows the event: a line, or the XML inside this element.", nil, []attributeSpec{
+		{"line", text, false, "One line of text, with fields in braces, as in \"loaded {class.name}\"."},
+		{"cycle", cycle, false, "alone (the default) is written at once; join waits in the chain for an end."},
+		description,
+	}},
+	{"Counter", "A number that the program keeps up to date.", nil, []attributeSpec{
+		{"name", text, true, "Published as namespace.name, or as it stands if it has a dot."},
+		{"units", units, false, "none (the default), bytes, events, hertz, or ticks for a duration."},
+		{"variability", variability, false, "monotonic (the default), variable or constant."},
+		label, description, goName,
 	}},
 	{"Include", "Adds the declarations of another file.", nil, []attributeSpec{
 		{"href", text, true, "A local path, relative to this file."},

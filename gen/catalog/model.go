@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/internal/xmlfile"
-	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // Pos is a place in a catalog. It is zero in a model made from a recording.
@@ -19,6 +18,11 @@ type Catalog struct {
 	Events      []*Event
 	Types       []*Type // without the built-in ones
 	Relations   []*Relation
+	// Counters are also the fields of the last event, which samples them.
+	Counters []*Counter
+	// Recorded says that the model was made from a recording, which knows nothing
+	// of Go names, templates and probes.
+	Recorded bool
 }
 
 // A Decl is what all declarations have.
@@ -44,7 +48,12 @@ type Event struct {
 	Settings []Setting
 	Levels   []string
 	Fields   []*Field
+	Verbose  *Verbose
+	Probe    *Probe
 }
+
+// SamplesCounters reports whether e is the event that holds a catalog's counters.
+func (e *Event) SamplesCounters() bool { return len(e.Fields) > 0 && e.Fields[0].Counter != nil }
 
 // A Setting is a setting of an event, with its default.
 type Setting struct{ Name, Default string }
@@ -119,6 +128,10 @@ type Field struct {
 	Type    *Type
 	Inline  bool
 	Array   bool
+	// Optional says that the field is absent until it is set.
+	Optional bool
+	// Counter is what the field samples, if anything.
+	Counter *Counter
 
 	Content    ContentType
 	Relation   *Relation
@@ -210,42 +223,4 @@ var unitWords = map[string]string{
 	"Timespan(MILLISECONDS)": "milliseconds", "Timespan(SECONDS)": "seconds",
 	"Timestamp(TICKS)": "Unix nanoseconds", "Timestamp(MILLISECONDS_SINCE_EPOCH)": "Unix milliseconds",
 	"Percentage": "fraction (1 is 100%)", "MemoryAddress": "memory address",
-}
-
-// RecordedType returns the name of the field's type in a recording.
-func (f *Field) RecordedType() string {
-	switch {
-	case f.Type != nil:
-		return f.Type.FullName
-	case f.Widened:
-		return string(Short)
-	case f.Base == String || f.Base == Error || f.Base == TraceID || f.Base == SpanID:
-		return "java.lang.String"
-	}
-	return string(f.Base)
-}
-
-// baseAnnotation names a field's base where its recorded type does not.
-const baseAnnotation = "eventgen.CatalogType"
-
-// RecordedAnnotations returns the annotations that precede the field's label.
-func (f *Field) RecordedAnnotations() []string {
-	space := "jdk.jfr."
-	if f.Array {
-		space = jfr.ElementSpace
-	}
-	var list []string
-	if f.Unsigned {
-		list = append(list, space+"Unsigned")
-	}
-	for _, a := range f.Content.Annotations {
-		list = append(list, space+a.String())
-	}
-	if f.Relation != nil {
-		list = append(list, f.Relation.FullName)
-	}
-	if f.Widened || f.Base == Error || f.Base == TraceID || f.Base == SpanID {
-		list = append(list, baseAnnotation+"("+string(f.Base)+")")
-	}
-	return list
 }

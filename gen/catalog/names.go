@@ -81,6 +81,8 @@ func (r *resolver) decl(n *node) Decl {
 	fault := ""
 	switch kind := n.spec.name; {
 	case d.Name == "":
+	case kind == "Counter":
+		fault = counterNameFault(d.Name)
 	case kind == "Value" && isWord(d.Name): // its Go name begins with its type's
 		fault = nameFault("V"+d.Name, false)
 	default:

@@ -24,6 +24,9 @@ type node struct {
 	attributes []attribute
 	parent     *node
 	children   []*node
+	// source is kept for a template, with the places of the elements inside it.
+	source *etree.Element
+	inside []Pos
 }
 
 type attribute struct {
@@ -179,12 +182,19 @@ func (p *parser) tree(name string, data []byte) (*node, error) {
 		return nil, err
 	}
 	var places []Pos
+	inTemplate := 0 // the depth
 	err = file.Scan(func(token xml.Token, pos Pos) error {
 		switch token := token.(type) {
 		case xml.StartElement:
-			places = append(places, pos)
+			if places = append(places, pos); inTemplate > 0 || token.Name.Local == template {
+				inTemplate++
+			}
+		case xml.EndElement:
+			inTemplate = max(0, inTemplate-1)
 		case xml.CharData:
-			if text := bytes.TrimSpace(token); len(text) > 0 {
+			if text := bytes.TrimSpace(token); len(text) > 0 && inTemplate == 1 {
+				p.faults.Addf(pos.SkipSpace(), `stray text %s: a template is XML elements, or a line="..."`, quote(string(text)))
+			} else if len(text) > 0 && inTemplate == 0 {
 				p.faults.Addf(pos.SkipSpace(), "stray text %s: a catalog has only elements, and text belongs in a description", quote(string(text)))
 			}
 		}
@@ -213,8 +223,13 @@ func (p *parser) element(e *etree.Element, parent *node, places *[]Pos) *node {
 		skip(e, places)
 		return nil
 	}
-	*places = (*places)[1:]
 	p.attributes(e, n)
+	if e.Tag == template {
+		n.source, n.inside = e, (*places)[1:]
+		skip(e, places)
+		return n
+	}
+	*places = (*places)[1:]
 	for _, token := range e.Child {
 		if inner, ok := token.(*etree.Element); ok {
 			if child := p.element(inner, n, places); child != nil {
@@ -288,6 +303,8 @@ func (p *parser) attributes(e *etree.Element, n *node) {
 			p.fail(n, n.at(spec.name), "<%s> needs a %s", e.Tag, spec.name)
 		case spec.kind == flag && n.find(spec.name) != nil && n.flag(spec.name, true) != n.flag(spec.name, false):
 			p.fail(n, n.at(spec.name), `%s is %s; it must be "true" or "false"`, spec.name, quote(value))
+		case value != "" && choices[spec.kind] != nil && !slices.Contains(choices[spec.kind], value):
+			p.fail(n, n.at(spec.name), `%s is %s; it must be "%s"`, spec.name, quote(value), strings.Join(choices[spec.kind], `" or "`))
 		}
 	}
 }

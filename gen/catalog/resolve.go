@@ -21,6 +21,7 @@ type resolver struct {
 	javaNames    map[string]*node // the XmlTypes that stand for a Type
 	typeNames    register         // of types and relations, which share a prefix
 	fieldNodes   map[*Field]*node
+	eventNodes   map[*Event]*node
 }
 
 func resolve(path string, data []byte, prelude *resolver) *resolver {
@@ -28,7 +29,7 @@ func resolve(path string, data []byte, prelude *resolver) *resolver {
 		parser: parser{done: map[string]bool{}}, prelude: prelude,
 		primitives: map[string]Field{}, contentTypes: map[string]ContentType{},
 		types: map[string]*Type{}, relations: map[string]*Relation{},
-		javaNames: map[string]*node{}, typeNames: register{}, fieldNodes: map[*Field]*node{},
+		javaNames: map[string]*node{}, typeNames: register{}, fieldNodes: map[*Field]*node{}, eventNodes: map[*Event]*node{},
 	}
 	top := r.file(path, data)
 	if r.broken {
@@ -82,6 +83,11 @@ func resolve(path string, data []byte, prelude *resolver) *resolver {
 		r.catalog.Events = append(r.catalog.Events, e)
 	}
 	r.checkNesting()
+	probes := register{}
+	for _, e := range r.catalog.Events {
+		e.Verbose, e.Probe = r.verbose(e), r.probe(e, probes)
+	}
+	r.counters(byKind["Counter"], seen)
 	return r
 }
 

@@ -20,6 +20,9 @@ func XSD() []byte {
 			document(child(schema, "element", "name", root, "type", root), spec.help)
 		}
 		t := child(schema, "complexType", "name", spec.name)
+		if spec.name == template {
+			child(child(t, "sequence"), "any", "processContents", "skip", "minOccurs", "0", "maxOccurs", "unbounded")
+		}
 		if len(spec.children) > 0 {
 			choice := child(t, "choice", "minOccurs", "0", "maxOccurs", "unbounded")
 			for _, name := range spec.children {
@@ -40,7 +43,9 @@ func XSD() []byte {
 	suggestions(schema, xsdTypes[typeName], types)
 	suggestions(schema, xsdTypes[contentTypeName], slices.Collect(maps.Keys(known.contentTypes)))
 	suggestions(schema, xsdTypes[period], []string{"beginChunk", "endChunk", "everyChunk", "1 s"})
-	enumeration(child(schema, "simpleType", "name", xsdTypes[transition]), []string{"from", "to"})
+	for _, kind := range slices.Sorted(maps.Keys(choices)) {
+		enumeration(child(schema, "simpleType", "name", xsdTypes[kind]), choices[kind])
+	}
 
 	doc.Indent(2)
 	data, _ := doc.WriteToBytes() // writing to memory does not fail
@@ -50,6 +55,7 @@ func XSD() []byte {
 var xsdTypes = map[valueKind]string{
 	text: "xs:string", flag: "xs:boolean",
 	typeName: "TypeName", contentTypeName: "ContentTypeName", period: "Period", transition: "Transition",
+	cycle: "Cycle", units: "Units", variability: "Variability",
 }
 
 func child(parent *etree.Element, tag string, attributes ...string) *etree.Element {

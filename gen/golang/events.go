@@ -10,7 +10,7 @@ import (
 
 func (e *emitter) events(c *catalog.Catalog) {
 	for _, ev := range c.Events {
-		x := eventEmitter{e, ev, EventName(ev), privateNames(ev)}
+		x := e.forEvent(ev)
 		x.structure()
 		x.gates()
 		x.writer()
@@ -18,6 +18,7 @@ func (e *emitter) events(c *catalog.Catalog) {
 		x.times()
 		x.loader()
 		x.registration()
+		x.probe()
 	}
 }
 
@@ -27,6 +28,21 @@ type eventEmitter struct {
 	event   *catalog.Event
 	name    string
 	private map[*catalog.Field]string
+	// optional numbers the optional fields.
+	optional map[*catalog.Field]int
+}
+
+func (e *emitter) forEvent(ev *catalog.Event) eventEmitter {
+	x := eventEmitter{e, ev, EventName(ev), privateNames(ev), map[*catalog.Field]int{}}
+	for _, f := range ev.Fields {
+		if f.Optional {
+			x.optional[f] = len(x.optional)
+		}
+	}
+	e.isSet = func(f *catalog.Field) *jen.Statement {
+		return jen.Id("e").Dot(presenceField).Index(jen.Lit(x.optional[f]))
+	}
+	return x
 }
 
 func (x eventEmitter) eventType() *jen.Statement             { return jen.Id(typeVariable(x.event)) }
@@ -51,6 +67,9 @@ func (x eventEmitter) structure() {
 		g.Id(stateField).Add(runtime("State"))
 		for _, f := range x.event.Fields {
 			g.Id(x.private[f]).Add(goType(f))
+		}
+		if len(x.optional) > 0 {
+			g.Id(presenceField).Index(jen.Lit(len(x.optional))).Bool()
 		}
 	})
 	x.declare("Type returns the event's type.").Func().Params(jen.Id(x.name)).Id("Type").Params().Op("*").Add(runtime("Type")).
@@ -79,8 +98,8 @@ func (x eventEmitter) writer() {
 	commit := func(fields jen.Code) jen.Code {
 		return x.eventType().Dot("Commit").Call(jen.Op("&").Add(state()), fields)
 	}
-	var body []jen.Code
-	fields, isFlat := flatten(nil, x.event.Fields, x.field)
+	body := x.fireProbe()
+	fields, isFlat := x.flatten(nil, x.event.Fields, x.field)
 	if !isFlat || takesWork(x.event.Fields) {
 		body = append(body, jen.If(jen.Op("!").Add(x.eventType()).Dot("Accept").Call(jen.Op("&").Add(state()))).Block(jen.Return()))
 	}
@@ -105,9 +124,20 @@ func (x eventEmitter) accessors() {
 			Block(jen.List(x.field(x.event.Fields[0]), x.field(x.event.Fields[1])).Op("=").Add(runtime("TraceOf")).Call(jen.Id("ctx")))
 	}
 	for _, f := range x.event.Fields {
-		x.method("Set"+FieldName(f), describe("sets "+f.Name, f.Decl, unitRemark(f))).Params(jen.Id("v").Add(goType(f))).
-			Custom(oneLine, x.field(f).Op("=").Id("v"))
+		assign := func(value, isSet jen.Code) jen.Code {
+			return jen.List(x.field(f), x.isSet(f)).Op("=").List(value, isSet)
+		}
+		set := jen.Code(x.field(f).Op("=").Id("v"))
+		if f.Optional {
+			set = assign(jen.Id("v"), jen.True())
+		}
+		x.method("Set"+FieldName(f), describe("sets "+f.Name, f.Decl, unitRemark(f))).Params(jen.Id("v").Add(goType(f))).Custom(oneLine, set)
 		x.method("Get"+FieldName(f), "returns "+f.Name+".").Params().Add(goType(f)).Custom(oneLine, jen.Return(x.field(f)))
+		if f.Optional {
+			x.method("Has"+FieldName(f), "reports whether "+f.Name+" is set.").Params().Bool().Custom(oneLine, jen.Return(x.isSet(f)))
+			x.method("Clear"+FieldName(f), "makes "+f.Name+" absent again.").Params().Block(
+				jen.Var().Id("zero").Add(goType(f)), assign(jen.Id("zero"), jen.False()))
+		}
 	}
 }
 
@@ -123,9 +153,9 @@ func (x eventEmitter) times() {
 	if x.event.Duration {
 		setter("SetEndTime", "gives the end in place of the clock.")
 	}
-	getter("StartTime", "returns the start of an event that was read back.", jen.Qual("time", "Time"))
-	getter("Duration", "returns the duration of an event that was read back.", jen.Qual("time", "Duration"))
-	getter("Goroutine", "returns the goroutine id of an event that was read back, or 0.", jen.Uint64())
+	getter("StartTime", "returns the start of an event that was read back or hooked.", jen.Qual("time", "Time"))
+	getter("Duration", "returns the duration of an event that was read back or hooked.", jen.Qual("time", "Duration"))
+	getter("Goroutine", "returns who committed an event that was read back or hooked, or 0.", jen.Uint64())
 	getter("Stack", "returns the stack trace of an event that was read back, or nil.", jen.Index().Add(runtime("Frame")))
 }
 
@@ -136,6 +166,9 @@ func (x eventEmitter) loader() {
 }
 
 func (x eventEmitter) registration() {
+	x.declare(hookName(x.event) + " has every commit call hook, in the committing goroutine.").
+		Func().Id(hookName(x.event)).Params(jen.Id("hook").Func().Params(jen.Id(x.name))).Params(jen.Id("remove").Func().Params()).
+		Block(jen.Return(runtime("Hook").Call(jen.Op("&").Add(x.eventType()), jen.Id("hook"))))
 	if !x.event.Periodic {
 		return
 	}

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -29,7 +30,7 @@ var plainTypes = map[catalog.Base]string{
 
 func elementType(f *catalog.Field) *jen.Statement {
 	switch {
-	case f.Type != nil && f.Type.IsSymbol():
+	case f.IsText():
 		return jen.String()
 	case f.Type != nil && (f.Inline || f.Type.IsEnum()):
 		return namedType(f.Type)
@@ -39,18 +40,17 @@ func elementType(f *catalog.Field) *jen.Statement {
 		return jen.Qual("time", "Duration")
 	case f.TimeUnit() > 0:
 		return jen.Qual("time", "Time")
-	case f.Base.Bits() > 0:
-		return integerType(f)
 	}
-	return jen.Id(plainTypes[f.Base])
+	return jen.Id(plainType(f))
 }
 
-func integerType(f *catalog.Field) *jen.Statement {
-	name := "int" + strconv.Itoa(f.Base.Bits())
+// plainType returns the Go type of a field's base, whatever its unit.
+func plainType(f *catalog.Field) string {
+	name := cmp.Or(plainTypes[f.Base], "int"+strconv.Itoa(f.Base.Bits()))
 	if f.Unsigned {
-		name = "u" + name
+		return "u" + name
 	}
-	return jen.Id(name)
+	return name
 }
 
 func namedType(t *catalog.Type) *jen.Statement {
@@ -61,11 +61,6 @@ func namedType(t *catalog.Type) *jen.Statement {
 }
 
 func refType(t *catalog.Type) *jen.Statement { return runtime("Ref").Types(namedType(t)) }
-
-// isBytes reports whether an array can be written as it lies in memory.
-func isBytes(f *catalog.Field) bool {
-	return f.Array && f.Base == catalog.Byte && f.DurationUnit() == 0
-}
 
 func isID(f *catalog.Field) bool { return f.Base == catalog.TraceID || f.Base == catalog.SpanID }
 
@@ -80,7 +75,7 @@ var (
 // toField returns the event.Field for one element, or for an array of bytes.
 func toField(f *catalog.Field, value *jen.Statement) jen.Code {
 	switch {
-	case isBytes(f):
+	case f.IsBytes():
 		return runtime("Bytes").Call(value)
 	case f.Type != nil && f.Type.IsSymbol():
 		return runtime("Symbol").Call(value)
@@ -95,7 +90,10 @@ func toField(f *catalog.Field, value *jen.Statement) jen.Code {
 	case f.DurationUnit() == 1 && f.Base == catalog.Long && !f.Unsigned:
 		value = jen.Int64().Call(value)
 	case f.DurationUnit() > 0:
-		value = runtime("Units").Types(integerType(f)).Call(value, jen.Qual("time", unitNames[f.DurationUnit()]))
+		value = runtime("Units").Types(jen.Id(plainType(f))).Call(value, jen.Qual("time", unitNames[f.DurationUnit()]))
+	}
+	if f.RecordedType() == "long" && f.Base != catalog.Long {
+		return runtime("Long").Call(jen.Int64().Call(value))
 	}
 	if f.Widened {
 		return runtime("Short").Call(jen.Int16().Call(value))
@@ -103,22 +101,31 @@ func toField(f *catalog.Field, value *jen.Statement) jen.Code {
 	return runtime(fieldMakers[f.Base]).Call(value)
 }
 
+// wholeField is toField for a field that is not an element, and so may be optional.
+func (e *emitter) wholeField(f *catalog.Field, value *jen.Statement) jen.Code {
+	if !f.Optional {
+		return toField(f, value)
+	}
+	absence := cmp.Or(map[string]string{"long": "NoLong", "float": "NoFloat", "double": "NoDouble"}[f.RecordedType()], "Null")
+	return runtime("Optional").Call(e.isSet(f), toField(f, value), runtime(absence))
+}
+
 // flatten appends the event.Fields of a value whose shape is fixed, with those of
 // its inline structs. It fails for any other, and for structs that are very large.
-func flatten(list []jen.Code, fields []*catalog.Field, access accessor) ([]jen.Code, bool) {
+func (e *emitter) flatten(list []jen.Code, fields []*catalog.Field, access accessor) ([]jen.Code, bool) {
 	const maxSpeltOut = 256
 	for _, f := range fields {
 		switch {
-		case f.Array && !isBytes(f) || isID(f) || f.Inline && len(list) > maxSpeltOut:
+		case f.Array && !f.IsBytes() || isID(f) || f.Inline && len(list) > maxSpeltOut:
 			return nil, false
 		case f.Inline:
 			var ok bool
-			list, ok = flatten(list, f.Type.Fields, func(inner *catalog.Field) *jen.Statement { return access(f).Dot(FieldName(inner)) })
+			list, ok = e.flatten(list, f.Type.Fields, func(inner *catalog.Field) *jen.Statement { return access(f).Dot(FieldName(inner)) })
 			if !ok {
 				return nil, false
 			}
 		default:
-			list = append(list, toField(f, access(f)))
+			list = append(list, e.wholeField(f, access(f)))
 		}
 	}
 	return list, true
@@ -144,7 +151,7 @@ func (e *emitter) writeFields(fields []*catalog.Field, access accessor) []jen.Co
 	}
 	for _, f := range fields {
 		switch {
-		case f.Array && !isBytes(f):
+		case f.Array && !f.IsBytes():
 			endRun()
 			statements = append(statements, jen.For(jen.List(jen.Id("_"), jen.Id("item")).Op(":=").Range().Add(runtime("Array")).Call(jen.Id("w"), access(f))).
 				Block(e.writeElement(f, jen.Id("item"))))
@@ -152,7 +159,7 @@ func (e *emitter) writeFields(fields []*catalog.Field, access accessor) []jen.Co
 			endRun()
 			statements = append(statements, e.writeElement(f, access(f)))
 		default:
-			run = append(run, toField(f, access(f)))
+			run = append(run, e.wholeField(f, access(f)))
 		}
 	}
 	endRun()
@@ -182,7 +189,9 @@ func (e *emitter) loadFields(fields []*catalog.Field, access accessor) []jen.Cod
 		} else {
 			value = e.loadElement(f, value)
 		}
-		statements = append(statements, access(f).Op("=").Add(value))
+		if statements = append(statements, access(f).Op("=").Add(value)); f.Optional {
+			statements = append(statements, e.isSet(f).Op("=").Id("r").Dot("Field").Call(jen.Lit(f.Name)).Dot("Present").Call())
+		}
 	}
 	return statements
 }

@@ -70,7 +70,13 @@ func TypeName(t *catalog.Type) string { return declName(t.Decl) }
 // ValueName returns the name of an enum's constant.
 func ValueName(t *catalog.Type, v *catalog.Value) string { return TypeName(t) + declName(v.Decl) }
 
+// CounterName returns the name of a counter's variable.
+func CounterName(c *catalog.Counter) string { return "Counter" + FieldName(c.Field) }
+
 func periodicName(e *catalog.Event) string  { return "Register" + declName(e.Decl) + "Periodic" }
+func hookName(e *catalog.Event) string      { return "Hook" + declName(e.Decl) }
+func templateName(e *catalog.Event) string  { return "Verbose" + declName(e.Decl) }
+func probeVariable(e *catalog.Event) string { return "probeOf" + EventName(e) }
 func serializerName(t *catalog.Type) string { return "Register" + TypeName(t) + "Serializer" }
 func typeVariable(e *catalog.Event) string  { return "typeOf" + EventName(e) }
 
@@ -81,13 +87,14 @@ func poolVariable(t *catalog.Type) string {
 	return "poolOf" + TypeName(t)
 }
 
-// stateField holds an event's event.State.
-const stateField = "core"
+// An event's struct opens with its event.State, and ends with a flag for each
+// optional field. Hooks and package eventslog rely on that.
+const stateField, presenceField = "core", "has"
 
 // privateNames returns the names of the fields in an event's struct. Nobody else
 // sees them, so a clash is simply avoided.
 func privateNames(e *catalog.Event) map[*catalog.Field]string {
-	names, taken := map[*catalog.Field]string{}, map[string]bool{stateField: true, "commit": true}
+	names, taken := map[*catalog.Field]string{}, map[string]bool{stateField: true, presenceField: true, "commit": true}
 	for _, f := range e.Fields {
 		r, size := utf8.DecodeRuneInString(f.Name)
 		name := string(unicode.ToLower(r)) + f.Name[size:]
@@ -146,6 +153,7 @@ func (n namespace) needExported(what string, d catalog.Decl, name string) {
 // CheckNames returns the clashes among the Go names of a catalog, and between
 // those and the package's own. The catalog may have other faults.
 func CheckNames(c *catalog.Catalog, options Options) catalog.Faults {
+	const ownMethod = "the event's own method"
 	var faults catalog.Faults
 	top := namespace{&faults, map[string]owner{}}
 	for name, place := range options.Declared {
@@ -153,7 +161,10 @@ func CheckNames(c *catalog.Catalog, options Options) catalog.Faults {
 	}
 	for _, e := range c.Events {
 		what := "event " + e.Name
-		names := []string{EventName(e), typeVariable(e)}
+		names := []string{EventName(e), typeVariable(e), hookName(e), probeVariable(e)}
+		if e.Verbose != nil {
+			names = append(names, templateName(e))
+		}
 		if e.Periodic {
 			names = append(names, periodicName(e))
 		}
@@ -162,11 +173,17 @@ func CheckNames(c *catalog.Catalog, options Options) catalog.Faults {
 		methods := namespace{&faults, map[string]owner{}}
 		for name, has := range map[string]bool{"SetStartTime": true, "SetEndTime": e.Duration, "SetContext": e.Context} {
 			if has {
-				methods.owners[name] = owner{"the event's own method", e.Pos}
+				methods.owners[name] = owner{ownMethod, e.Pos}
 			}
 		}
 		for _, f := range e.Fields {
-			methods.claim(what+", field "+f.Name, f.Decl, "Set"+FieldName(f))
+			if f.Counter == nil {
+				methods.claim(what+", field "+f.Name, f.Decl, "Set"+FieldName(f))
+			} else if name := "Set" + FieldName(f); methods.owners[name].what == ownMethod {
+				methods.claim("counter "+f.Counter.Name, f.Decl, name)
+			} else {
+				top.claim("counter "+f.Counter.Name, f.Decl, CounterName(f.Counter))
+			}
 		}
 	}
 	for _, t := range c.Types {

@@ -52,6 +52,7 @@ func eventSchema(ev *catalog.Event) members {
 	m.flag("Duration", ev.Duration)
 	m.flag("Thread", ev.Thread)
 	m.flag("StackTrace", ev.StackTrace)
+	m.flag("Final", ev.SamplesCounters())
 	m.strings("Levels", ev.Levels)
 	m.add("Settings", jen.Index().Add(runtime("Setting")).ValuesFunc(func(g *jen.Group) {
 		for _, s := range ev.Settings {

@@ -26,6 +26,12 @@ func init() {
 			&typeOfEventEdge,
 			&typeOfEventOpening,
 			&typeOfEventGauge,
+			&typeOfEventMaybe,
+			&typeOfEventFormats,
+			&typeOfEventCycleStart,
+			&typeOfEventCycleStep,
+			&typeOfEventCycleEnd,
+			&typeOfEventCounters,
 		},
 		Types: []event.DataType{
 			{
@@ -216,5 +222,82 @@ var typeOfEventGauge = event.Type{Schema: event.Schema{
 	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 h"}},
 	Fields: []event.FieldSchema{
 		{Name: "n", Type: "long"},
+	},
+}}
+
+var typeOfEventMaybe = event.Type{Schema: event.Schema{
+	Name:     "test.Maybe",
+	Category: []string{"Test", "Types"},
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "u8", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "eventgen.CatalogType(byte)", "eventgen.Optional"}},
+		{Name: "i32", Type: "long", Annotations: []string{"eventgen.CatalogType(int)", "eventgen.Optional"}},
+		{Name: "u64", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "eventgen.Optional"}},
+		{Name: "f32", Type: "float", Annotations: []string{"eventgen.Optional"}},
+		{Name: "f64", Type: "double", Annotations: []string{"eventgen.Optional"}},
+		{Name: "text", Type: "java.lang.String", Annotations: []string{"eventgen.Optional"}},
+		{Name: "wait", Type: "long", Annotations: []string{"jdk.jfr.Timespan(MILLISECONDS)", "eventgen.CatalogType(int)", "eventgen.Optional"}},
+		{Name: "color", Type: "test.types.Color", Pooled: true, Annotations: []string{"eventgen.Optional"}},
+		{Name: "tenant", Type: "test.types.Tenant", Pooled: true, Annotations: []string{"eventgen.Optional"}},
+	},
+}}
+
+var typeOfEventFormats = event.Type{Schema: event.Schema{
+	Name:     "test.Formats",
+	Category: []string{"Test", "Verbose"},
+	Duration: true,
+	Thread:   true,
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
+	Fields: []event.FieldSchema{
+		{Name: "n", Type: "int"},
+		{Name: "ratio", Type: "double"},
+		{Name: "text", Type: "java.lang.String"},
+		{Name: "ok", Type: "boolean"},
+		{Name: "color", Type: "test.types.Color", Pooled: true},
+		{Name: "node", Type: "test.types.Node", Pooled: true},
+		{Name: "err", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(error)"}},
+		{Name: "raw", Type: "byte", Array: true, Annotations: []string{"eventgen.element.Unsigned"}},
+	},
+}}
+
+var typeOfEventCycleStart = event.Type{Schema: event.Schema{
+	Name:     "test.CycleStart",
+	Category: []string{"Test", "Verbose"},
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "used", Type: "long"},
+	},
+}}
+
+var typeOfEventCycleStep = event.Type{Schema: event.Schema{
+	Name:     "test.CycleStep",
+	Category: []string{"Test", "Verbose"},
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "name", Type: "java.lang.String"},
+	},
+}}
+
+var typeOfEventCycleEnd = event.Type{Schema: event.Schema{
+	Name:     "test.CycleEnd",
+	Category: []string{"Test", "Verbose"},
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "used", Type: "long"},
+		{Name: "freed", Type: "long", Annotations: []string{"eventgen.Optional"}},
+	},
+}}
+
+var typeOfEventCounters = event.Type{Schema: event.Schema{
+	Name:        "test.Counters",
+	Description: "The values of the catalog's counters.",
+	Category:    []string{"Counters"},
+	Final:       true,
+	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
+	Fields: []event.FieldSchema{
+		{Name: "hits", Type: "long", Annotations: []string{"eventgen.Counter(test.hits events monotonic)"}},
+		{Name: "busy", Type: "long", Annotations: []string{"jdk.jfr.Timespan(NANOSECONDS)", "eventgen.Counter(test.busy ticks monotonic)"}},
+		{Name: "depth", Type: "long", Annotations: []string{"eventgen.Counter(test.depth none variable)"}},
+		{Name: "limit", Type: "long", Annotations: []string{"jdk.jfr.DataAmount(BYTES)", "eventgen.Counter(test.limit bytes constant)"}},
 	},
 }}

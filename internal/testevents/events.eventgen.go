@@ -5,6 +5,7 @@ package testevents
 import (
 	"context"
 	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/usdt"
 	"time"
 )
 
@@ -143,13 +144,13 @@ func (e *EventNumbers) GetF64() float64 { return e.f64 }
 // SetStartTime gives the start in place of the clock.
 func (e *EventNumbers) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventNumbers) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventNumbers) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventNumbers) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -171,6 +172,11 @@ func (e *EventNumbers) Load(from event.Value) {
 	e.letter = event.LoadInteger[uint16](r.Field("letter"))
 	e.f32 = float32(r.Field("f32").Float())
 	e.f64 = r.Field("f64").Float()
+}
+
+// HookNumbers has every commit call hook, in the committing goroutine.
+func HookNumbers(hook func(EventNumbers)) (remove func()) {
+	return event.Hook(&typeOfEventNumbers, hook)
 }
 
 // EventUnits is the event test.Units.
@@ -300,13 +306,13 @@ func (e *EventUnits) GetAddress() uint64 { return e.address }
 // SetStartTime gives the start in place of the clock.
 func (e *EventUnits) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventUnits) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventUnits) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventUnits) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -327,6 +333,11 @@ func (e *EventUnits) Load(from event.Value) {
 	e.rate = r.Field("rate").Float()
 	e.load = float32(r.Field("load").Float())
 	e.address = event.LoadInteger[uint64](r.Field("address"))
+}
+
+// HookUnits has every commit call hook, in the committing goroutine.
+func HookUnits(hook func(EventUnits)) (remove func()) {
+	return event.Hook(&typeOfEventUnits, hook)
 }
 
 // EventTexts is the event test.Texts.
@@ -403,13 +414,13 @@ func (e *EventTexts) GetColor() Color { return e.color }
 // SetStartTime gives the start in place of the clock.
 func (e *EventTexts) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventTexts) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventTexts) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventTexts) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -423,6 +434,11 @@ func (e *EventTexts) Load(from event.Value) {
 	e.symbol = r.Field("symbol").Text()
 	e.err = r.Field("err").Err()
 	e.color = Color(enumOfColor.Load(r.Field("color")))
+}
+
+// HookTexts has every commit call hook, in the committing goroutine.
+func HookTexts(hook func(EventTexts)) (remove func()) {
+	return event.Hook(&typeOfEventTexts, hook)
 }
 
 // EventArrays is the event test.Arrays.
@@ -546,13 +562,13 @@ func (e *EventArrays) GetTenants() []event.Ref[Tenant] { return e.tenants }
 // SetStartTime gives the start in place of the clock.
 func (e *EventArrays) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventArrays) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventArrays) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventArrays) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -570,6 +586,11 @@ func (e *EventArrays) Load(from event.Value) {
 	e.colors = event.LoadArray(r.Field("colors"), func(item event.Value) Color { return Color(enumOfColor.Load(item)) })
 	e.points = event.LoadArray(r.Field("points"), func(item event.Value) Point { return Point{}.load(item) })
 	e.tenants = event.LoadArray(r.Field("tenants"), func(item event.Value) event.Ref[Tenant] { return poolOfTenant.Load(item, Tenant.load) })
+}
+
+// HookArrays has every commit call hook, in the committing goroutine.
+func HookArrays(hook func(EventArrays)) (remove func()) {
+	return event.Hook(&typeOfEventArrays, hook)
 }
 
 // EventRefs is the event test.Refs.
@@ -660,13 +681,13 @@ func (e *EventRefs) GetCaller() event.Ref[event.StackTrace] { return e.caller }
 // SetStartTime gives the start in place of the clock.
 func (e *EventRefs) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventRefs) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventRefs) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventRefs) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -682,6 +703,11 @@ func (e *EventRefs) Load(from event.Value) {
 	e.place = poolOfPoint.Load(r.Field("place"), Point.load)
 	e.worker = event.LoadBuiltinRef[event.Thread](r.Field("worker"))
 	e.caller = event.LoadBuiltinRef[event.StackTrace](r.Field("caller"))
+}
+
+// HookRefs has every commit call hook, in the committing goroutine.
+func HookRefs(hook func(EventRefs)) (remove func()) {
+	return event.Hook(&typeOfEventRefs, hook)
 }
 
 // EventNumbered is the event test.Numbered.
@@ -731,13 +757,13 @@ func (e *EventNumbered) GetN() int64 { return e.n }
 // SetStartTime gives the start in place of the clock.
 func (e *EventNumbered) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventNumbered) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventNumbered) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventNumbered) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -748,6 +774,11 @@ func (e *EventNumbered) Load(from event.Value) {
 	r := from.Record()
 	e.core = r.State()
 	e.n = event.LoadInteger[int64](r.Field("n"))
+}
+
+// HookNumbered has every commit call hook, in the committing goroutine.
+func HookNumbered(hook func(EventNumbered)) (remove func()) {
+	return event.Hook(&typeOfEventNumbered, hook)
 }
 
 // EventWork is the event test.Work.
@@ -827,13 +858,13 @@ func (e *EventWork) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 // SetEndTime gives the end in place of the clock.
 func (e *EventWork) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventWork) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventWork) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventWork) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -845,6 +876,11 @@ func (e *EventWork) Load(from event.Value) {
 	e.core = r.State()
 	e.name = r.Field("name").Text()
 	e.size = event.LoadInteger[uint64](r.Field("size"))
+}
+
+// HookWork has every commit call hook, in the committing goroutine.
+func HookWork(hook func(EventWork)) (remove func()) {
+	return event.Hook(&typeOfEventWork, hook)
 }
 
 // EventTraced is the event test.Traced.
@@ -912,13 +948,13 @@ func (e *EventTraced) GetSpanID() [8]byte { return e.spanId }
 // SetStartTime gives the start in place of the clock.
 func (e *EventTraced) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventTraced) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventTraced) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventTraced) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -930,6 +966,11 @@ func (e *EventTraced) Load(from event.Value) {
 	e.core = r.State()
 	e.traceId = r.Field("traceId").TraceID()
 	e.spanId = r.Field("spanId").SpanID()
+}
+
+// HookTraced has every commit call hook, in the committing goroutine.
+func HookTraced(hook func(EventTraced)) (remove func()) {
+	return event.Hook(&typeOfEventTraced, hook)
 }
 
 // EventSampled is the event test.Sampled.
@@ -971,13 +1012,13 @@ func (e *EventSampled) commit() {
 // SetStartTime gives the start in place of the clock.
 func (e *EventSampled) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventSampled) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventSampled) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventSampled) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -987,6 +1028,11 @@ func (e *EventSampled) Stack() []event.Frame { return e.core.Stack() }
 func (e *EventSampled) Load(from event.Value) {
 	r := from.Record()
 	e.core = r.State()
+}
+
+// HookSampled has every commit call hook, in the committing goroutine.
+func HookSampled(hook func(EventSampled)) (remove func()) {
+	return event.Hook(&typeOfEventSampled, hook)
 }
 
 // EventQuiet is the event test.Quiet.
@@ -1049,13 +1095,13 @@ func (e *EventQuiet) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 // SetEndTime gives the end in place of the clock.
 func (e *EventQuiet) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventQuiet) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventQuiet) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventQuiet) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -1065,6 +1111,11 @@ func (e *EventQuiet) Stack() []event.Frame { return e.core.Stack() }
 func (e *EventQuiet) Load(from event.Value) {
 	r := from.Record()
 	e.core = r.State()
+}
+
+// HookQuiet has every commit call hook, in the committing goroutine.
+func HookQuiet(hook func(EventQuiet)) (remove func()) {
+	return event.Hook(&typeOfEventQuiet, hook)
 }
 
 // EventEdge is the event test.Edge.
@@ -1115,13 +1166,13 @@ func (e *EventEdge) GetN() int64 { return e.n }
 // SetStartTime gives the start in place of the clock.
 func (e *EventEdge) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventEdge) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventEdge) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventEdge) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -1132,6 +1183,11 @@ func (e *EventEdge) Load(from event.Value) {
 	r := from.Record()
 	e.core = r.State()
 	e.n = event.LoadInteger[int64](r.Field("n"))
+}
+
+// HookEdge has every commit call hook, in the committing goroutine.
+func HookEdge(hook func(EventEdge)) (remove func()) {
+	return event.Hook(&typeOfEventEdge, hook)
 }
 
 // RegisterEdgePeriodic adds a callback that commits any number of EventEdge
@@ -1179,13 +1235,13 @@ func (e *EventOpening) commit() {
 // SetStartTime gives the start in place of the clock.
 func (e *EventOpening) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventOpening) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventOpening) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventOpening) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -1195,6 +1251,11 @@ func (e *EventOpening) Stack() []event.Frame { return e.core.Stack() }
 func (e *EventOpening) Load(from event.Value) {
 	r := from.Record()
 	e.core = r.State()
+}
+
+// HookOpening has every commit call hook, in the committing goroutine.
+func HookOpening(hook func(EventOpening)) (remove func()) {
+	return event.Hook(&typeOfEventOpening, hook)
 }
 
 // RegisterOpeningPeriodic adds a callback that commits any number of
@@ -1251,13 +1312,13 @@ func (e *EventGauge) GetN() int64 { return e.n }
 // SetStartTime gives the start in place of the clock.
 func (e *EventGauge) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventGauge) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventGauge) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventGauge) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -1270,8 +1331,757 @@ func (e *EventGauge) Load(from event.Value) {
 	e.n = event.LoadInteger[int64](r.Field("n"))
 }
 
+// HookGauge has every commit call hook, in the committing goroutine.
+func HookGauge(hook func(EventGauge)) (remove func()) {
+	return event.Hook(&typeOfEventGauge, hook)
+}
+
 // RegisterGaugePeriodic adds a callback that commits any number of EventGauge
 // when its period comes round.
 func RegisterGaugePeriodic(emit func()) (remove func()) {
 	return typeOfEventGauge.RegisterPeriodic(emit)
+}
+
+// EventMaybe is the event test.Maybe.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventMaybe struct {
+	core   event.State
+	u8     uint8
+	i32    int32
+	u64    uint64
+	f32    float32
+	f64    float64
+	text   string
+	wait   time.Duration
+	color  Color
+	tenant event.Ref[Tenant]
+	has    [9]bool
+}
+
+// Type returns the event's type.
+func (EventMaybe) Type() *event.Type { return &typeOfEventMaybe }
+
+// Enabled reports whether anything listens.
+func (EventMaybe) Enabled() bool { return typeOfEventMaybe.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventMaybe) ShouldCommit() bool {
+	return typeOfEventMaybe.Enabled() && typeOfEventMaybe.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventMaybe) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventMaybe) Commit() {
+	if typeOfEventMaybe.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventMaybe) commit() {
+	typeOfEventMaybe.Commit(&e.core, []event.Field{
+		event.Optional(e.has[0], event.Long(int64(e.u8)), event.NoLong),
+		event.Optional(e.has[1], event.Long(int64(e.i32)), event.NoLong),
+		event.Optional(e.has[2], event.Long(e.u64), event.NoLong),
+		event.Optional(e.has[3], event.Float(e.f32), event.NoFloat),
+		event.Optional(e.has[4], event.Double(e.f64), event.NoDouble),
+		event.Optional(e.has[5], event.String(e.text), event.Null),
+		event.Optional(e.has[6], event.Long(int64(event.Units[int32](e.wait, time.Millisecond))), event.NoLong),
+		event.Optional(e.has[7], enumOfColor.Field(int32(e.color)), event.Null),
+		event.Optional(e.has[8], e.tenant.Field(), event.Null),
+	})
+}
+
+// SetU8 sets u8.
+func (e *EventMaybe) SetU8(v uint8) { e.u8, e.has[0] = v, true }
+
+// GetU8 returns u8.
+func (e *EventMaybe) GetU8() uint8 { return e.u8 }
+
+// HasU8 reports whether u8 is set.
+func (e *EventMaybe) HasU8() bool { return e.has[0] }
+
+// ClearU8 makes u8 absent again.
+func (e *EventMaybe) ClearU8() {
+	var zero uint8
+	e.u8, e.has[0] = zero, false
+}
+
+// SetI32 sets i32.
+func (e *EventMaybe) SetI32(v int32) { e.i32, e.has[1] = v, true }
+
+// GetI32 returns i32.
+func (e *EventMaybe) GetI32() int32 { return e.i32 }
+
+// HasI32 reports whether i32 is set.
+func (e *EventMaybe) HasI32() bool { return e.has[1] }
+
+// ClearI32 makes i32 absent again.
+func (e *EventMaybe) ClearI32() {
+	var zero int32
+	e.i32, e.has[1] = zero, false
+}
+
+// SetU64 sets u64.
+func (e *EventMaybe) SetU64(v uint64) { e.u64, e.has[2] = v, true }
+
+// GetU64 returns u64.
+func (e *EventMaybe) GetU64() uint64 { return e.u64 }
+
+// HasU64 reports whether u64 is set.
+func (e *EventMaybe) HasU64() bool { return e.has[2] }
+
+// ClearU64 makes u64 absent again.
+func (e *EventMaybe) ClearU64() {
+	var zero uint64
+	e.u64, e.has[2] = zero, false
+}
+
+// SetF32 sets f32.
+func (e *EventMaybe) SetF32(v float32) { e.f32, e.has[3] = v, true }
+
+// GetF32 returns f32.
+func (e *EventMaybe) GetF32() float32 { return e.f32 }
+
+// HasF32 reports whether f32 is set.
+func (e *EventMaybe) HasF32() bool { return e.has[3] }
+
+// ClearF32 makes f32 absent again.
+func (e *EventMaybe) ClearF32() {
+	var zero float32
+	e.f32, e.has[3] = zero, false
+}
+
+// SetF64 sets f64.
+func (e *EventMaybe) SetF64(v float64) { e.f64, e.has[4] = v, true }
+
+// GetF64 returns f64.
+func (e *EventMaybe) GetF64() float64 { return e.f64 }
+
+// HasF64 reports whether f64 is set.
+func (e *EventMaybe) HasF64() bool { return e.has[4] }
+
+// ClearF64 makes f64 absent again.
+func (e *EventMaybe) ClearF64() {
+	var zero float64
+	e.f64, e.has[4] = zero, false
+}
+
+// SetText sets text.
+func (e *EventMaybe) SetText(v string) { e.text, e.has[5] = v, true }
+
+// GetText returns text.
+func (e *EventMaybe) GetText() string { return e.text }
+
+// HasText reports whether text is set.
+func (e *EventMaybe) HasText() bool { return e.has[5] }
+
+// ClearText makes text absent again.
+func (e *EventMaybe) ClearText() {
+	var zero string
+	e.text, e.has[5] = zero, false
+}
+
+// SetWait sets wait, recorded in whole milliseconds.
+func (e *EventMaybe) SetWait(v time.Duration) { e.wait, e.has[6] = v, true }
+
+// GetWait returns wait.
+func (e *EventMaybe) GetWait() time.Duration { return e.wait }
+
+// HasWait reports whether wait is set.
+func (e *EventMaybe) HasWait() bool { return e.has[6] }
+
+// ClearWait makes wait absent again.
+func (e *EventMaybe) ClearWait() {
+	var zero time.Duration
+	e.wait, e.has[6] = zero, false
+}
+
+// SetColor sets color.
+func (e *EventMaybe) SetColor(v Color) { e.color, e.has[7] = v, true }
+
+// GetColor returns color.
+func (e *EventMaybe) GetColor() Color { return e.color }
+
+// HasColor reports whether color is set.
+func (e *EventMaybe) HasColor() bool { return e.has[7] }
+
+// ClearColor makes color absent again.
+func (e *EventMaybe) ClearColor() {
+	var zero Color
+	e.color, e.has[7] = zero, false
+}
+
+// SetTenant sets tenant.
+func (e *EventMaybe) SetTenant(v event.Ref[Tenant]) { e.tenant, e.has[8] = v, true }
+
+// GetTenant returns tenant.
+func (e *EventMaybe) GetTenant() event.Ref[Tenant] { return e.tenant }
+
+// HasTenant reports whether tenant is set.
+func (e *EventMaybe) HasTenant() bool { return e.has[8] }
+
+// ClearTenant makes tenant absent again.
+func (e *EventMaybe) ClearTenant() {
+	var zero event.Ref[Tenant]
+	e.tenant, e.has[8] = zero, false
+}
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventMaybe) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventMaybe) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventMaybe) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventMaybe) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventMaybe) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventMaybe) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.u8 = event.LoadInteger[uint8](r.Field("u8"))
+	e.has[0] = r.Field("u8").Present()
+	e.i32 = event.LoadInteger[int32](r.Field("i32"))
+	e.has[1] = r.Field("i32").Present()
+	e.u64 = event.LoadInteger[uint64](r.Field("u64"))
+	e.has[2] = r.Field("u64").Present()
+	e.f32 = float32(r.Field("f32").Float())
+	e.has[3] = r.Field("f32").Present()
+	e.f64 = r.Field("f64").Float()
+	e.has[4] = r.Field("f64").Present()
+	e.text = r.Field("text").Text()
+	e.has[5] = r.Field("text").Present()
+	e.wait = r.Field("wait").Duration()
+	e.has[6] = r.Field("wait").Present()
+	e.color = Color(enumOfColor.Load(r.Field("color")))
+	e.has[7] = r.Field("color").Present()
+	e.tenant = poolOfTenant.Load(r.Field("tenant"), Tenant.load)
+	e.has[8] = r.Field("tenant").Present()
+}
+
+// HookMaybe has every commit call hook, in the committing goroutine.
+func HookMaybe(hook func(EventMaybe)) (remove func()) {
+	return event.Hook(&typeOfEventMaybe, hook)
+}
+
+// EventFormats is the event test.Formats.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// threshold=0ns.
+type EventFormats struct {
+	core  event.State
+	n     int32
+	ratio float64
+	text  string
+	ok    bool
+	color Color
+	node  event.Ref[Node]
+	err   error
+	raw   []uint8
+}
+
+// Type returns the event's type.
+func (EventFormats) Type() *event.Type { return &typeOfEventFormats }
+
+// Enabled reports whether anything listens.
+func (EventFormats) Enabled() bool { return typeOfEventFormats.Enabled() }
+
+// Begin starts the event's interval afresh.
+func (e *EventFormats) Begin() {
+	if typeOfEventFormats.Enabled() {
+		e.core.Begin()
+	} else {
+		e.core.Miss()
+	}
+}
+
+// End ends the interval, which ShouldCommit and Commit otherwise do.
+func (e *EventFormats) End() {
+	if typeOfEventFormats.Enabled() {
+		e.core.End()
+	} else {
+		e.core.Miss()
+	}
+}
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventFormats) ShouldCommit() bool {
+	return typeOfEventFormats.Enabled() && typeOfEventFormats.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventFormats) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventFormats) Commit() {
+	if typeOfEventFormats.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventFormats) commit() {
+	if typeOfEventFormats.Probed(&e.core) {
+		probeOfEventFormats.Fire([]usdt.Arg{
+			usdt.String(e.text),
+			usdt.Integer(e.n),
+			usdt.String(e.node.OrZero().Owner.OrZero().Name),
+			usdt.Integer(e.color),
+			usdt.Integer(e.Duration()),
+			usdt.Bool(e.ok),
+		})
+	}
+	if !typeOfEventFormats.Accept(&e.core) {
+		return
+	}
+	typeOfEventFormats.Commit(&e.core, []event.Field{
+		event.Int(e.n),
+		event.Double(e.ratio),
+		event.String(e.text),
+		event.Bool(e.ok),
+		enumOfColor.Field(int32(e.color)),
+		e.node.Field(),
+		event.Error(e.err),
+		event.Bytes(e.raw),
+	})
+}
+
+// SetN sets n.
+func (e *EventFormats) SetN(v int32) { e.n = v }
+
+// GetN returns n.
+func (e *EventFormats) GetN() int32 { return e.n }
+
+// SetRatio sets ratio.
+func (e *EventFormats) SetRatio(v float64) { e.ratio = v }
+
+// GetRatio returns ratio.
+func (e *EventFormats) GetRatio() float64 { return e.ratio }
+
+// SetText sets text.
+func (e *EventFormats) SetText(v string) { e.text = v }
+
+// GetText returns text.
+func (e *EventFormats) GetText() string { return e.text }
+
+// SetOk sets ok.
+func (e *EventFormats) SetOk(v bool) { e.ok = v }
+
+// GetOk returns ok.
+func (e *EventFormats) GetOk() bool { return e.ok }
+
+// SetColor sets color.
+func (e *EventFormats) SetColor(v Color) { e.color = v }
+
+// GetColor returns color.
+func (e *EventFormats) GetColor() Color { return e.color }
+
+// SetNode sets node.
+func (e *EventFormats) SetNode(v event.Ref[Node]) { e.node = v }
+
+// GetNode returns node.
+func (e *EventFormats) GetNode() event.Ref[Node] { return e.node }
+
+// SetErr sets err.
+func (e *EventFormats) SetErr(v error) { e.err = v }
+
+// GetErr returns err.
+func (e *EventFormats) GetErr() error { return e.err }
+
+// SetRaw sets raw.
+func (e *EventFormats) SetRaw(v []uint8) { e.raw = v }
+
+// GetRaw returns raw.
+func (e *EventFormats) GetRaw() []uint8 { return e.raw }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventFormats) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// SetEndTime gives the end in place of the clock.
+func (e *EventFormats) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventFormats) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventFormats) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventFormats) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventFormats) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventFormats) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.n = event.LoadInteger[int32](r.Field("n"))
+	e.ratio = r.Field("ratio").Float()
+	e.text = r.Field("text").Text()
+	e.ok = r.Field("ok").Bool()
+	e.color = Color(enumOfColor.Load(r.Field("color")))
+	e.node = poolOfNode.Load(r.Field("node"), Node.load)
+	e.err = r.Field("err").Err()
+	e.raw = event.LoadArray(r.Field("raw"), func(item event.Value) uint8 { return event.LoadInteger[uint8](item) })
+}
+
+// HookFormats has every commit call hook, in the committing goroutine.
+func HookFormats(hook func(EventFormats)) (remove func()) {
+	return event.Hook(&typeOfEventFormats, hook)
+}
+
+var probeOfEventFormats = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventFormats, Name: "test:formats", Arguments: "s -4 s -4 -8 1"}
+
+// EventCycleStart is the event test.CycleStart.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventCycleStart struct {
+	core event.State
+	used int64
+}
+
+// Type returns the event's type.
+func (EventCycleStart) Type() *event.Type { return &typeOfEventCycleStart }
+
+// Enabled reports whether anything listens.
+func (EventCycleStart) Enabled() bool { return typeOfEventCycleStart.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventCycleStart) ShouldCommit() bool {
+	return typeOfEventCycleStart.Enabled() && typeOfEventCycleStart.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventCycleStart) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventCycleStart) Commit() {
+	if typeOfEventCycleStart.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventCycleStart) commit() {
+	typeOfEventCycleStart.Commit(&e.core, []event.Field{
+		event.Long(e.used),
+	})
+}
+
+// SetUsed sets used.
+func (e *EventCycleStart) SetUsed(v int64) { e.used = v }
+
+// GetUsed returns used.
+func (e *EventCycleStart) GetUsed() int64 { return e.used }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventCycleStart) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventCycleStart) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventCycleStart) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventCycleStart) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventCycleStart) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventCycleStart) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.used = event.LoadInteger[int64](r.Field("used"))
+}
+
+// HookCycleStart has every commit call hook, in the committing goroutine.
+func HookCycleStart(hook func(EventCycleStart)) (remove func()) {
+	return event.Hook(&typeOfEventCycleStart, hook)
+}
+
+// EventCycleStep is the event test.CycleStep.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventCycleStep struct {
+	core event.State
+	name string
+}
+
+// Type returns the event's type.
+func (EventCycleStep) Type() *event.Type { return &typeOfEventCycleStep }
+
+// Enabled reports whether anything listens.
+func (EventCycleStep) Enabled() bool { return typeOfEventCycleStep.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventCycleStep) ShouldCommit() bool {
+	return typeOfEventCycleStep.Enabled() && typeOfEventCycleStep.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventCycleStep) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventCycleStep) Commit() {
+	if typeOfEventCycleStep.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventCycleStep) commit() {
+	typeOfEventCycleStep.Commit(&e.core, []event.Field{
+		event.String(e.name),
+	})
+}
+
+// SetName sets name.
+func (e *EventCycleStep) SetName(v string) { e.name = v }
+
+// GetName returns name.
+func (e *EventCycleStep) GetName() string { return e.name }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventCycleStep) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventCycleStep) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventCycleStep) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventCycleStep) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventCycleStep) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventCycleStep) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.name = r.Field("name").Text()
+}
+
+// HookCycleStep has every commit call hook, in the committing goroutine.
+func HookCycleStep(hook func(EventCycleStep)) (remove func()) {
+	return event.Hook(&typeOfEventCycleStep, hook)
+}
+
+// EventCycleEnd is the event test.CycleEnd.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventCycleEnd struct {
+	core  event.State
+	used  int64
+	freed int64
+	has   [1]bool
+}
+
+// Type returns the event's type.
+func (EventCycleEnd) Type() *event.Type { return &typeOfEventCycleEnd }
+
+// Enabled reports whether anything listens.
+func (EventCycleEnd) Enabled() bool { return typeOfEventCycleEnd.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventCycleEnd) ShouldCommit() bool {
+	return typeOfEventCycleEnd.Enabled() && typeOfEventCycleEnd.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventCycleEnd) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventCycleEnd) Commit() {
+	if typeOfEventCycleEnd.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventCycleEnd) commit() {
+	typeOfEventCycleEnd.Commit(&e.core, []event.Field{
+		event.Long(e.used),
+		event.Optional(e.has[0], event.Long(e.freed), event.NoLong),
+	})
+}
+
+// SetUsed sets used.
+func (e *EventCycleEnd) SetUsed(v int64) { e.used = v }
+
+// GetUsed returns used.
+func (e *EventCycleEnd) GetUsed() int64 { return e.used }
+
+// SetFreed sets freed.
+func (e *EventCycleEnd) SetFreed(v int64) { e.freed, e.has[0] = v, true }
+
+// GetFreed returns freed.
+func (e *EventCycleEnd) GetFreed() int64 { return e.freed }
+
+// HasFreed reports whether freed is set.
+func (e *EventCycleEnd) HasFreed() bool { return e.has[0] }
+
+// ClearFreed makes freed absent again.
+func (e *EventCycleEnd) ClearFreed() {
+	var zero int64
+	e.freed, e.has[0] = zero, false
+}
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventCycleEnd) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventCycleEnd) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventCycleEnd) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventCycleEnd) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventCycleEnd) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventCycleEnd) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.used = event.LoadInteger[int64](r.Field("used"))
+	e.freed = event.LoadInteger[int64](r.Field("freed"))
+	e.has[0] = r.Field("freed").Present()
+}
+
+// HookCycleEnd has every commit call hook, in the committing goroutine.
+func HookCycleEnd(hook func(EventCycleEnd)) (remove func()) {
+	return event.Hook(&typeOfEventCycleEnd, hook)
+}
+
+// EventCounters is the event test.Counters. The values of the catalog's
+// counters.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// period=1s.
+type EventCounters struct {
+	core  event.State
+	hits  int64
+	busy  time.Duration
+	depth int64
+	limit int64
+}
+
+// Type returns the event's type.
+func (EventCounters) Type() *event.Type { return &typeOfEventCounters }
+
+// Enabled reports whether anything listens.
+func (EventCounters) Enabled() bool { return typeOfEventCounters.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventCounters) ShouldCommit() bool {
+	return typeOfEventCounters.Enabled() && typeOfEventCounters.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventCounters) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventCounters) Commit() {
+	if typeOfEventCounters.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventCounters) commit() {
+	typeOfEventCounters.Commit(&e.core, []event.Field{
+		event.Long(e.hits),
+		event.Long(int64(e.busy)),
+		event.Long(e.depth),
+		event.Long(e.limit),
+	})
+}
+
+// SetHits sets hits.
+func (e *EventCounters) SetHits(v int64) { e.hits = v }
+
+// GetHits returns hits.
+func (e *EventCounters) GetHits() int64 { return e.hits }
+
+// SetBusy sets busy.
+func (e *EventCounters) SetBusy(v time.Duration) { e.busy = v }
+
+// GetBusy returns busy.
+func (e *EventCounters) GetBusy() time.Duration { return e.busy }
+
+// SetDepth sets depth.
+func (e *EventCounters) SetDepth(v int64) { e.depth = v }
+
+// GetDepth returns depth.
+func (e *EventCounters) GetDepth() int64 { return e.depth }
+
+// SetLimit sets limit, in bytes.
+func (e *EventCounters) SetLimit(v int64) { e.limit = v }
+
+// GetLimit returns limit.
+func (e *EventCounters) GetLimit() int64 { return e.limit }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventCounters) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventCounters) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventCounters) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventCounters) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventCounters) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventCounters) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.hits = event.LoadInteger[int64](r.Field("hits"))
+	e.busy = r.Field("busy").Duration()
+	e.depth = event.LoadInteger[int64](r.Field("depth"))
+	e.limit = event.LoadInteger[int64](r.Field("limit"))
+}
+
+// HookCounters has every commit call hook, in the committing goroutine.
+func HookCounters(hook func(EventCounters)) (remove func()) {
+	return event.Hook(&typeOfEventCounters, hook)
+}
+
+// RegisterCountersPeriodic adds a callback that commits any number of
+// EventCounters when its period comes round.
+func RegisterCountersPeriodic(emit func()) (remove func()) {
+	return typeOfEventCounters.RegisterPeriodic(emit)
 }

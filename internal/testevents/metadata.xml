@@ -67,6 +67,48 @@
   <Event name="Gauge" period="1 h" category="Test, Periodic">
     <Field name="n" type="long"/>
   </Event>
+  <Event name="Maybe" startTime="false" category="Test, Types">
+    <Field name="u8" type="ubyte" optional="true"/>
+    <Field name="i32" type="int" optional="true"/>
+    <Field name="u64" type="ulong" optional="true"/>
+    <Field name="f32" type="float" optional="true"/>
+    <Field name="f64" type="double" optional="true"/>
+    <Field name="text" type="string" optional="true"/>
+    <Field name="wait" type="int" contentType="millis" optional="true"/>
+    <Field name="color" type="Color" optional="true"/>
+    <Field name="tenant" type="Tenant" optional="true"/>
+    <Verbose><maybe u8="{u8}" both="{i32}/{u64}" f64="{f64|null=none}" tenant="{tenant.name}">{text}</maybe></Verbose>
+  </Event>
+  <Event name="Formats" thread="true" category="Test, Verbose" probe="formats" probeArgs="text, n, node.owner.name, color, duration, ok">
+    <Field name="n" type="int"/>
+    <Field name="ratio" type="double"/>
+    <Field name="text" type="string"/>
+    <Field name="ok" type="boolean"/>
+    <Field name="color" type="Color"/>
+    <Field name="node" type="Node"/>
+    <Field name="err" type="error"/>
+    <Field name="raw" type="ubyte" array="true"/>
+    <Verbose line="{n} {n:05d} {n:4x} {ratio} {ratio:.2f} {text} {text:q} {ok|true=yes|false=no} {color} {color:d} {color|Red=\{red\}|*=other}
+                   {node.next.owner.name} {node|null=none|*=some} {err} {raw} {duration} {duration:.1ms} {startTime:ms} {startTime:2006}"/>
+  </Event>
+  <Event name="CycleStart" startTime="false" category="Test, Verbose">
+    <Field name="used" type="long"/>
+    <Verbose cycle="join"/>
+  </Event>
+  <Event name="CycleStep" startTime="false" category="Test, Verbose">
+    <Field name="name" type="string"/>
+    <Verbose cycle="join"><step name="{name}"/></Verbose>
+  </Event>
+  <Event name="CycleEnd" startTime="false" category="Test, Verbose">
+    <Field name="used" type="long"/>
+    <Field name="freed" type="long" optional="true"/>
+    <Verbose cycle="end"><end used="{used}" freed="{freed}"/></Verbose>
+  </Event>
+
+  <Counter name="hits" units="events"/>
+  <Counter name="test.busy" units="ticks"/>
+  <Counter name="depth" variability="variable"/>
+  <Counter name="limit" units="bytes" variability="constant"/>
 
   <Type name="Color">
     <Value name="Red"/>

@@ -70,13 +70,13 @@ func (e *EventTexts) GetText() string { return e.text }
 // SetStartTime gives the start in place of the clock.
 func (e *EventTexts) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
 
-// StartTime returns the start of an event that was read back.
+// StartTime returns the start of an event that was read back or hooked.
 func (e *EventTexts) StartTime() time.Time { return e.core.StartTime() }
 
-// Duration returns the duration of an event that was read back.
+// Duration returns the duration of an event that was read back or hooked.
 func (e *EventTexts) Duration() time.Duration { return e.core.Duration() }
 
-// Goroutine returns the goroutine id of an event that was read back, or 0.
+// Goroutine returns who committed an event that was read back or hooked, or 0.
 func (e *EventTexts) Goroutine() uint64 { return e.core.Goroutine() }
 
 // Stack returns the stack trace of an event that was read back, or nil.
@@ -89,4 +89,9 @@ func (e *EventTexts) Load(from event.Value) {
 	e.added = event.LoadInteger[int32](r.Field("added"))
 	e.color = Color(enumOfColor.Load(r.Field("color")))
 	e.text = r.Field("text").Text()
+}
+
+// HookTexts has every commit call hook, in the committing goroutine.
+func HookTexts(hook func(EventTexts)) (remove func()) {
+	return event.Hook(&typeOfEventTexts, hook)
 }

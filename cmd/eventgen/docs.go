@@ -1,0 +1,37 @@
+package main
+
+import (
+	"github.com/spf13/pflag"
+
+	"github.com/eventgen/eventgen/gen"
+	"github.com/eventgen/eventgen/gen/docs"
+)
+
+var docsCommand = &command{
+	name:      "docs",
+	arguments: "--out FILE [flags] INPUT",
+	summary:   "Write schema docs for a catalog, or for a recording's own metadata",
+	details:   "Only a file that eventgen wrote is replaced.",
+	examples: `eventgen docs --out events.html metadata.xml
+eventgen docs --out schema.json app.jfr`,
+	setup: func(flags *pflag.FlagSet) func([]string) error {
+		out := flags.String("out", "", "the `file` to write, ending in .md, .html or .json")
+		packageName := flags.String("package", "events", "the generated package's `name`, for the examples")
+		return func(args []string) error {
+			if err := expect(args, 1, 1, "a catalog or a recording"); err != nil {
+				return err
+			}
+			if *out == "" {
+				return usagef("name the output with --out")
+			}
+			if _, err := docs.FormatOf(*out); err != nil {
+				return usageError{err}
+			}
+			output, err := gen.Document(args[0], *out, *packageName)
+			if err != nil {
+				return err
+			}
+			return output.Write()
+		}
+	},
+}

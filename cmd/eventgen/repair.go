@@ -1,0 +1,39 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/eventgen/eventgen/internal/view"
+)
+
+var repairCommand = &command{
+	name:      "repair",
+	arguments: "--out OUT [flags] FILE...",
+	summary:   "Save all that can be read of cut or damaged recordings as a sound one",
+	details:   readingDetails + "\nIt also drops the room that a killed program had reserved, and with a filter makes an excerpt.",
+	examples: `eventgen repair --out whole.jfr cut.jfr
+eventgen repair --out incident.jfr --since "2027-01-02 15:00" --until "2027-01-02 15:05" /var/lib/app/recordings`,
+	setup: func(flags *pflag.FlagSet) func([]string) error {
+		out := flags.String("out", "", "the `file` to write, or - for standard output")
+		r := newReader(flags)
+		return func(args []string) error {
+			events := 0
+			in, err := r.writeTo(*out, args, func(w io.Writer, in *view.Input) (err error) {
+				events, err = view.Repair(w, in)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			if damage := in.Damage(); damage != nil {
+				report(damage)
+			}
+			fmt.Fprintf(os.Stderr, "eventgen: saved %d events\n", events)
+			return in.Unmatched()
+		}
+	},
+}

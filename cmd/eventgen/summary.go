@@ -1,0 +1,42 @@
+package main
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/eventgen/eventgen/internal/view"
+)
+
+var summaryCommand = &command{
+	name:      "summary",
+	arguments: "[flags] FILE...",
+	summary:   "Count the events of each type, with their sizes and durations",
+	details:   readingDetails,
+	examples: `eventgen summary app.jfr
+eventgen summary --events Request --by path app.jfr
+eventgen summary --json --by @labels.pod replica-*.jfr`,
+	setup: func(flags *pflag.FlagSet) func([]string) error {
+		by := flags.String("by", "", "give a row for each value of this `field`")
+		asJSON := flags.Bool("json", false, "print one JSON object")
+		r := newReader(flags)
+		return func(args []string) error {
+			in, err := r.open(args)
+			if err != nil {
+				return err
+			}
+			stop := showProgress(in)
+			summary := view.Summarize(in, *by)
+			stop()
+			switch {
+			case !in.Readable():
+			case *asJSON:
+				err = summary.WriteJSON(os.Stdout)
+			default:
+				err = summary.WriteText(os.Stdout)
+			}
+			return cmp.Or(err, in.Err())
+		}
+	},
+}

@@ -1,0 +1,192 @@
+package diff
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/eventgen/eventgen/gen/catalog"
+	"github.com/eventgen/eventgen/gen/golang"
+	"github.com/eventgen/eventgen/internal/setting"
+)
+
+// This file says what is compared for each kind of declaration, and what breaks.
+
+func (s subject) words(old, new catalog.Decl) {
+	s.property("label", old.Label, new.Label)
+	s.property("description", old.Description, new.Description)
+	s.feature("experimental", old.Experimental, new.Experimental)
+}
+
+func (s subject) goName(old, new string) {
+	if s.hasSource {
+		s.property("Go name", old, new, Callers)
+	}
+}
+
+func (d *differ) event(s subject, old, new *catalog.Event) {
+	s.goName(golang.EventName(old), golang.EventName(new))
+	s.words(old.Decl, new.Decl)
+	s.property("category", strings.Join(old.Category, ", "), strings.Join(new.Category, ", "))
+	s.feature("duration", old.Duration, new.Duration, Callers, Readers)
+	s.feature("period", old.Periodic, new.Periodic, Callers)
+	s.feature("thread", old.Thread, new.Thread, Readers)
+	s.feature("stack trace", old.StackTrace, new.StackTrace, Readers)
+	s.property("levels", strings.Join(old.Levels, ", "), strings.Join(new.Levels, ", "))
+	for _, name := range setting.Names {
+		// The others come and go with a feature that has been compared.
+		if was, is := defaultOf(old, name), defaultOf(new, name); was != "" && is != "" || name == setting.Throttle {
+			s.property("default "+name, was, is)
+		}
+	}
+	if d.hasSource {
+		s.feature("context", old.Context, new.Context, Callers)
+		s.outputs(old, new)
+	}
+	s.fields(old.Fields, new.Fields)
+}
+
+func defaultOf(e *catalog.Event, name string) string {
+	if i := slices.IndexFunc(e.Settings, func(s catalog.Setting) bool { return s.Name == name }); i >= 0 {
+		return e.Settings[i].Default
+	}
+	return ""
+}
+
+func (s subject) outputs(old, new *catalog.Event) {
+	s.feature("template", old.Verbose != nil, new.Verbose != nil, Callers)
+	if old.Verbose != nil && new.Verbose != nil {
+		s.property("template", old.Verbose.Source, new.Verbose.Source)
+		s.property("cycle", old.Verbose.Cycle, new.Verbose.Cycle)
+	}
+	s.feature("probe", old.Probe != nil, new.Probe != nil, Tracers)
+	if old.Probe == nil || new.Probe == nil {
+		return
+	}
+	// Tracers take arguments by number, so more at the end do no harm.
+	was, is := old.Probe.Signature(), new.Probe.Signature()
+	if kept := strings.TrimSuffix(was, ")"); strings.HasPrefix(is, kept+",") || len(old.Probe.Arguments) == 0 && strings.HasPrefix(is, kept) {
+		s.property("probe", was, is)
+	} else {
+		s.property("probe", was, is, Tracers)
+	}
+}
+
+func (s subject) fields(old, new []*catalog.Field) {
+	name := func(f *catalog.Field) string { return f.Name }
+	match(s.differ, "field", s.name+".", old, new, name, s.field, Callers, Readers)
+	s.property("order of fields", shared(old, new), shared(new, old))
+}
+
+// shared lists the names of the fields that the others have too.
+func shared(fields, others []*catalog.Field) string {
+	has := map[string]bool{}
+	for _, f := range others {
+		has[f.Name] = true
+	}
+	var list []string
+	for _, f := range fields {
+		if has[f.Name] {
+			list = append(list, f.Name)
+		}
+	}
+	return strings.Join(list, ", ")
+}
+
+func (d *differ) field(s subject, old, new *catalog.Field) {
+	s.goName(golang.FieldName(old), golang.FieldName(new))
+	s.words(old.Decl, new.Decl)
+	var breaks []Victim
+	// Against a recording, a type's Go name may be one that it does not know.
+	if golang.GoType(old) != golang.GoType(new) && (d.hasSource || old.Type == nil || spell(old) != spell(new)) {
+		breaks = append(breaks, Callers)
+	}
+	typeBreaks, unitBreaks := slices.Clone(breaks), slices.Clone(breaks)
+	if !stillReads(old, new) {
+		typeBreaks = append(typeBreaks, Readers)
+	}
+	s.property("type", spell(old), spell(new), typeBreaks...)
+
+	// Readers convert durations and times. Any other number comes to mean something else.
+	if isTimed := old.DurationUnit() > 0 && new.DurationUnit() > 0 || old.TimeUnit() > 0 && new.TimeUnit() > 0; !isTimed && (old.Unit() != "" || len(breaks) > 0) {
+		unitBreaks = append(unitBreaks, Readers)
+	}
+	s.property("unit", old.Unit(), new.Unit(), unitBreaks...)
+	s.feature("optional", old.Optional, new.Optional, Callers)
+	s.property("relation", relationOf(old), relationOf(new))
+	s.property("transition", old.Transition, new.Transition)
+}
+
+// spell returns a field's type without its unit.
+func spell(f *catalog.Field) string {
+	plain := *f
+	plain.Content = catalog.ContentType{}
+	name := plain.TypeName()
+	if f.Inline {
+		name = "inline " + name
+	}
+	if f.Array {
+		name = "array of " + name
+	}
+	return name
+}
+
+func relationOf(f *catalog.Field) string {
+	if f.Relation == nil {
+		return ""
+	}
+	return f.Relation.Name
+}
+
+// stillReads reports whether every old value is a value of the new type.
+func stillReads(old, new *catalog.Field) bool {
+	isString := func(f *catalog.Field) bool { return f.IsText() || f.Base == catalog.Error }
+	switch was, is := old.Base.Bits(), new.Base.Bits(); {
+	case old.Array != new.Array:
+		return false
+	case old.IsStruct() && new.IsStruct():
+		return old.Type.Name == new.Type.Name
+	case isString(new):
+		return old.RecordedType() == "java.lang.String" || old.Type != nil && !old.IsStruct()
+	case was > 0 && is > 0:
+		return old.Unsigned == new.Unsigned && is >= was || old.Unsigned && is > was
+	}
+	return new.Base == catalog.Double && (old.Base == catalog.Float || old.Base.Bits() > 0 && old.Base.Bits() < 64)
+}
+
+func (d *differ) dataType(s subject, old, new *catalog.Type) {
+	s.goName(golang.TypeName(old), golang.TypeName(new))
+	s.words(old.Decl, new.Decl)
+	if old.IsEnum() != new.IsEnum() {
+		kinds := map[bool]string{true: "enum", false: "struct"}
+		s.note("kind", kinds[old.IsEnum()], kinds[new.IsEnum()], Callers, Readers)
+		return
+	}
+	if !old.IsEnum() {
+		s.fields(old.Fields, new.Fields)
+	}
+	match(d, "value", s.name+".", old.Values, new.Values, func(v *catalog.Value) string { return v.Name }, func(s subject, was, is *catalog.Value) {
+		s.goName(strings.TrimPrefix(golang.ValueName(old, was), golang.TypeName(old)), strings.TrimPrefix(golang.ValueName(new, is), golang.TypeName(new)))
+		// A recording holds the text. The number is what callers store and convert.
+		s.property("recorded text", was.Text(), is.Text(), Readers)
+		s.property("number", strconv.Itoa(int(was.Number)), strconv.Itoa(int(is.Number)), Callers)
+		if d.hasSource {
+			s.property("description", was.Description, is.Description)
+		}
+	}, Callers, Readers)
+}
+
+func (d *differ) counter(s subject, old, new *catalog.Counter) {
+	s.goName(golang.CounterName(old), golang.CounterName(new))
+	s.words(old.Decl, new.Decl)
+	if golang.GoType(old.Field) != golang.GoType(new.Field) {
+		s.property("units", old.Units, new.Units, Callers, Readers)
+	} else {
+		s.property("units", old.Units, new.Units, Readers)
+	}
+	if new.Variability == "variable" { // which has every method
+		s.property("variability", old.Variability, new.Variability)
+	} else {
+		s.property("variability", old.Variability, new.Variability, Callers)
+	}
+}

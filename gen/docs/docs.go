@@ -1,0 +1,64 @@
+// Package docs describes a catalog for people and for tools: as Markdown, as one
+// page of HTML, or as JSON.
+package docs
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"path/filepath"
+	"strings"
+
+	"github.com/eventgen/eventgen/gen/catalog"
+	"github.com/eventgen/eventgen/internal/page"
+	"github.com/eventgen/eventgen/internal/terminal"
+)
+
+// A Format is a file name's extension.
+type Format string
+
+// The formats.
+const (
+	Markdown Format = ".md"
+	HTML     Format = ".html"
+	JSON     Format = ".json"
+)
+
+// FormatOf returns the format that a path asks for.
+func FormatOf(path string) (Format, error) {
+	format := Format(strings.ToLower(filepath.Ext(path)))
+	if format != Markdown && format != HTML && format != JSON {
+		return "", fmt.Errorf("the name of a docs file ends in .md, .html or .json, and %q does not", path)
+	}
+	return format, nil
+}
+
+// Options say how the docs come to be.
+type Options struct {
+	// Package is the name of the generated package, for the examples. A catalog
+	// made from a recording has none.
+	Package string
+	// Header is a comment that opens the file.
+	Header string
+}
+
+//go:embed schema.html
+var schemaHTML string
+
+// Render returns the docs of a catalog that has no faults.
+func Render(c *catalog.Catalog, format Format, options Options) ([]byte, error) {
+	s := describe(c, options)
+	switch format {
+	case Markdown:
+		return renderMarkdown(s), nil
+	case JSON:
+		data, err := json.MarshalIndent(s, "", "  ")
+		return append(terminal.SafeJSON(data), '\n'), err
+	}
+	// html/template drops comments, so the header goes before it.
+	out := bytes.NewBufferString("<!doctype html>\n<!-- " + s.Comment + " -->\n")
+	err := page.Parse(schemaHTML, template.FuncMap{"safe": terminal.Safe, "join": strings.Join}).Execute(out, s)
+	return out.Bytes(), err
+}
