@@ -37,6 +37,9 @@ const starterSource = "package %s\n\n//go:generate go tool eventgen --out . --do
 // schema, and a Go file with the go:generate line. It changes nothing on disk.
 func Starter(dir string) ([]File, error) {
 	options, err := inspectPackage(dir, "")
+	if err != nil { // the folder's name may not do for a package
+		options, err = inspectPackage(dir, "events")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -38,6 +39,10 @@ func (r *resolver) field(n *node) *Field {
 	case f.Inline && (f.Type == nil || f.Type.IsSymbol()):
 		r.fail(n, n.at("struct"), `struct="true" needs a <Type> with fields, and %s is not one`, name)
 		f.Inline = false
+	case f.Inline && f.Type.Builtin && f.Type.Name == "FrameType":
+		r.fail(n, n.at("struct"), `the JDK's tools cannot read a FrameType in place: remove struct="true"`)
+	case f.Array && !f.Inline && f.Type != nil && f.Type.Builtin && slices.Contains(javaObjects, f.Type.Name):
+		r.fail(n, n.at("array"), "the JDK's tools cannot read an array of references to %s: make it an array of a <Type> that has such a field", name)
 	default:
 		r.setContent(&f, n)
 	}
@@ -67,6 +72,9 @@ func (r *resolver) field(n *node) *Field {
 	}
 	return &f
 }
+
+// javaObjects are the built-in types for which the JDK's reader has classes of its own.
+var javaObjects = []string{"Thread", "ThreadGroup", "Class", "ClassLoader", "Method", "StackTrace", "StackFrame"}
 
 // mistakenTypes are what people write who know Go, Java or Protocol Buffers.
 var mistakenTypes = map[string]string{

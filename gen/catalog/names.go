@@ -66,8 +66,8 @@ func NamespaceFault(namespace string) string {
 		return "it is longer than the limit of 256 bytes"
 	case parts[0] == "eventgen":
 		return `"eventgen" is reserved for the recorder's own events`
-	case parts[0] == "java" || parts[0] == "jdk" && len(parts) > 1:
-		return "names under " + quote(parts[0]) + " have a meaning of their own to the JDK's tools"
+	case parts[0] == "java" || parts[0] == "jdk" && len(parts) > 1 || namespace == "com.oracle.jfr":
+		return "names under " + quote(namespace) + " have a meaning of their own to the JDK's tools"
 	}
 	return ""
 }

@@ -57,6 +57,9 @@ func (f *Field) RecordedAnnotations() []string {
 	if f.Optional {
 		list = append(list, jfr.OptionalAnnotation)
 	}
+	if f.Array && f.IsStruct() && !f.Inline {
+		list = append(list, jfr.NullElementAnnotation)
+	}
 	if c := f.Counter; c != nil {
 		list = append(list, counterAnnotation+"("+c.FullName+" "+c.Units+" "+c.Variability+")")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/gen/golang"
+	"github.com/eventgen/eventgen/internal/terminal"
 )
 
 // A schema is all that the docs say. It is also their JSON.
@@ -151,7 +152,11 @@ func (d *describer) event(from *catalog.Event, packageName string) *event {
 		e.Settings[s.Name] = s.Default
 	}
 	if from.Verbose != nil {
-		e.Verbose = from.Verbose.Source
+		lines := strings.Split(from.Verbose.Source, "\n")
+		for i, line := range lines {
+			lines[i] = terminal.Safe(line)
+		}
+		e.Verbose = strings.Join(lines, "\n")
 	}
 	if from.Probe != nil {
 		e.Probe = from.Probe.Signature()

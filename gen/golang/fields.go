@@ -81,6 +81,8 @@ func toField(f *catalog.Field, value *jen.Statement) jen.Code {
 		return runtime("Symbol").Call(value)
 	case f.Type != nil && f.Type.IsEnum():
 		return jen.Id(poolVariable(f.Type)).Dot("Field").Call(jen.Int32().Call(value))
+	case f.Type != nil && f.Array:
+		return value.Dot("Element").Call()
 	case f.Type != nil:
 		return value.Dot("Field").Call()
 	case f.TimeUnit() == time.Millisecond:

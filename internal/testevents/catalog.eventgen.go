@@ -135,7 +135,7 @@ var typeOfEventArrays = event.Type{Schema: event.Schema{
 		{Name: "waits", Type: "long", Array: true, Annotations: []string{"eventgen.element.Timespan(TICKS)"}},
 		{Name: "colors", Type: "test.types.Color", Array: true, Pooled: true},
 		{Name: "points", Type: "test.types.Point", Array: true},
-		{Name: "tenants", Type: "test.types.Tenant", Array: true, Pooled: true},
+		{Name: "tenants", Type: "test.types.Tenant", Array: true, Pooled: true, Annotations: []string{"eventgen.element.Optional"}},
 	},
 }}
 

@@ -505,7 +505,7 @@ func (e *EventArrays) commit() {
 		item.write(w)
 	}
 	for _, item := range event.Array(w, e.tenants) {
-		w.Add(item.Field())
+		w.Add(item.Element())
 	}
 	typeOfEventArrays.Commit(&e.core, w.Fields())
 	w.Free()

@@ -7,6 +7,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // A Ref refers to a value of a pooled type, which a recording stores once per
@@ -56,6 +57,14 @@ func (r Ref[T]) AnyValue() any {
 
 // Field returns the reference as a field.
 func (r Ref[T]) Field() Field { return buffer.Ref(r.constant) }
+
+// Element returns the reference as an element of an array.
+func (r Ref[T]) Element() Field {
+	if r.constant == nil {
+		return buffer.Varint(jfr.NullElementKey)
+	}
+	return r.Field()
+}
 
 // A Pool holds the values of one pooled type.
 type Pool[T any] struct {

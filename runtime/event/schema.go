@@ -1,6 +1,7 @@
 package event
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/eventgen/eventgen/internal/setting"
@@ -80,8 +81,10 @@ func (c *Catalog) resolve(all *registry.Contents) {
 	for _, d := range c.Types {
 		types[d.Name] = layout.NewType(d.Name)
 	}
+	var owners []*jfr.Type
 	for _, d := range c.Types {
 		t := types[d.Name]
+		owners = append(owners, t)
 		t.Annotations, t.Fields = layout.Describe(d.Label, d.Description, d.Experimental), types.fields(d.Fields)
 		// The JDK's reader unwraps a simple type without looking for a cycle.
 		t.Simple = len(t.Fields) == 1 && !t.Fields[0].Array && t.Fields[0].Type == layout.Primitive(d.Fields[0].Type)
@@ -103,7 +106,46 @@ func (c *Catalog) resolve(all *registry.Contents) {
 			e.Periodic = e.Periodic || one.Name == setting.Period
 		}
 		all.Events = append(all.Events, e)
+		owners = append(owners, e.Layout)
 	}
+	all.Enums = append(all.Enums, standIns(owners)...)
+	// The JDK's reader takes a simple type that is written inline for a primitive.
+	for _, t := range owners {
+		for _, f := range t.Fields {
+			if !f.Pooled && f.Type.Simple {
+				f.Type.Simple = false
+			}
+		}
+	}
+}
+
+// standIns returns a zero value for each type that an array refers to. The JDK's
+// reader fails on a null there, so a null is recorded as that value's key.
+func standIns(owners []*jfr.Type) (values []registry.Enum) {
+	seen := map[*jfr.Type]bool{}
+	for _, t := range owners {
+		for _, f := range t.Fields {
+			if f.Annotations.Has(jfr.NullElementAnnotation) && !seen[f.Type] {
+				seen[f.Type], values = true, append(values, registry.Enum{Layout: f.Type, Values: [][]byte{make([]byte, zeroSize(f.Type))}})
+			}
+		}
+	}
+	return values
+}
+
+// zeroSize returns how many bytes of 0 encode a type's zero value.
+func zeroSize(t *jfr.Type) (size int) {
+	if len(t.Fields) == 0 {
+		return max(1, map[string]int{"float": 4, "double": 8}[t.Name])
+	}
+	for _, f := range t.Fields {
+		if f.Array || f.Pooled {
+			size++
+		} else {
+			size += zeroSize(f.Type)
+		}
+	}
+	return size
 }
 
 func (s scope) event(schema *Schema, id uint64) *jfr.Type {
@@ -111,10 +153,11 @@ func (s scope) event(schema *Schema, id uint64) *jfr.Type {
 	if len(schema.Category) > 0 {
 		t.Annotations = append(t.Annotations, layout.Annotate("jdk.jfr.Category", schema.Category...))
 	}
+	// A JVM has this order for an event, and another for a field.
+	t.Annotations = slices.Concat(t.Annotations, layout.Describe(schema.Label, schema.Description, false), layout.Describe("", "", schema.Experimental))
 	if len(schema.Levels) > 0 {
 		t.Annotations = append(t.Annotations, layout.Annotate(jfr.LevelAnnotation, schema.Levels...))
 	}
-	t.Annotations = append(layout.Describe(schema.Label, schema.Description, schema.Experimental), t.Annotations...)
 
 	implicit := func(name, typeName, label, description string) {
 		annotations := layout.Describe(label, description, false)

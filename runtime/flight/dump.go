@@ -1,6 +1,7 @@
 package flight
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"maps"
@@ -77,6 +78,9 @@ func (r *Recording) dumpRing(w io.Writer, earlier []buffer.Segment) (failed, err
 		}
 	}
 	d := dumper{r: r, buffer: r.buffer, values: values, withCounts: true}
+	if r.Stats().Overwritten == 0 {
+		d.since = r.started.UnixNano()
+	}
 	if r.options.MaxAge > 0 {
 		d.cutoff = time.Now().Add(-r.options.MaxAge).UnixNano()
 	}
@@ -105,6 +109,7 @@ type dumper struct {
 	buffer *buffer.Buffer
 	// values are those of the serializers that have run. Each runs once for a dump.
 	values     tables
+	since      int64 // if not 0, the segments hold all that came after
 	cutoff     int64 // events that ended before are left out
 	withCounts bool
 	failed     error
@@ -114,7 +119,7 @@ type dumper struct {
 func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
 	defer func() { d.buffer.Release(segments...) }()
 	now := buffer.UnixNow()
-	start := now
+	start := min(now, max(cmp.Or(d.since, now), d.cutoff))
 	for _, s := range segments {
 		start = min(start, max(s.Opened, d.cutoff))
 	}

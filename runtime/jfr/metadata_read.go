@@ -219,7 +219,7 @@ func (f *Field) classify() {
 	if f.kind, f.bits = primitive.kind, primitive.bits; !ok {
 		f.kind = Struct
 	}
-	f.optional = f.Annotations.Has(OptionalAnnotation)
+	f.optional = f.Annotations.Has(OptionalAnnotation) || f.Annotations.Has(NullElementAnnotation)
 	if f.kind != Int {
 		return
 	}

@@ -55,7 +55,7 @@ func (c *Chunk) value(f *Field, pos int, element bool) Value {
 		}
 		if f.Pooled {
 			key, _ := varint(c.data, pos)
-			if pos = t.constants.find(key); pos == 0 {
+			if pos = t.constants.find(key); pos == 0 || key == NullElementKey && f.Array && f.optional {
 				break
 			}
 		}

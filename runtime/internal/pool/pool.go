@@ -91,7 +91,7 @@ const (
 
 // New returns a constant that is equal to no other.
 func (p *Pool) New(origin Origin) *Constant {
-	return &Constant{Pool: p, Key: p.keys.Add(2) - 1, Weight: constantSize, Origin: origin}
+	return &Constant{Pool: p, Key: jfr.NullElementKey + p.keys.Add(2), Weight: constantSize, Origin: origin}
 }
 
 // Fill gives a new constant its value, and a copy of the encoding.

@@ -1,0 +1,141 @@
+package control_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	events "github.com/eventgen/eventgen/internal/testevents"
+	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/runtime/control"
+	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/verbose"
+)
+
+// A client sends "METHOD path", and returns the status and the body as one text.
+type client func(request, body string, header ...string) string
+
+func serve(t *testing.T, options control.Options) client {
+	server := httptest.NewServer(http.StripPrefix("/debug/flight/", control.Handler(options)))
+	t.Cleanup(func() {
+		server.Close()
+		for _, rec := range flight.Recordings() {
+			tt.Check(t, rec.Stop())
+		}
+	})
+	return func(request, body string, header ...string) string {
+		method, path, _ := strings.Cut(request, " ")
+		r := tt.Must(http.NewRequest(method, server.URL+"/debug/flight/"+path, strings.NewReader(body)))
+		if len(header) > 0 {
+			r.Header.Set(header[0], header[1])
+		}
+		response := tt.Must(server.Client().Do(r))
+		defer response.Body.Close()
+		return strconv.Itoa(response.StatusCode) + " " + string(tt.Must(io.ReadAll(response.Body)))
+	}
+}
+
+func TestStartConfigureDumpAndStop(t *testing.T) {
+	send := serve(t, control.Options{})
+	tt.Contains(t, send("GET ", ""), "200 ", "recordings/ID/dump")
+	tt.Contains(t, send("GET events", ""), `"name": "test.Work"`, `"threshold": "1 ms"`)
+	tt.Contains(t, send("POST recordings", "name=probe&maxsize=1MiB,Numbered#enabled=false"), "200 ", `"maxSize": 1048576`)
+	var e events.EventNumbered
+	e.Commit()
+	tt.Contains(t, send("POST recordings/probe/settings", "Numbered%23enabled=true,Work#threshold=5 s"), "200 ", `"threshold": "5 s"`)
+	e.SetN(7)
+	e.Commit()
+	var got []int64
+	for e, err := range flight.Read[events.EventNumbered](strings.NewReader(strings.TrimPrefix(send("GET recordings/probe/dump", ""), "200 "))) {
+		tt.Check(t, err)
+		got = append(got, e.GetN())
+	}
+	tt.Equal(t, "numbers", got, []int64{7})
+	tt.Contains(t, send("GET recordings", ""), `"name": "probe"`, `"kind": "memory"`)
+	tt.Contains(t, send("POST recordings/"+flight.Recordings()[0].ID()+"/stop", ""), "200 ")
+	tt.Equal(t, "recordings", send("GET recordings/", ""), "200 []\n")
+}
+
+func TestRefusals(t *testing.T) {
+	dir := t.TempDir()
+	send := serve(t, control.Options{MaxRecordings: 1, MaxSize: 1 << 20})
+	tt.Must(flight.Start(flight.Options{Name: "app", Path: filepath.Join(t.TempDir(), "app.jfr")}))
+	jfc := tt.Write(t, t.TempDir(), "a.jfc", `<configuration version="2.0"/>`)
+	for _, c := range [][3]string{
+		{"POST recordings", "path=" + dir + "/x.jfr", `400 a request cannot give "path"`},
+		{"POST recordings", "name=a%2Cdir=" + dir, `400 a request cannot give "dir"`},
+		{"POST recordings", "settings=" + jfc, `400 a request cannot give "settings"`},
+		{"POST recordings", "maxsize=2MiB", "400 maxsize"},
+		{"POST recordings", "maxsize=0", "400 maxsize"},
+		{"POST recordings", "name=app", "409 "},
+		{"POST recordings", strings.Repeat("x", 100_000), "413 "},
+		{"GET recordings/app/stop", "", "405 "},
+		{"GET recordings/app/settings?Work%23enabled=false", "", "405 "},
+		{"POST recordings/app/stop", "", "403 "},
+		{"POST recordings/app/settings", "Wrok#enabled=true", "the nearest is test.Work"},
+		{"GET recordings/%1b/dump", "", `404 no recording has the id or name "\x1b"`},
+	} {
+		tt.Contains(t, send(c[0], c[1]), c[2])
+	}
+	tt.Contains(t, send("POST recordings", "", "Origin", "https://elsewhere.example"), "403 ")
+	tt.Contains(t, send("POST recordings", "", "Sec-Fetch-Site", "cross-site"), "403 ")
+	tt.Equal(t, "recordings", len(flight.Recordings()), 1)
+	tt.Equal(t, "files", len(tt.Must(os.ReadDir(dir))), 0)
+
+	tt.Contains(t, send("POST recordings", "name=one"), "200 ")
+	tt.Contains(t, send("POST recordings", ""), "429 ")
+	tt.Contains(t, send("POST recordings/one/stop", ""), "200 ")
+	tt.Contains(t, send("POST recordings", ""), "200 ")
+}
+
+// A stuckClient takes no byte until it is released.
+type stuckClient struct {
+	*httptest.ResponseRecorder
+	writing, release chan struct{}
+}
+
+func (c stuckClient) Write([]byte) (int, error) {
+	close(c.writing)
+	<-c.release
+	return 0, io.ErrClosedPipe
+}
+
+func TestDownloadsAreCappedAndAFailedOneIsAborted(t *testing.T) {
+	rec := tt.Must(flight.Start(flight.Options{Name: "app"}))
+	defer rec.Stop()
+	handler := control.Handler(control.Options{MaxDumps: 1})
+	get := func(w http.ResponseWriter) {
+		handler.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/recordings/app/dump", nil))
+	}
+	stuck, aborted := stuckClient{httptest.NewRecorder(), make(chan struct{}), make(chan struct{})}, make(chan bool)
+	go func() {
+		defer func() { aborted <- recover() == http.ErrAbortHandler }()
+		get(stuck)
+	}()
+	<-stuck.writing
+	second, third := httptest.NewRecorder(), httptest.NewRecorder()
+	get(second)
+	close(stuck.release)
+	tt.Equal(t, "aborted", <-aborted, true)
+	get(third)
+	tt.Equal(t, "statuses", []int{second.Code, third.Code}, []int{429, 200})
+}
+
+func TestCountersAndVerboseLogs(t *testing.T) {
+	send := serve(t, control.Options{})
+	events.CounterDepth.Set(-42)
+	tt.Contains(t, send("GET counters", ""), `"name": "test.depth"`, `"value": -42`)
+
+	log := tt.Must(verbose.Open(verbose.Options{Name: "gc", Agents: []verbose.Agent{verbose.ToWriter(io.Discard)}}, events.VerboseMaybe()))
+	defer log.Close()
+	tt.Contains(t, send("POST verbose/gc", "Maybe=off,Mabye=on"), "400 ", "the nearest is test.Maybe")
+	tt.Contains(t, send("GET verbose", ""), `"test.Maybe": true`)
+	tt.Contains(t, send("POST verbose/gc", "Maybe=off"), `"test.Maybe": false`)
+	tt.Equal(t, "enabled", events.EventMaybe{}.Enabled(), false)
+	tt.Contains(t, send("POST verbose/other", "Maybe=off"), "404 ")
+}

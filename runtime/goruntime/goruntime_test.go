@@ -1,0 +1,67 @@
+package goruntime_test
+
+import (
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"testing"
+	"time"
+
+	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/runtime/flighttest"
+	"github.com/eventgen/eventgen/runtime/goruntime"
+)
+
+func TestEachCollectionIsRecordedOnceWithItsPause(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	rec := flighttest.Record(t)
+	defer goruntime.Register()()
+	defer goruntime.Register()()
+	var stats runtime.MemStats
+	var got []goruntime.EventGarbageCollection
+	tt.Eventually(t, "five cycles are recorded", func() bool {
+		runtime.GC()
+		got = flighttest.Events[goruntime.EventGarbageCollection](rec)
+		return len(got) >= 5
+	})
+	runtime.ReadMemStats(&stats)
+	for i, e := range got {
+		tt.Equal(t, "cycle", e.GetGCID(), got[0].GetGCID()+uint64(i))
+		tt.Equal(t, "pause", e.Duration(), time.Duration(stats.PauseNs[(e.GetGCID()+255)%256]))
+	}
+}
+
+func TestPeriodicEventsAgreeWithTheRuntime(t *testing.T) {
+	rec := flighttest.Record(t)
+	remove := goruntime.Register()
+	held, release := make([]byte, 32<<20), make(chan struct{})
+	defer close(release)
+	var started sync.WaitGroup
+	for range 500 {
+		started.Add(1)
+		go func() { started.Done(); <-release }()
+	}
+	started.Wait()
+	for start := time.Now(); time.Since(start) < 30*time.Millisecond; {
+		held[0]++
+	}
+	rec.Fire("go.*")
+	remove()
+	rec.Fire("go.*")
+
+	heaps := flighttest.Events[goruntime.EventHeap](rec)
+	if e := heaps[0]; len(heaps) != 1 || e.GetUsed() < uint64(len(held)) || e.GetMapped() < e.GetUsed() || e.GetAllocated() < e.GetUsed()/2 {
+		t.Errorf("heap: %+v", heaps)
+	}
+	if e := flighttest.Events[goruntime.EventGoroutines](rec)[0]; e.GetCount() < 500 || e.GetCount() > 600 || int(e.GetMaxProcs()) != runtime.GOMAXPROCS(0) {
+		t.Errorf("goroutines: %+v", e)
+	}
+	if e := flighttest.Events[goruntime.EventSchedulerLatency](rec)[0]; e.GetSamples() == 0 || e.GetP50() > e.GetP99() || e.GetP99() > e.GetMax() || e.GetMax() <= 0 {
+		t.Errorf("latency: %+v", e)
+	}
+	if e := flighttest.Events[goruntime.EventCPU](rec)[0]; e.GetUser()+e.GetSystem() <= 0 || e.GetUser() > float32(runtime.NumCPU()+1) || e.GetInterval() < 30*time.Millisecond {
+		t.Errorf("CPU: %+v", e)
+	}
+	tt.Equal(t, "Go version", flighttest.Events[goruntime.EventBuild](rec)[0].GetGoVersion(), runtime.Version())
+	runtime.KeepAlive(held)
+}
