@@ -17,6 +17,26 @@ func init() {
 			&typeOfEventTimed,
 			&typeOfEventTraced,
 			&typeOfEventDisabled,
+			&typeOfEventSlow,
+			&typeOfEventThrottled,
+			&typeOfEventProbed,
+			&typeOfEventLine,
+			&typeOfEventEmpty,
+			&typeOfEventWide,
+			&typeOfEventFloats,
+			&typeOfEventArray,
+			&typeOfEventReference,
+			&typeOfEventSpanned,
+		},
+		Types: []event.DataType{
+			{
+				Name: "bench.types.Tenant",
+				Fields: []event.FieldSchema{
+					{Name: "name", Type: "java.lang.String"},
+					{Name: "tier", Type: "int"},
+				},
+				Pool: &poolOfTenant,
+			},
 		},
 	})
 }
@@ -64,6 +84,152 @@ var typeOfEventDisabled = event.Type{Schema: event.Schema{
 	Thread:   true,
 	Settings: []event.Setting{{Name: "enabled", Default: "false"}},
 	Fields: []event.FieldSchema{
+		{Name: "a", Type: "long"},
+		{Name: "b", Type: "long"},
+		{Name: "c", Type: "int"},
+		{Name: "text", Type: "java.lang.String"},
+	},
+}}
+
+var typeOfEventSlow = event.Type{Schema: event.Schema{
+	Name:     "bench.Slow",
+	Duration: true,
+	Thread:   true,
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "1 s"}},
+	Fields: []event.FieldSchema{
+		{Name: "a", Type: "long"},
+		{Name: "b", Type: "long"},
+		{Name: "c", Type: "int"},
+		{Name: "text", Type: "java.lang.String"},
+	},
+}}
+
+var typeOfEventThrottled = event.Type{Schema: event.Schema{
+	Name:     "bench.Throttled",
+	Thread:   true,
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "throttle", Default: "1/s"}},
+	Fields: []event.FieldSchema{
+		{Name: "a", Type: "long"},
+		{Name: "b", Type: "long"},
+		{Name: "c", Type: "int"},
+		{Name: "text", Type: "java.lang.String"},
+	},
+}}
+
+var typeOfEventProbed = event.Type{Schema: event.Schema{
+	Name:     "bench.Probed",
+	Thread:   true,
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "a", Type: "long"},
+		{Name: "b", Type: "long"},
+		{Name: "c", Type: "int"},
+		{Name: "text", Type: "java.lang.String"},
+	},
+}}
+
+var typeOfEventLine = event.Type{Schema: event.Schema{
+	Name:     "bench.Line",
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "a", Type: "long"},
+		{Name: "b", Type: "long"},
+		{Name: "c", Type: "int"},
+		{Name: "text", Type: "java.lang.String"},
+	},
+}}
+
+var typeOfEventEmpty = event.Type{Schema: event.Schema{
+	Name:     "bench.Empty",
+	Thread:   true,
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+}}
+
+var typeOfEventWide = event.Type{Schema: event.Schema{
+	Name:     "bench.Wide",
+	Thread:   true,
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "f0", Type: "long"},
+		{Name: "f1", Type: "long"},
+		{Name: "f2", Type: "long"},
+		{Name: "f3", Type: "int"},
+		{Name: "f4", Type: "long"},
+		{Name: "f5", Type: "long"},
+		{Name: "f6", Type: "long"},
+		{Name: "f7", Type: "int"},
+		{Name: "f8", Type: "long"},
+		{Name: "f9", Type: "long"},
+		{Name: "f10", Type: "long"},
+		{Name: "f11", Type: "int"},
+		{Name: "f12", Type: "long"},
+		{Name: "f13", Type: "long"},
+		{Name: "f14", Type: "long"},
+		{Name: "f15", Type: "int"},
+		{Name: "f16", Type: "long"},
+		{Name: "f17", Type: "long"},
+		{Name: "f18", Type: "long"},
+		{Name: "f19", Type: "int"},
+		{Name: "f20", Type: "long"},
+		{Name: "f21", Type: "long"},
+		{Name: "f22", Type: "long"},
+		{Name: "f23", Type: "int"},
+		{Name: "f24", Type: "long"},
+		{Name: "f25", Type: "long"},
+		{Name: "f26", Type: "long"},
+		{Name: "f27", Type: "int"},
+		{Name: "f28", Type: "long"},
+		{Name: "f29", Type: "long"},
+		{Name: "f30", Type: "long"},
+		{Name: "f31", Type: "int"},
+		{Name: "f32", Type: "long"},
+		{Name: "f33", Type: "long"},
+		{Name: "f34", Type: "long"},
+		{Name: "f35", Type: "int"},
+		{Name: "f36", Type: "long"},
+		{Name: "f37", Type: "long"},
+		{Name: "f38", Type: "long"},
+		{Name: "f39", Type: "int"},
+	},
+}}
+
+var typeOfEventFloats = event.Type{Schema: event.Schema{
+	Name:     "bench.Floats",
+	Thread:   true,
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "a", Type: "double"},
+		{Name: "b", Type: "double"},
+		{Name: "c", Type: "float"},
+		{Name: "d", Type: "float"},
+	},
+}}
+
+var typeOfEventArray = event.Type{Schema: event.Schema{
+	Name:     "bench.Array",
+	Thread:   true,
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "values", Type: "long", Array: true},
+	},
+}}
+
+var typeOfEventReference = event.Type{Schema: event.Schema{
+	Name:     "bench.Reference",
+	Thread:   true,
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "tenant", Type: "bench.types.Tenant", Pooled: true},
+	},
+}}
+
+var typeOfEventSpanned = event.Type{Schema: event.Schema{
+	Name:     "bench.Spanned",
+	Thread:   true,
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "traceId", Label: "Trace Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(traceid)"}},
+		{Name: "spanId", Label: "Span Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(spanid)"}},
 		{Name: "a", Type: "long"},
 		{Name: "b", Type: "long"},
 		{Name: "c", Type: "int"},

@@ -3,7 +3,9 @@
 package events
 
 import (
+	"context"
 	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/usdt"
 	"time"
 )
 
@@ -420,4 +422,1283 @@ func (e *EventDisabled) Load(from event.Value) {
 // HookDisabled has every commit call hook, in the committing goroutine.
 func HookDisabled(hook func(EventDisabled)) (remove func()) {
 	return event.Hook(&typeOfEventDisabled, hook)
+}
+
+// EventSlow is the event bench.Slow.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// threshold=1s.
+type EventSlow struct {
+	core event.State
+	a    int64
+	b    int64
+	c    int32
+	text string
+}
+
+// Type returns the event's type.
+func (EventSlow) Type() *event.Type { return &typeOfEventSlow }
+
+// Enabled reports whether anything listens.
+func (EventSlow) Enabled() bool { return typeOfEventSlow.Enabled() }
+
+// Begin starts the event's interval afresh.
+func (e *EventSlow) Begin() {
+	if typeOfEventSlow.Enabled() {
+		e.core.Begin()
+	} else {
+		e.core.Miss()
+	}
+}
+
+// End ends the interval, which ShouldCommit and Commit otherwise do.
+func (e *EventSlow) End() {
+	if typeOfEventSlow.Enabled() {
+		e.core.End()
+	} else {
+		e.core.Miss()
+	}
+}
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventSlow) ShouldCommit() bool {
+	return typeOfEventSlow.Enabled() && typeOfEventSlow.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventSlow) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventSlow) Commit() {
+	if typeOfEventSlow.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventSlow) commit() {
+	typeOfEventSlow.Commit(&e.core, []event.Field{
+		event.Long(e.a),
+		event.Long(e.b),
+		event.Int(e.c),
+		event.String(e.text),
+	})
+}
+
+// SetA sets a.
+func (e *EventSlow) SetA(v int64) { e.a = v }
+
+// GetA returns a.
+func (e *EventSlow) GetA() int64 { return e.a }
+
+// SetB sets b.
+func (e *EventSlow) SetB(v int64) { e.b = v }
+
+// GetB returns b.
+func (e *EventSlow) GetB() int64 { return e.b }
+
+// SetC sets c.
+func (e *EventSlow) SetC(v int32) { e.c = v }
+
+// GetC returns c.
+func (e *EventSlow) GetC() int32 { return e.c }
+
+// SetText sets text.
+func (e *EventSlow) SetText(v string) { e.text = v }
+
+// GetText returns text.
+func (e *EventSlow) GetText() string { return e.text }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventSlow) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// SetEndTime gives the end in place of the clock.
+func (e *EventSlow) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventSlow) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventSlow) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventSlow) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventSlow) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventSlow) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.a = event.LoadInteger[int64](r.Field("a"))
+	e.b = event.LoadInteger[int64](r.Field("b"))
+	e.c = event.LoadInteger[int32](r.Field("c"))
+	e.text = r.Field("text").Text()
+}
+
+// HookSlow has every commit call hook, in the committing goroutine.
+func HookSlow(hook func(EventSlow)) (remove func()) {
+	return event.Hook(&typeOfEventSlow, hook)
+}
+
+// EventThrottled is the event bench.Throttled.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// throttle=1/s.
+type EventThrottled struct {
+	core event.State
+	a    int64
+	b    int64
+	c    int32
+	text string
+}
+
+// Type returns the event's type.
+func (EventThrottled) Type() *event.Type { return &typeOfEventThrottled }
+
+// Enabled reports whether anything listens.
+func (EventThrottled) Enabled() bool { return typeOfEventThrottled.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventThrottled) ShouldCommit() bool {
+	return typeOfEventThrottled.Enabled() && typeOfEventThrottled.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventThrottled) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventThrottled) Commit() {
+	if typeOfEventThrottled.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventThrottled) commit() {
+	typeOfEventThrottled.Commit(&e.core, []event.Field{
+		event.Long(e.a),
+		event.Long(e.b),
+		event.Int(e.c),
+		event.String(e.text),
+	})
+}
+
+// SetA sets a.
+func (e *EventThrottled) SetA(v int64) { e.a = v }
+
+// GetA returns a.
+func (e *EventThrottled) GetA() int64 { return e.a }
+
+// SetB sets b.
+func (e *EventThrottled) SetB(v int64) { e.b = v }
+
+// GetB returns b.
+func (e *EventThrottled) GetB() int64 { return e.b }
+
+// SetC sets c.
+func (e *EventThrottled) SetC(v int32) { e.c = v }
+
+// GetC returns c.
+func (e *EventThrottled) GetC() int32 { return e.c }
+
+// SetText sets text.
+func (e *EventThrottled) SetText(v string) { e.text = v }
+
+// GetText returns text.
+func (e *EventThrottled) GetText() string { return e.text }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventThrottled) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventThrottled) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventThrottled) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventThrottled) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventThrottled) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventThrottled) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.a = event.LoadInteger[int64](r.Field("a"))
+	e.b = event.LoadInteger[int64](r.Field("b"))
+	e.c = event.LoadInteger[int32](r.Field("c"))
+	e.text = r.Field("text").Text()
+}
+
+// HookThrottled has every commit call hook, in the committing goroutine.
+func HookThrottled(hook func(EventThrottled)) (remove func()) {
+	return event.Hook(&typeOfEventThrottled, hook)
+}
+
+// EventProbed is the event bench.Probed.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventProbed struct {
+	core event.State
+	a    int64
+	b    int64
+	c    int32
+	text string
+}
+
+// Type returns the event's type.
+func (EventProbed) Type() *event.Type { return &typeOfEventProbed }
+
+// Enabled reports whether anything listens.
+func (EventProbed) Enabled() bool { return typeOfEventProbed.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventProbed) ShouldCommit() bool {
+	return typeOfEventProbed.Enabled() && typeOfEventProbed.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventProbed) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventProbed) Commit() {
+	if typeOfEventProbed.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventProbed) commit() {
+	if typeOfEventProbed.Probed(&e.core) {
+		probeOfEventProbed.Fire([]usdt.Arg{
+			usdt.Integer(e.a),
+			usdt.Integer(e.b),
+			usdt.Integer(e.c),
+			usdt.String(e.text),
+		})
+	}
+	typeOfEventProbed.Commit(&e.core, []event.Field{
+		event.Long(e.a),
+		event.Long(e.b),
+		event.Int(e.c),
+		event.String(e.text),
+	})
+}
+
+// SetA sets a.
+func (e *EventProbed) SetA(v int64) { e.a = v }
+
+// GetA returns a.
+func (e *EventProbed) GetA() int64 { return e.a }
+
+// SetB sets b.
+func (e *EventProbed) SetB(v int64) { e.b = v }
+
+// GetB returns b.
+func (e *EventProbed) GetB() int64 { return e.b }
+
+// SetC sets c.
+func (e *EventProbed) SetC(v int32) { e.c = v }
+
+// GetC returns c.
+func (e *EventProbed) GetC() int32 { return e.c }
+
+// SetText sets text.
+func (e *EventProbed) SetText(v string) { e.text = v }
+
+// GetText returns text.
+func (e *EventProbed) GetText() string { return e.text }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventProbed) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventProbed) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventProbed) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventProbed) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventProbed) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventProbed) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.a = event.LoadInteger[int64](r.Field("a"))
+	e.b = event.LoadInteger[int64](r.Field("b"))
+	e.c = event.LoadInteger[int32](r.Field("c"))
+	e.text = r.Field("text").Text()
+}
+
+// HookProbed has every commit call hook, in the committing goroutine.
+func HookProbed(hook func(EventProbed)) (remove func()) {
+	return event.Hook(&typeOfEventProbed, hook)
+}
+
+var probeOfEventProbed = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventProbed, Name: "bench:probed", Arguments: "-8 -8 -4 s"}
+
+// EventLine is the event bench.Line.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventLine struct {
+	core event.State
+	a    int64
+	b    int64
+	c    int32
+	text string
+}
+
+// Type returns the event's type.
+func (EventLine) Type() *event.Type { return &typeOfEventLine }
+
+// Enabled reports whether anything listens.
+func (EventLine) Enabled() bool { return typeOfEventLine.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventLine) ShouldCommit() bool {
+	return typeOfEventLine.Enabled() && typeOfEventLine.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventLine) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventLine) Commit() {
+	if typeOfEventLine.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventLine) commit() {
+	typeOfEventLine.Commit(&e.core, []event.Field{
+		event.Long(e.a),
+		event.Long(e.b),
+		event.Int(e.c),
+		event.String(e.text),
+	})
+}
+
+// SetA sets a.
+func (e *EventLine) SetA(v int64) { e.a = v }
+
+// GetA returns a.
+func (e *EventLine) GetA() int64 { return e.a }
+
+// SetB sets b.
+func (e *EventLine) SetB(v int64) { e.b = v }
+
+// GetB returns b.
+func (e *EventLine) GetB() int64 { return e.b }
+
+// SetC sets c.
+func (e *EventLine) SetC(v int32) { e.c = v }
+
+// GetC returns c.
+func (e *EventLine) GetC() int32 { return e.c }
+
+// SetText sets text.
+func (e *EventLine) SetText(v string) { e.text = v }
+
+// GetText returns text.
+func (e *EventLine) GetText() string { return e.text }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventLine) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventLine) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventLine) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventLine) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventLine) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventLine) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.a = event.LoadInteger[int64](r.Field("a"))
+	e.b = event.LoadInteger[int64](r.Field("b"))
+	e.c = event.LoadInteger[int32](r.Field("c"))
+	e.text = r.Field("text").Text()
+}
+
+// HookLine has every commit call hook, in the committing goroutine.
+func HookLine(hook func(EventLine)) (remove func()) {
+	return event.Hook(&typeOfEventLine, hook)
+}
+
+// EventEmpty is the event bench.Empty.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventEmpty struct {
+	core event.State
+}
+
+// Type returns the event's type.
+func (EventEmpty) Type() *event.Type { return &typeOfEventEmpty }
+
+// Enabled reports whether anything listens.
+func (EventEmpty) Enabled() bool { return typeOfEventEmpty.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventEmpty) ShouldCommit() bool {
+	return typeOfEventEmpty.Enabled() && typeOfEventEmpty.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventEmpty) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventEmpty) Commit() {
+	if typeOfEventEmpty.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventEmpty) commit() {
+	typeOfEventEmpty.Commit(&e.core, nil)
+}
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventEmpty) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventEmpty) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventEmpty) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventEmpty) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventEmpty) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventEmpty) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+}
+
+// HookEmpty has every commit call hook, in the committing goroutine.
+func HookEmpty(hook func(EventEmpty)) (remove func()) {
+	return event.Hook(&typeOfEventEmpty, hook)
+}
+
+// EventWide is the event bench.Wide.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventWide struct {
+	core event.State
+	f0   int64
+	f1   int64
+	f2   int64
+	f3   int32
+	f4   int64
+	f5   int64
+	f6   int64
+	f7   int32
+	f8   int64
+	f9   int64
+	f10  int64
+	f11  int32
+	f12  int64
+	f13  int64
+	f14  int64
+	f15  int32
+	f16  int64
+	f17  int64
+	f18  int64
+	f19  int32
+	f20  int64
+	f21  int64
+	f22  int64
+	f23  int32
+	f24  int64
+	f25  int64
+	f26  int64
+	f27  int32
+	f28  int64
+	f29  int64
+	f30  int64
+	f31  int32
+	f32  int64
+	f33  int64
+	f34  int64
+	f35  int32
+	f36  int64
+	f37  int64
+	f38  int64
+	f39  int32
+}
+
+// Type returns the event's type.
+func (EventWide) Type() *event.Type { return &typeOfEventWide }
+
+// Enabled reports whether anything listens.
+func (EventWide) Enabled() bool { return typeOfEventWide.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventWide) ShouldCommit() bool {
+	return typeOfEventWide.Enabled() && typeOfEventWide.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventWide) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventWide) Commit() {
+	if typeOfEventWide.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventWide) commit() {
+	typeOfEventWide.Commit(&e.core, []event.Field{
+		event.Long(e.f0),
+		event.Long(e.f1),
+		event.Long(e.f2),
+		event.Int(e.f3),
+		event.Long(e.f4),
+		event.Long(e.f5),
+		event.Long(e.f6),
+		event.Int(e.f7),
+		event.Long(e.f8),
+		event.Long(e.f9),
+		event.Long(e.f10),
+		event.Int(e.f11),
+		event.Long(e.f12),
+		event.Long(e.f13),
+		event.Long(e.f14),
+		event.Int(e.f15),
+		event.Long(e.f16),
+		event.Long(e.f17),
+		event.Long(e.f18),
+		event.Int(e.f19),
+		event.Long(e.f20),
+		event.Long(e.f21),
+		event.Long(e.f22),
+		event.Int(e.f23),
+		event.Long(e.f24),
+		event.Long(e.f25),
+		event.Long(e.f26),
+		event.Int(e.f27),
+		event.Long(e.f28),
+		event.Long(e.f29),
+		event.Long(e.f30),
+		event.Int(e.f31),
+		event.Long(e.f32),
+		event.Long(e.f33),
+		event.Long(e.f34),
+		event.Int(e.f35),
+		event.Long(e.f36),
+		event.Long(e.f37),
+		event.Long(e.f38),
+		event.Int(e.f39),
+	})
+}
+
+// SetF0 sets f0.
+func (e *EventWide) SetF0(v int64) { e.f0 = v }
+
+// GetF0 returns f0.
+func (e *EventWide) GetF0() int64 { return e.f0 }
+
+// SetF1 sets f1.
+func (e *EventWide) SetF1(v int64) { e.f1 = v }
+
+// GetF1 returns f1.
+func (e *EventWide) GetF1() int64 { return e.f1 }
+
+// SetF2 sets f2.
+func (e *EventWide) SetF2(v int64) { e.f2 = v }
+
+// GetF2 returns f2.
+func (e *EventWide) GetF2() int64 { return e.f2 }
+
+// SetF3 sets f3.
+func (e *EventWide) SetF3(v int32) { e.f3 = v }
+
+// GetF3 returns f3.
+func (e *EventWide) GetF3() int32 { return e.f3 }
+
+// SetF4 sets f4.
+func (e *EventWide) SetF4(v int64) { e.f4 = v }
+
+// GetF4 returns f4.
+func (e *EventWide) GetF4() int64 { return e.f4 }
+
+// SetF5 sets f5.
+func (e *EventWide) SetF5(v int64) { e.f5 = v }
+
+// GetF5 returns f5.
+func (e *EventWide) GetF5() int64 { return e.f5 }
+
+// SetF6 sets f6.
+func (e *EventWide) SetF6(v int64) { e.f6 = v }
+
+// GetF6 returns f6.
+func (e *EventWide) GetF6() int64 { return e.f6 }
+
+// SetF7 sets f7.
+func (e *EventWide) SetF7(v int32) { e.f7 = v }
+
+// GetF7 returns f7.
+func (e *EventWide) GetF7() int32 { return e.f7 }
+
+// SetF8 sets f8.
+func (e *EventWide) SetF8(v int64) { e.f8 = v }
+
+// GetF8 returns f8.
+func (e *EventWide) GetF8() int64 { return e.f8 }
+
+// SetF9 sets f9.
+func (e *EventWide) SetF9(v int64) { e.f9 = v }
+
+// GetF9 returns f9.
+func (e *EventWide) GetF9() int64 { return e.f9 }
+
+// SetF10 sets f10.
+func (e *EventWide) SetF10(v int64) { e.f10 = v }
+
+// GetF10 returns f10.
+func (e *EventWide) GetF10() int64 { return e.f10 }
+
+// SetF11 sets f11.
+func (e *EventWide) SetF11(v int32) { e.f11 = v }
+
+// GetF11 returns f11.
+func (e *EventWide) GetF11() int32 { return e.f11 }
+
+// SetF12 sets f12.
+func (e *EventWide) SetF12(v int64) { e.f12 = v }
+
+// GetF12 returns f12.
+func (e *EventWide) GetF12() int64 { return e.f12 }
+
+// SetF13 sets f13.
+func (e *EventWide) SetF13(v int64) { e.f13 = v }
+
+// GetF13 returns f13.
+func (e *EventWide) GetF13() int64 { return e.f13 }
+
+// SetF14 sets f14.
+func (e *EventWide) SetF14(v int64) { e.f14 = v }
+
+// GetF14 returns f14.
+func (e *EventWide) GetF14() int64 { return e.f14 }
+
+// SetF15 sets f15.
+func (e *EventWide) SetF15(v int32) { e.f15 = v }
+
+// GetF15 returns f15.
+func (e *EventWide) GetF15() int32 { return e.f15 }
+
+// SetF16 sets f16.
+func (e *EventWide) SetF16(v int64) { e.f16 = v }
+
+// GetF16 returns f16.
+func (e *EventWide) GetF16() int64 { return e.f16 }
+
+// SetF17 sets f17.
+func (e *EventWide) SetF17(v int64) { e.f17 = v }
+
+// GetF17 returns f17.
+func (e *EventWide) GetF17() int64 { return e.f17 }
+
+// SetF18 sets f18.
+func (e *EventWide) SetF18(v int64) { e.f18 = v }
+
+// GetF18 returns f18.
+func (e *EventWide) GetF18() int64 { return e.f18 }
+
+// SetF19 sets f19.
+func (e *EventWide) SetF19(v int32) { e.f19 = v }
+
+// GetF19 returns f19.
+func (e *EventWide) GetF19() int32 { return e.f19 }
+
+// SetF20 sets f20.
+func (e *EventWide) SetF20(v int64) { e.f20 = v }
+
+// GetF20 returns f20.
+func (e *EventWide) GetF20() int64 { return e.f20 }
+
+// SetF21 sets f21.
+func (e *EventWide) SetF21(v int64) { e.f21 = v }
+
+// GetF21 returns f21.
+func (e *EventWide) GetF21() int64 { return e.f21 }
+
+// SetF22 sets f22.
+func (e *EventWide) SetF22(v int64) { e.f22 = v }
+
+// GetF22 returns f22.
+func (e *EventWide) GetF22() int64 { return e.f22 }
+
+// SetF23 sets f23.
+func (e *EventWide) SetF23(v int32) { e.f23 = v }
+
+// GetF23 returns f23.
+func (e *EventWide) GetF23() int32 { return e.f23 }
+
+// SetF24 sets f24.
+func (e *EventWide) SetF24(v int64) { e.f24 = v }
+
+// GetF24 returns f24.
+func (e *EventWide) GetF24() int64 { return e.f24 }
+
+// SetF25 sets f25.
+func (e *EventWide) SetF25(v int64) { e.f25 = v }
+
+// GetF25 returns f25.
+func (e *EventWide) GetF25() int64 { return e.f25 }
+
+// SetF26 sets f26.
+func (e *EventWide) SetF26(v int64) { e.f26 = v }
+
+// GetF26 returns f26.
+func (e *EventWide) GetF26() int64 { return e.f26 }
+
+// SetF27 sets f27.
+func (e *EventWide) SetF27(v int32) { e.f27 = v }
+
+// GetF27 returns f27.
+func (e *EventWide) GetF27() int32 { return e.f27 }
+
+// SetF28 sets f28.
+func (e *EventWide) SetF28(v int64) { e.f28 = v }
+
+// GetF28 returns f28.
+func (e *EventWide) GetF28() int64 { return e.f28 }
+
+// SetF29 sets f29.
+func (e *EventWide) SetF29(v int64) { e.f29 = v }
+
+// GetF29 returns f29.
+func (e *EventWide) GetF29() int64 { return e.f29 }
+
+// SetF30 sets f30.
+func (e *EventWide) SetF30(v int64) { e.f30 = v }
+
+// GetF30 returns f30.
+func (e *EventWide) GetF30() int64 { return e.f30 }
+
+// SetF31 sets f31.
+func (e *EventWide) SetF31(v int32) { e.f31 = v }
+
+// GetF31 returns f31.
+func (e *EventWide) GetF31() int32 { return e.f31 }
+
+// SetF32 sets f32.
+func (e *EventWide) SetF32(v int64) { e.f32 = v }
+
+// GetF32 returns f32.
+func (e *EventWide) GetF32() int64 { return e.f32 }
+
+// SetF33 sets f33.
+func (e *EventWide) SetF33(v int64) { e.f33 = v }
+
+// GetF33 returns f33.
+func (e *EventWide) GetF33() int64 { return e.f33 }
+
+// SetF34 sets f34.
+func (e *EventWide) SetF34(v int64) { e.f34 = v }
+
+// GetF34 returns f34.
+func (e *EventWide) GetF34() int64 { return e.f34 }
+
+// SetF35 sets f35.
+func (e *EventWide) SetF35(v int32) { e.f35 = v }
+
+// GetF35 returns f35.
+func (e *EventWide) GetF35() int32 { return e.f35 }
+
+// SetF36 sets f36.
+func (e *EventWide) SetF36(v int64) { e.f36 = v }
+
+// GetF36 returns f36.
+func (e *EventWide) GetF36() int64 { return e.f36 }
+
+// SetF37 sets f37.
+func (e *EventWide) SetF37(v int64) { e.f37 = v }
+
+// GetF37 returns f37.
+func (e *EventWide) GetF37() int64 { return e.f37 }
+
+// SetF38 sets f38.
+func (e *EventWide) SetF38(v int64) { e.f38 = v }
+
+// GetF38 returns f38.
+func (e *EventWide) GetF38() int64 { return e.f38 }
+
+// SetF39 sets f39.
+func (e *EventWide) SetF39(v int32) { e.f39 = v }
+
+// GetF39 returns f39.
+func (e *EventWide) GetF39() int32 { return e.f39 }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventWide) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventWide) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventWide) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventWide) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventWide) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventWide) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.f0 = event.LoadInteger[int64](r.Field("f0"))
+	e.f1 = event.LoadInteger[int64](r.Field("f1"))
+	e.f2 = event.LoadInteger[int64](r.Field("f2"))
+	e.f3 = event.LoadInteger[int32](r.Field("f3"))
+	e.f4 = event.LoadInteger[int64](r.Field("f4"))
+	e.f5 = event.LoadInteger[int64](r.Field("f5"))
+	e.f6 = event.LoadInteger[int64](r.Field("f6"))
+	e.f7 = event.LoadInteger[int32](r.Field("f7"))
+	e.f8 = event.LoadInteger[int64](r.Field("f8"))
+	e.f9 = event.LoadInteger[int64](r.Field("f9"))
+	e.f10 = event.LoadInteger[int64](r.Field("f10"))
+	e.f11 = event.LoadInteger[int32](r.Field("f11"))
+	e.f12 = event.LoadInteger[int64](r.Field("f12"))
+	e.f13 = event.LoadInteger[int64](r.Field("f13"))
+	e.f14 = event.LoadInteger[int64](r.Field("f14"))
+	e.f15 = event.LoadInteger[int32](r.Field("f15"))
+	e.f16 = event.LoadInteger[int64](r.Field("f16"))
+	e.f17 = event.LoadInteger[int64](r.Field("f17"))
+	e.f18 = event.LoadInteger[int64](r.Field("f18"))
+	e.f19 = event.LoadInteger[int32](r.Field("f19"))
+	e.f20 = event.LoadInteger[int64](r.Field("f20"))
+	e.f21 = event.LoadInteger[int64](r.Field("f21"))
+	e.f22 = event.LoadInteger[int64](r.Field("f22"))
+	e.f23 = event.LoadInteger[int32](r.Field("f23"))
+	e.f24 = event.LoadInteger[int64](r.Field("f24"))
+	e.f25 = event.LoadInteger[int64](r.Field("f25"))
+	e.f26 = event.LoadInteger[int64](r.Field("f26"))
+	e.f27 = event.LoadInteger[int32](r.Field("f27"))
+	e.f28 = event.LoadInteger[int64](r.Field("f28"))
+	e.f29 = event.LoadInteger[int64](r.Field("f29"))
+	e.f30 = event.LoadInteger[int64](r.Field("f30"))
+	e.f31 = event.LoadInteger[int32](r.Field("f31"))
+	e.f32 = event.LoadInteger[int64](r.Field("f32"))
+	e.f33 = event.LoadInteger[int64](r.Field("f33"))
+	e.f34 = event.LoadInteger[int64](r.Field("f34"))
+	e.f35 = event.LoadInteger[int32](r.Field("f35"))
+	e.f36 = event.LoadInteger[int64](r.Field("f36"))
+	e.f37 = event.LoadInteger[int64](r.Field("f37"))
+	e.f38 = event.LoadInteger[int64](r.Field("f38"))
+	e.f39 = event.LoadInteger[int32](r.Field("f39"))
+}
+
+// HookWide has every commit call hook, in the committing goroutine.
+func HookWide(hook func(EventWide)) (remove func()) {
+	return event.Hook(&typeOfEventWide, hook)
+}
+
+// EventFloats is the event bench.Floats.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventFloats struct {
+	core event.State
+	a    float64
+	b    float64
+	c    float32
+	d    float32
+}
+
+// Type returns the event's type.
+func (EventFloats) Type() *event.Type { return &typeOfEventFloats }
+
+// Enabled reports whether anything listens.
+func (EventFloats) Enabled() bool { return typeOfEventFloats.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventFloats) ShouldCommit() bool {
+	return typeOfEventFloats.Enabled() && typeOfEventFloats.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventFloats) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventFloats) Commit() {
+	if typeOfEventFloats.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventFloats) commit() {
+	typeOfEventFloats.Commit(&e.core, []event.Field{
+		event.Double(e.a),
+		event.Double(e.b),
+		event.Float(e.c),
+		event.Float(e.d),
+	})
+}
+
+// SetA sets a.
+func (e *EventFloats) SetA(v float64) { e.a = v }
+
+// GetA returns a.
+func (e *EventFloats) GetA() float64 { return e.a }
+
+// SetB sets b.
+func (e *EventFloats) SetB(v float64) { e.b = v }
+
+// GetB returns b.
+func (e *EventFloats) GetB() float64 { return e.b }
+
+// SetC sets c.
+func (e *EventFloats) SetC(v float32) { e.c = v }
+
+// GetC returns c.
+func (e *EventFloats) GetC() float32 { return e.c }
+
+// SetD sets d.
+func (e *EventFloats) SetD(v float32) { e.d = v }
+
+// GetD returns d.
+func (e *EventFloats) GetD() float32 { return e.d }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventFloats) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventFloats) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventFloats) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventFloats) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventFloats) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventFloats) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.a = r.Field("a").Float()
+	e.b = r.Field("b").Float()
+	e.c = float32(r.Field("c").Float())
+	e.d = float32(r.Field("d").Float())
+}
+
+// HookFloats has every commit call hook, in the committing goroutine.
+func HookFloats(hook func(EventFloats)) (remove func()) {
+	return event.Hook(&typeOfEventFloats, hook)
+}
+
+// EventArray is the event bench.Array.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventArray struct {
+	core   event.State
+	values []int64
+}
+
+// Type returns the event's type.
+func (EventArray) Type() *event.Type { return &typeOfEventArray }
+
+// Enabled reports whether anything listens.
+func (EventArray) Enabled() bool { return typeOfEventArray.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventArray) ShouldCommit() bool {
+	return typeOfEventArray.Enabled() && typeOfEventArray.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventArray) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventArray) Commit() {
+	if typeOfEventArray.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventArray) commit() {
+	if !typeOfEventArray.Accept(&e.core) {
+		return
+	}
+	w := event.NewWriter()
+	for _, item := range event.Array(w, e.values) {
+		w.Add(event.Long(item))
+	}
+	typeOfEventArray.Commit(&e.core, w.Fields())
+	w.Free()
+}
+
+// SetValues sets values.
+func (e *EventArray) SetValues(v []int64) { e.values = v }
+
+// GetValues returns values.
+func (e *EventArray) GetValues() []int64 { return e.values }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventArray) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventArray) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventArray) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventArray) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventArray) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventArray) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.values = event.LoadArray(r.Field("values"), func(item event.Value) int64 { return event.LoadInteger[int64](item) })
+}
+
+// HookArray has every commit call hook, in the committing goroutine.
+func HookArray(hook func(EventArray)) (remove func()) {
+	return event.Hook(&typeOfEventArray, hook)
+}
+
+// EventReference is the event bench.Reference.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventReference struct {
+	core   event.State
+	tenant event.Ref[Tenant]
+}
+
+// Type returns the event's type.
+func (EventReference) Type() *event.Type { return &typeOfEventReference }
+
+// Enabled reports whether anything listens.
+func (EventReference) Enabled() bool { return typeOfEventReference.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventReference) ShouldCommit() bool {
+	return typeOfEventReference.Enabled() && typeOfEventReference.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventReference) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventReference) Commit() {
+	if typeOfEventReference.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventReference) commit() {
+	typeOfEventReference.Commit(&e.core, []event.Field{
+		e.tenant.Field(),
+	})
+}
+
+// SetTenant sets tenant.
+func (e *EventReference) SetTenant(v event.Ref[Tenant]) { e.tenant = v }
+
+// GetTenant returns tenant.
+func (e *EventReference) GetTenant() event.Ref[Tenant] { return e.tenant }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventReference) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventReference) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventReference) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventReference) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventReference) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventReference) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.tenant = poolOfTenant.Load(r.Field("tenant"), Tenant.load)
+}
+
+// HookReference has every commit call hook, in the committing goroutine.
+func HookReference(hook func(EventReference)) (remove func()) {
+	return event.Hook(&typeOfEventReference, hook)
+}
+
+// EventSpanned is the event bench.Spanned.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventSpanned struct {
+	core    event.State
+	traceId [16]byte
+	spanId  [8]byte
+	a       int64
+	b       int64
+	c       int32
+	text    string
+}
+
+// Type returns the event's type.
+func (EventSpanned) Type() *event.Type { return &typeOfEventSpanned }
+
+// Enabled reports whether anything listens.
+func (EventSpanned) Enabled() bool { return typeOfEventSpanned.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventSpanned) ShouldCommit() bool {
+	return typeOfEventSpanned.Enabled() && typeOfEventSpanned.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventSpanned) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventSpanned) Commit() {
+	if typeOfEventSpanned.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventSpanned) commit() {
+	if !typeOfEventSpanned.Accept(&e.core) {
+		return
+	}
+	typeOfEventSpanned.Commit(&e.core, []event.Field{
+		event.ID(new(event.Digits), e.traceId[:]),
+		event.ID(new(event.Digits), e.spanId[:]),
+		event.Long(e.a),
+		event.Long(e.b),
+		event.Int(e.c),
+		event.String(e.text),
+	})
+}
+
+// SetContext sets the trace id and span id to those that the application's
+// extractor finds.
+func (e *EventSpanned) SetContext(ctx context.Context) {
+	e.traceId, e.spanId = event.TraceOf(ctx)
+}
+
+// SetTraceID sets traceId.
+func (e *EventSpanned) SetTraceID(v [16]byte) { e.traceId = v }
+
+// GetTraceID returns traceId.
+func (e *EventSpanned) GetTraceID() [16]byte { return e.traceId }
+
+// SetSpanID sets spanId.
+func (e *EventSpanned) SetSpanID(v [8]byte) { e.spanId = v }
+
+// GetSpanID returns spanId.
+func (e *EventSpanned) GetSpanID() [8]byte { return e.spanId }
+
+// SetA sets a.
+func (e *EventSpanned) SetA(v int64) { e.a = v }
+
+// GetA returns a.
+func (e *EventSpanned) GetA() int64 { return e.a }
+
+// SetB sets b.
+func (e *EventSpanned) SetB(v int64) { e.b = v }
+
+// GetB returns b.
+func (e *EventSpanned) GetB() int64 { return e.b }
+
+// SetC sets c.
+func (e *EventSpanned) SetC(v int32) { e.c = v }
+
+// GetC returns c.
+func (e *EventSpanned) GetC() int32 { return e.c }
+
+// SetText sets text.
+func (e *EventSpanned) SetText(v string) { e.text = v }
+
+// GetText returns text.
+func (e *EventSpanned) GetText() string { return e.text }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventSpanned) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventSpanned) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventSpanned) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventSpanned) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventSpanned) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventSpanned) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.traceId = r.Field("traceId").TraceID()
+	e.spanId = r.Field("spanId").SpanID()
+	e.a = event.LoadInteger[int64](r.Field("a"))
+	e.b = event.LoadInteger[int64](r.Field("b"))
+	e.c = event.LoadInteger[int32](r.Field("c"))
+	e.text = r.Field("text").Text()
+}
+
+// HookSpanned has every commit call hook, in the committing goroutine.
+func HookSpanned(hook func(EventSpanned)) (remove func()) {
+	return event.Hook(&typeOfEventSpanned, hook)
 }

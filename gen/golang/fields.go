@@ -118,8 +118,10 @@ func (e *emitter) flatten(list []jen.Code, fields []*catalog.Field, access acces
 	const maxSpeltOut = 256
 	for _, f := range fields {
 		switch {
-		case f.Array && !f.IsBytes() || isID(f) || f.Inline && len(list) > maxSpeltOut:
+		case f.Array && !f.IsBytes() || f.Inline && len(list) > maxSpeltOut:
 			return nil, false
+		case isID(f): // which is absent for as long as it is zero
+			list = append(list, runtime("ID").Call(jen.New(runtime("Digits")), access(f).Index(jen.Op(":"))))
 		case f.Inline:
 			var ok bool
 			list, ok = e.flatten(list, f.Type.Fields, func(inner *catalog.Field) *jen.Statement { return access(f).Dot(FieldName(inner)) })
@@ -136,7 +138,7 @@ func (e *emitter) flatten(list []jen.Code, fields []*catalog.Field, access acces
 // takesWork reports whether flat fields should wait for the verdict on their event.
 func takesWork(fields []*catalog.Field) bool {
 	return slices.ContainsFunc(fields, func(f *catalog.Field) bool {
-		return f.Base == catalog.Error || f.Type != nil && f.Type.IsSymbol() || f.Inline && takesWork(f.Type.Fields)
+		return f.Base == catalog.Error || isID(f) || f.Type != nil && f.Type.IsSymbol() || f.Inline && takesWork(f.Type.Fields)
 	})
 }
 

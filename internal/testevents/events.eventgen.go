@@ -920,11 +920,10 @@ func (e *EventTraced) commit() {
 	if !typeOfEventTraced.Accept(&e.core) {
 		return
 	}
-	w := event.NewWriter()
-	w.AddID(e.traceId[:])
-	w.AddID(e.spanId[:])
-	typeOfEventTraced.Commit(&e.core, w.Fields())
-	w.Free()
+	typeOfEventTraced.Commit(&e.core, []event.Field{
+		event.ID(new(event.Digits), e.traceId[:]),
+		event.ID(new(event.Digits), e.spanId[:]),
+	})
 }
 
 // SetContext sets the trace id and span id to those that the application's

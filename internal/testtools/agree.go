@@ -46,12 +46,13 @@ func (j JDK) Agrees(t testing.TB, path string) int {
 		}
 		if ours[text]--; ours[text] < 0 && !reported[e.Type] {
 			reported[e.Type] = true
-			t.Errorf("only the JDK has\n%.3000s\nand the nearest of ours is\n%.3000s", text, nearest(text, ours))
+			words := strings.NewReplacer(" ", "\n")
+			t.Error("the JDK has another", e.Type, Difference(words.Replace(nearest(text, ours)), words.Replace(text)))
 		}
 	}
 	for text, left := range ours {
 		if left > 0 && !t.Failed() {
-			t.Errorf("the JDK lacks\n%.3000s", text)
+			t.Errorf("the JDK lacks\n%.500s", text)
 		}
 	}
 	return len(events)
@@ -213,6 +214,9 @@ func spellTime(f *jfr.Field, raw json.RawMessage) string {
 	if !isSpan {
 		for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04Z07:00"} {
 			if t, err := time.Parse(layout, text); err == nil {
+				if t.Year() < 1971 { // so far from the chunk, the JDK's float64 is out by some nanoseconds
+					t = t.Round(time.Millisecond)
+				}
 				return t.UTC().Format(time.RFC3339Nano)
 			}
 		}

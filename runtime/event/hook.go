@@ -2,7 +2,6 @@ package event
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
@@ -23,13 +22,12 @@ func Hook[E any](t *Type, call func(E)) (remove func()) {
 	hooking.Lock()
 	defer hooking.Unlock()
 	unlist := t.hooks.Add(new(hook(func(s *State) { call(buffer.Enclosing[E](s)) })))
-	atomic.OrUint32(&t.entry.Gate, registry.Hooked)
+	registry.SetHooked(&t.entry, true)
 	return func() {
 		hooking.Lock()
 		defer hooking.Unlock()
-		if unlist(); len(t.hooks.All()) == 0 {
-			atomic.AndUint32(&t.entry.Gate, ^uint32(registry.Hooked))
-		}
+		unlist()
+		registry.SetHooked(&t.entry, len(t.hooks.All()) > 0)
 	}
 }
 

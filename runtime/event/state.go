@@ -24,14 +24,16 @@ type flags uint32
 
 const (
 	begun      flags = 1 << iota // start is a reading of the clock
-	startGiven                   // start is in Unix nanoseconds
-	ended                        // as those two, for end
-	endGiven
-	endImplied // ShouldCommit read the clock for end
-	missed     // Begin or End ran while the event was disabled
-	kept
+	ended                        // and so is end
+	endImplied                   // ShouldCommit read the clock for end
 	accepted
 	refused
+
+	// With any of these, an event is not the usual one.
+	startGiven // start is in Unix nanoseconds
+	endGiven
+	missed // Begin or End ran while the event was disabled
+	kept
 	observed // read back, or in the hands of a hook
 
 	anyStart = begun | startGiven | missed
@@ -93,10 +95,12 @@ func (s *State) measure(hasDuration bool) (duration time.Duration, timed bool) {
 		return 0, false
 	}
 	if s.flags&(ended|endGiven) == 0 {
-		s.end, s.flags = buffer.Now(), s.flags|ended|endImplied
+		s.endNow()
 	}
 	return time.Duration(s.length()), true
 }
+
+func (s *State) endNow() { s.end, s.flags = buffer.Now(), s.flags|ended|endImplied }
 
 // length is never negative. Between two readings of the clock, it does not
 // depend on the wall clock.
@@ -141,7 +145,7 @@ func (s *State) Duration() time.Duration { return time.Duration(s.length()) }
 
 // observe makes the state that of an event that has been committed.
 func (s *State) observe(start, duration int64, goroutine uint64, stack *[]Frame) {
-	*s = State{flags: startGiven | endGiven | observed, start: start, end: start + duration, goroutine: goroutine, stack: stack}
+	s.flags, s.start, s.end, s.goroutine, s.stack = startGiven|endGiven|observed, start, start+duration, goroutine, stack
 }
 
 // Goroutine returns the id of the goroutine that committed an event that was read

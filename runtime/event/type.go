@@ -61,9 +61,10 @@ func (t *Type) ShouldCommit(s *State) bool {
 	if s.flags&missed != 0 {
 		return false
 	}
-	duration, timed := s.measure(t.Schema.Duration)
-	if s.route, s.sinks = route, 0; route != nil {
-		t.choose(s, duration, timed)
+	if s.route, s.sinks = route, 0; s.flags != begun|refused || route == nil || route.Only == nil {
+		t.choose(s)
+	} else if s.endNow(); route.Sinks[0].Admits(s.start, time.Duration(max(0, s.end-s.start))) {
+		s.sinks = 1 // the usual case of choose
 	}
 	if s.sinks == 0 && atomic.LoadUint32(&t.entry.Gate) <= registry.Recorded {
 		return false
@@ -73,7 +74,11 @@ func (t *Type) ShouldCommit(s *State) bool {
 }
 
 // choose marks the sinks that take the event.
-func (t *Type) choose(s *State, duration time.Duration, timed bool) {
+func (t *Type) choose(s *State) {
+	duration, timed := s.measure(t.Schema.Duration)
+	if s.route == nil {
+		return
+	}
 	var firingFor uint64
 	if t.entry.Periodic {
 		firingFor = t.entry.FiringFor()
@@ -102,20 +107,33 @@ func (t *Type) Accept(s *State) bool {
 // Commit writes an event to the listeners that want it, and runs its hooks. Stack
 // traces leave out two callers: the event's writer and its Commit method.
 func (t *Type) Commit(s *State, fields []Field) {
-	// The usual event goes to one buffer, and only its times can keep it out.
-	route := t.entry.Route.Load()
-	if route == nil || route.Direct == nil || s.flags > begun || atomic.LoadUint32(&t.entry.Gate) != registry.Recorded {
+	route, was := t.entry.Route.Load(), s.flags
+	switch {
+	case was == 0 && route != nil && route.Only != nil:
+		route.Only.Write(&buffer.Header{Type: &t.entry.Prefix, Start: buffer.Unstamped}, fields)
+	case route == nil || !route.Plain || was >= startGiven || was&(begun|ended) == ended || was&accepted != 0 && s.route != route:
 		t.commit(s, fields)
-		return
+	default:
+		t.commitPlain(s, route, fields)
 	}
-	h := buffer.Header{Type: &t.entry.Prefix, Start: buffer.Unstamped}
-	if s.flags == begun {
-		s.flags, h.Start, h.Duration = 0, buffer.WallTime(s.start), max(0, buffer.Now()-s.start)
-		if !route.Direct.Admits(s.start, time.Duration(h.Duration)) {
-			return
+}
+
+// commitPlain is for an event that only its times can keep out of a buffer, so a
+// verdict holds no news.
+func (t *Type) commitPlain(s *State, route *registry.Route, fields []Field) {
+	if s.flags&ended == 0 {
+		s.end = buffer.Now()
+	}
+	timed := s.flags&begun != 0
+	if s.flags = 0; !timed {
+		s.start = s.end
+	}
+	h := buffer.Header{Type: &t.entry.Prefix, Start: buffer.WallTime(s.start), Duration: max(0, s.end-s.start)}
+	for i := range route.Sinks {
+		if sink := &route.Sinks[i]; !timed || sink.Admits(s.start, time.Duration(h.Duration)) {
+			sink.Buffer.Write(&h, fields)
 		}
 	}
-	route.Direct.Buffer.Write(&h, fields)
 }
 
 func (t *Type) commit(s *State, fields []Field) {

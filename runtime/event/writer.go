@@ -1,9 +1,6 @@
 package event
 
 import (
-	"encoding/binary"
-	"encoding/hex"
-	"slices"
 	"sync"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
@@ -55,20 +52,6 @@ func Array[T any](w *Writer, elements []T) []T {
 	}
 	w.Add(buffer.Varint(uint64(len(elements))))
 	return elements
-}
-
-// AddID appends a trace or span id as hex digits, or as null if it is all zeros.
-func (w *Writer) AddID(id []byte) {
-	if !slices.ContainsFunc(id, func(b byte) bool { return b != 0 }) {
-		w.Add(buffer.Varint(0))
-		return
-	}
-	var digits [32]byte
-	n := hex.Encode(digits[:], id)
-	w.Add(buffer.StringPrefix(n))
-	for i := 0; i < n; i += 8 {
-		w.Add(buffer.Word(binary.LittleEndian.Uint64(digits[i:])))
-	}
 }
 
 // encode is valid until the writer is freed. It fails if the value is too large.

@@ -68,17 +68,17 @@ func (e *Event[E]) source(l *Log) *source {
 		}
 		return own.Hook(func(e E) {
 			w := l.newWriter()
-			own.write(e, w)
+			own.write(&e, w)
 			l.send(w)
 		})
 	}
 	return s
 }
 
-func (t *Template[E]) write(e E, w *Writer) {
+func (t *Template[E]) write(e *E, w *Writer) {
 	if t.Write != nil {
 		w.begin(t.XML)
-		t.Write(e, w)
+		t.Write(*e, w)
 		w.end()
 	}
 }
@@ -100,7 +100,7 @@ func (k *link[E]) fill(earlier Chain) {
 	}
 }
 
-func (k *link[E]) write(w *Writer) { k.event.write(k.value, w) }
+func (k *link[E]) write(w *Writer) { k.event.write(&k.value, w) }
 
 // A Chain is the events of a cycle that come before one that is being filled.
 // Their slices are still the committer's, and may have changed since.

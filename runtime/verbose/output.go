@@ -1,11 +1,11 @@
 package verbose
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,9 +23,9 @@ const (
 type output struct {
 	agents []Agent
 	note   func(string) string
+	state  atomic.Int32
 
 	mu      sync.Mutex
-	busy    bool // a goroutine is writing, and will see to the queue
 	closed  bool
 	stalled bool
 	queue   [][]byte
@@ -54,13 +54,48 @@ func (o *output) open(agents []Agent, f frame, note func(string) string) error {
 func (o *output) fail(err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.err = cmp.Or(o.err, err)
+	if o.err == nil {
+		o.err = err
+	}
+}
+
+// The states of an output. An uncontended write takes no lock.
+const (
+	idle = iota
+	busy
+	watched // the writer must take the lock when it is done
+)
+
+// watch reports whether a goroutine is writing, and then makes it see to the queue.
+func (o *output) watch() bool {
+	o.state.CompareAndSwap(busy, watched)
+	state := o.state.Load()
+	return state == watched || state == busy && o.watch()
 }
 
 // send does not keep cycle.
 func (o *output) send(cycle []byte) {
+	for !o.state.CompareAndSwap(idle, busy) {
+		if o.handOver(cycle) {
+			return
+		}
+	}
+	failed := o.write(cycle)
+	if failed == nil && o.state.CompareAndSwap(busy, idle) {
+		return
+	}
 	o.mu.Lock()
-	for o.busy && o.size >= maxQueued && !o.stalled {
+	defer o.mu.Unlock()
+	if o.finish(failed) {
+		go o.drain() // this goroutine has work of its own
+	}
+}
+
+// handOver leaves a cycle to the goroutine that is writing, or reports that none is.
+func (o *output) handOver(cycle []byte) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.size >= maxQueued && !o.stalled {
 		o.stalled = !o.await(maxWait)
 	}
 	switch {
@@ -68,15 +103,12 @@ func (o *output) send(cycle []byte) {
 	case o.stalled:
 		o.lost++
 		o.untold++
-	case o.busy:
+	case o.watch():
 		o.enqueue(slices.Clone(cycle))
 	default:
-		o.busy = true
-		if o.write(cycle) {
-			go o.drain() // this goroutine has work of its own
-		}
+		return false
 	}
-	o.mu.Unlock()
+	return true
 }
 
 func (o *output) enqueue(cycle []byte) {
@@ -99,27 +131,14 @@ func (o *output) await(timeout time.Duration) bool {
 	return o.progress != progress
 }
 
-// write lets go of the lock while the agents work, and reports whether more is queued.
-func (o *output) write(cycle []byte) (more bool) {
-	o.mu.Unlock()
-	var failed error
+// write returns the first error of an agent.
+func (o *output) write(cycle []byte) (failed error) {
 	for _, a := range o.agents {
 		if err := writeSafely(a, cycle); failed == nil {
 			failed = err
 		}
 	}
-	o.mu.Lock()
-	if o.err == nil {
-		o.err = failed
-	}
-	if o.untold > 0 {
-		o.enqueue([]byte(o.note(fmt.Sprintf("%d cycles are missing: the output had stalled", o.untold))))
-	}
-	if o.progress != nil {
-		close(o.progress)
-	}
-	o.progress, o.stalled, o.untold, o.busy = nil, false, 0, len(o.queue) > 0
-	return o.busy
+	return failed
 }
 
 func writeSafely(a Agent, cycle []byte) (err error) {
@@ -131,13 +150,33 @@ func writeSafely(a Agent, cycle []byte) (err error) {
 	return a.write(cycle)
 }
 
+// finish follows a write, with the lock held. It reports whether more is queued.
+func (o *output) finish(failed error) (more bool) {
+	if o.err == nil {
+		o.err = failed
+	}
+	if o.untold > 0 {
+		o.enqueue([]byte(o.note(fmt.Sprintf("%d cycles are missing: the output had stalled", o.untold))))
+	}
+	if o.progress != nil {
+		close(o.progress)
+	}
+	if o.progress, o.stalled, o.untold = nil, false, 0; len(o.queue) == 0 {
+		o.state.Store(idle)
+	}
+	return len(o.queue) > 0
+}
+
 func (o *output) drain() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for more := true; more; o.written++ {
 		cycle := o.queue[0]
 		o.queue[0], o.queue, o.size = nil, o.queue[1:], o.size-len(cycle)
-		more = o.write(cycle)
+		o.mu.Unlock()
+		failed := o.write(cycle)
+		o.mu.Lock()
+		more = o.finish(failed)
 	}
 }
 
@@ -152,7 +191,7 @@ func (o *output) flush() error {
 
 // settle waits for the cycle that is being written, and for those that are queued.
 func (o *output) settle() error {
-	for first, last := true, o.queued; o.busy && (first || o.closed || o.written < last); first = false {
+	for first, last := true, o.queued; (first || o.written < last) && o.watch(); first = false {
 		if !o.await(maxFlushWait) {
 			return errStalled
 		}
@@ -170,7 +209,10 @@ func (o *output) problems() error {
 func (o *output) close() error {
 	o.mu.Lock()
 	o.closed = true
-	stalled := o.settle()
+	var stalled error
+	for stalled == nil && !o.state.CompareAndSwap(idle, watched) { // for good
+		stalled = o.settle()
+	}
 	err := errors.Join(stalled, o.problems())
 	o.mu.Unlock()
 	if stalled == nil {

@@ -68,17 +68,14 @@ func (e *EventRequest) commit() {
 	if !typeOfEventRequest.Accept(&e.core) {
 		return
 	}
-	w := event.NewWriter()
-	w.AddID(e.traceId[:])
-	w.AddID(e.spanId[:])
-	w.Add(
+	typeOfEventRequest.Commit(&e.core, []event.Field{
+		event.ID(new(event.Digits), e.traceId[:]),
+		event.ID(new(event.Digits), e.spanId[:]),
 		event.String(e.path),
 		event.Long(e.size),
 		enumOfOutcome.Field(int32(e.outcome)),
 		e.tenant.Field(),
-	)
-	typeOfEventRequest.Commit(&e.core, w.Fields())
-	w.Free()
+	})
 }
 
 // SetContext sets the trace id and span id to those that the application's
@@ -217,16 +214,13 @@ func (e *EventQuery) commit() {
 	if !typeOfEventQuery.Accept(&e.core) {
 		return
 	}
-	w := event.NewWriter()
-	w.AddID(e.traceId[:])
-	w.AddID(e.spanId[:])
-	w.Add(
+	typeOfEventQuery.Commit(&e.core, []event.Field{
+		event.ID(new(event.Digits), e.traceId[:]),
+		event.ID(new(event.Digits), e.spanId[:]),
 		event.String(e.table),
 		event.Int(e.rows),
 		event.Error(e.err),
-	)
-	typeOfEventQuery.Commit(&e.core, w.Fields())
-	w.Free()
+	})
 }
 
 // SetContext sets the trace id and span id to those that the application's

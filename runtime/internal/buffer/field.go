@@ -51,6 +51,9 @@ func String(s string) Field {
 	return Field{uint64(len(s)), unsafe.Pointer(unsafe.StringData(s))}
 }
 
+// Text returns a string from bytes, which are not empty.
+func Text(b []byte) Field { return Field{uint64(len(b)), unsafe.Pointer(&b[0])} }
+
 // StringPrefix opens a string of n bytes, below 128, that raw fields complete.
 func StringPrefix(n int) Field { return Raw(tagUTF8|uint64(n)<<8, 2) }
 

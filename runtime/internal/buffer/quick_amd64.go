@@ -5,7 +5,7 @@ package buffer
 // appendQuick is block.append for the usual event, at a third of the instructions:
 // it reads the clock, prefetches and deposits the bits of varints in one call. It
 // writes the same bytes. It reports false, and leaves the event to append, if the
-// block has not listed the goroutine or a constant, if a string or array is long,
+// block is nil or has not listed the goroutine or a constant, if a string or array is long,
 // and if the room is short.
 //
 //go:noescape
@@ -21,5 +21,5 @@ var hasQuickPath = func() bool {
 	signature, _ := cpuid(1)
 	_, features := cpuid(7)
 	family := signature>>8&0xf + signature>>20&0xff
-	return lastLeaf >= 7 && features&bmi2 != 0 && (family < bulldozer || family >= zen3)
+	return goidWorks && lastLeaf >= 7 && features&bmi2 != 0 && (family < bulldozer || family >= zen3)
 }()

@@ -23,6 +23,8 @@
 // func appendQuick(b *block, h *Header, fields []Field) bool
 TEXT ·appendQuick(SB), NOSPLIT|NOFRAME, $0-41
 	MOVQ b+0(FP), BLOCK
+	TESTQ BLOCK, BLOCK
+	JZ   fail
 	MOVQ h+8(FP), BX
 	MOVL block_published(BLOCK), RECORD
 
@@ -32,10 +34,10 @@ TEXT ·appendQuick(SB), NOSPLIT|NOFRAME, $0-41
 	MOVL    $const_maxSharedSize, AX
 	CMPQ    SPARE, AX
 	CMOVQGT AX, SPARE
-	MOVQ    fields_len+24(FP), R15
-	IMUL3Q  $const_maxFieldSize, R15, R15
-	ADDQ    $const_maxHeaderSize, R15
-	SUBQ    R15, SPARE
+	MOVQ    fields_len+24(FP), SI
+	LEAQ    (SI)(SI*4), AX
+	LEAQ    const_maxHeaderSize(AX)(AX*1), AX // maxFieldSize is 10
+	SUBQ    AX, SPARE
 	JLT     fail
 	ADDQ    block_data(BLOCK), RECORD
 	PREFETCHT0 512(RECORD)
@@ -92,21 +94,24 @@ thread:
 	ADDQ block_goroutineSize(BLOCK), DI
 
 stack:
-	// SI walks the fields up to R15. The stack goes first, as one more.
-	CMPB Prefix_HasStack(R15), $0
-	MOVQ fields_base+16(FP), SI
-	MOVQ fields_len+24(FP), R15
-	LEAQ (R15)(R15*1), R15
-	LEAQ (SI)(R15*8), R15
-	JEQ  next
+	// SI counts up to 0, where the fields end at R15. The stack goes first, as one more.
+	MOVB Prefix_HasStack(R15), AX
+	SHLQ $4, SI
+	MOVQ fields_base+16(FP), R15
+	ADDQ SI, R15
+	NEGQ SI
+	SUBQ $Field__size, SI
+	TESTB AX, AX
+	JZ   next
 	MOVQ (Header_Stack+Field_bits)(BX), AX
 	MOVQ (Header_Stack+Field_ptr)(BX), BX
 	JMP  field
 
+	PCALIGN $32
+
 load:
-	MOVQ Field_bits(SI), AX
-	MOVQ Field_ptr(SI), BX
-	ADDQ $Field__size, SI
+	MOVQ Field_bits(R15)(SI*1), AX
+	MOVQ Field_ptr(R15)(SI*1), BX
 
 field:
 	TESTQ BX, BX
@@ -116,8 +121,8 @@ number:
 	VARINT
 
 next:
-	CMPQ SI, R15
-	JCS  load
+	ADDQ $Field__size, SI
+	JNZ  load
 
 	// The size takes two bytes. Then the record is published.
 	SUBQ  RECORD, DI

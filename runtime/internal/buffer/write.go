@@ -40,20 +40,26 @@ func NewPrefix(id uint64, duration, thread, stack bool) Prefix {
 //
 //go:norace
 func (b *Buffer) Write(h *Header, fields []Field) {
-	if h.Type.HasThread {
-		if goidWorks { // Goroutine, spelt out to save a call
-			h.goroutine = readGoroutine()
-		} else {
-			h.goroutine = parseGoroutine()
+	if hasQuickPath {
+		h.goroutine = readGoroutine()
+		slot := pin()
+		written := uint(slot) < maxSlots && appendQuick(b.slots[slot], h, fields)
+		if unpin(slot); written {
+			return
 		}
+	}
+	b.write(h, fields)
+}
+
+//go:norace
+func (b *Buffer) write(h *Header, fields []Field) {
+	if h.Type.HasThread {
+		h.goroutine = Goroutine()
 	}
 	showWrites()
 	hideSync()
 	slot := pin()
-	written := false
-	if uint(slot) < maxSlots && b.slots[slot] != nil {
-		written = hasQuickPath && appendQuick(b.slots[slot], h, fields) || b.slots[slot].append(h, fields)
-	}
+	written := uint(slot) < maxSlots && b.slots[slot] != nil && b.slots[slot].append(h, fields)
 	unpin(slot)
 	showSync()
 	if !written {

@@ -20,7 +20,7 @@ const FirstEventID = 8
 // which tracers write from outside the process.
 const (
 	Recorded = 1 << iota
-	Hooked
+	hooked
 	FirstProbed = 1 << 16
 )
 
@@ -123,6 +123,20 @@ func Detach(l *Listener) {
 	rerouteAll()
 }
 
+// SetHooked says whether an event has hooks.
+func SetHooked(e *Event, has bool) {
+	state.Lock()
+	defer state.Unlock()
+	if has {
+		atomic.OrUint32(&e.Gate, hooked)
+	} else {
+		atomic.AndUint32(&e.Gate, ^uint32(hooked))
+	}
+	if e.Layout != nil {
+		reroute(e)
+	}
+}
+
 // Listening reports whether any listener is attached.
 func Listening() bool {
 	state.Lock()
@@ -148,8 +162,10 @@ func reroute(e *Event) {
 		e.Route.Store(nil)
 		return
 	}
-	if s := &route.Sinks[0]; len(route.Sinks) == 1 && !e.Periodic && !s.Stack && s.Throttle == nil && s.Alarms == nil {
-		route.Direct = s
+	route.Plain = !e.Periodic && atomic.LoadUint32(&e.Gate)&hooked == 0 &&
+		!slices.ContainsFunc(route.Sinks, func(s Sink) bool { return s.Stack || s.Throttle != nil || s.Alarms != nil })
+	if route.Plain && len(route.Sinks) == 1 {
+		route.Only = route.Sinks[0].Buffer
 	}
 	e.Route.Store(route)
 	atomic.OrUint32(&e.Gate, Recorded)

@@ -12,9 +12,10 @@ const MaxSinks = 32
 // A Route lists where the events of a type go. It never changes once stored.
 type Route struct {
 	Sinks []Sink
-	// Direct is the only sink, if it wants no stack and asks about nothing but an
-	// event's times. Otherwise it is nil.
-	Direct *Sink
+	// Plain says that there is no hook, and that no sink wants a stack or asks about
+	// more than an event's times. If there is then one sink, Only is its buffer.
+	Plain bool
+	Only  *buffer.Buffer
 }
 
 // A Sink is one listener's wishes for one event type.
@@ -39,7 +40,7 @@ type Alarm struct {
 	Ring func()
 }
 
-// Admits reports whether a direct sink takes an event that the clock has timed.
+// Admits reports whether a plain sink takes an event that the clock has timed.
 func (s *Sink) Admits(start int64, duration time.Duration) bool {
 	return start >= s.Since && duration >= s.Threshold
 }

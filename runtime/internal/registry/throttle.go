@@ -22,9 +22,10 @@ type Throttle struct {
 	window  int64
 	refused *atomic.Uint64
 
-	start          atomic.Int64 // of the window
-	seen, admitted atomic.Int64
-	odds           atomic.Uint32
+	// Of the window: its start, and the refusals before it.
+	start, admitted atomic.Int64
+	refusedBefore   atomic.Uint64
+	odds            atomic.Uint32
 }
 
 // NewThrottle returns a throttle that counts its refusals in refused.
@@ -60,14 +61,15 @@ func (t *Throttle) Admit(now int64) (admit bool) {
 func (t *Throttle) decide(now int64) bool {
 	start := t.start.Load()
 	if now-start >= t.window && t.start.CompareAndSwap(start, now) {
-		odds := 1.0
-		if seen := t.seen.Swap(0); now-start < 2*t.window && seen > t.quota {
+		odds, refused := 1.0, t.refused.Load()
+		if seen := int64(refused-t.refusedBefore.Swap(refused)) + t.admitted.Swap(0); now-start < 2*t.window && seen > t.quota {
 			odds = float64(t.quota) / float64(seen)
 		}
 		t.odds.Store(uint32(odds * math.MaxUint32))
-		t.admitted.Store(0)
 	}
-	t.seen.Add(1)
+	if t.admitted.Load() >= t.quota {
+		return false
+	}
 	pace := float64(t.quota) * float64(now-t.start.Load()) / float64(t.window)
 	slack := float64(t.quota) / 5
 	for {

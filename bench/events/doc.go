@@ -1,0 +1,4 @@
+// Package events holds the events that the benchmarks commit.
+package events
+
+//go:generate go tool eventgen --out .

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"sync"
+)
+
+// jdk returns the folder with the programs of JDK 25 or later.
+var jdk = sync.OnceValue(func() string {
+	homes := filepath.SplitList(os.Getenv("EVENTGEN_JDKS"))
+	if program, err := exec.LookPath("javac"); err == nil {
+		homes = append(homes, filepath.Dir(filepath.Dir(must(filepath.EvalSymlinks(program)))))
+	}
+	for _, home := range homes {
+		release, _ := os.ReadFile(filepath.Join(home, "release"))
+		if version := regexp.MustCompile(`JAVA_VERSION="(2[5-9]|[3-9]\d)[^"]*"`).Find(release); version != nil {
+			execute("", filepath.Join(home, "bin", "javac"), "-d", scratch, "Peer.java")
+			return filepath.Join(home, "bin")
+		}
+	}
+	panic("the peer is JDK 25 or later: put its home in EVENTGEN_JDKS")
+})
+
+// A peer is a JVM that runs Peer.java. Each comparison has a fresh one, so that its
+// compiler knows only the code at hand.
+type peer struct {
+	cmd *exec.Cmd
+	in  io.WriteCloser
+	out *bufio.Reader
+}
+
+func newPeer() *peer {
+	cmd := exec.Command(filepath.Join(jdk(), "java"), "-XX:FlightRecorderOptions:memorysize=64m,repository="+scratch, "-Xlog:disable", "-cp", scratch, "Peer")
+	cmd.Stderr = os.Stderr
+	p := &peer{cmd, must(cmd.StdinPipe()), bufio.NewReader(must(cmd.StdoutPipe()))}
+	check(cmd.Start())
+	return p
+}
+
+func (p *peer) ask(words ...any) (c cost, result float64) {
+	must(fmt.Fprintln(p.in, words...))
+	must(fmt.Fscanln(p.out, &c.wall, &c.cpu, &result))
+	return c, result
+}
+
+func (p *peer) load(command string) load {
+	return func(n int) cost {
+		c, _ := p.ask(command, n)
+		return c
+	}
+}
+
+func (p *peer) close() {
+	check(p.in.Close())
+	check(p.cmd.Wait())
+}
+
+// against races a load with JFR's, each in so many recordings in memory.
+func against(work func(int), command string, recordings int) (ours, theirs cost) {
+	p := newPeer()
+	defer p.close()
+	for range recordings {
+		p.ask("start")
+		defer record(ring)()
+	}
+	costs := race(inGo(work), p.load(command))
+	return costs[0], costs[1]
+}

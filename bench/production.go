@@ -1,0 +1,143 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+func productionSuite() {
+	header("Work, to a file", "eventgen", "Beside", "Ratio", "Target")
+	path, p := filepath.Join(scratch, "production.jfr"), newPeer()
+	ours := func(work func()) {
+		stop := record(flight.Options{Path: path})
+		work()
+		stop()
+	}
+	theirs := func(command string, n int) (result float64) {
+		p.ask("start", path)
+		_, result = p.ask(command, n)
+		p.ask("stop")
+		return result
+	}
+	// JFR drops events under overload, so only those in the file count. Its Stop copies
+	// the file, so that is left out of its time.
+	const n = 30_000_000
+	theirs("twice", n)
+	takeEvents(path)
+	ourRate := median(3, func() float64 {
+		took := seconds(func() { ours(func() { commitTwice(n) }) })
+		if takeEvents(path) != n {
+			panic("events were lost")
+		}
+		return n / took
+	})
+	var share float64
+	theirRate := median(3, func() float64 {
+		p.ask("start", path)
+		c, _ := p.ask("twice", n)
+		p.ask("stop")
+		share = takeEvents(path) / n
+		return share * n / c.wall * 1e9
+	})
+	row("Sustained, from two goroutines", figure(ourRate/1e6)+" million/s, none lost", fmt.Sprintf("%s million/s for JFR, %.0f%% lost", figure(theirRate/1e6), 100*(1-share)),
+		figure(ourRate/theirRate), atLeast(ourRate/theirRate, 2))
+
+	ourTail := median(3, func() (tail float64) {
+		ours(func() { tail = paced(3_000_000) })
+		takeEvents(path)
+		return tail
+	})
+	theirTail := median(5, func() float64 { return theirs("paced", 3_000_000) })
+	row("p99.9 at a million events a second, with the clock's own cost", figure(ourTail)+" ns", figure(theirTail)+" ns for JFR", figure(ourTail/theirTail), atMost(ourTail/theirTail, 1))
+	p.close()
+
+	self := exec.Command(must(os.Executable()), "-idle", path)
+	percent := must(strconv.ParseFloat(string(must(self.Output())), 64))
+	row("An idle recording", figure(percent)+"% of a core", "", "", atMost(percent, 0.1))
+
+	shop := build(module + "/examples/shop")
+	var on, off []float64
+	for range 5 {
+		on, off = append(on, shopRate(shop, "path="+path)), append(off, shopRate(shop, "memory,*#enabled=false"))
+	}
+	slices.Sort(on)
+	slices.Sort(off)
+	row("`examples/shop`, every request recorded", figure(on[2])+" requests/s", figure(off[2])+" with all events off", figure(on[2]/off[2]), "")
+}
+
+// takeEvents counts the benchmark's events in a file, and removes it.
+func takeEvents(path string) (n float64) {
+	file := must(os.Open(path))
+	defer file.Close()
+	for e, err := range jfr.Events(file) {
+		if check(err); strings.HasSuffix(e.Type.Name, "Instant") {
+			n++
+		}
+	}
+	check(os.Remove(path))
+	return n
+}
+
+// paced returns the 99.9th percentile of a million commits in each second.
+func paced(n int) float64 {
+	took, origin := make([]time.Duration, n), time.Now()
+	for i := range took {
+		start := time.Since(origin)
+		for start < time.Duration(i)*time.Microsecond {
+			start = time.Since(origin)
+		}
+		commitInstant(1)
+		took[i] = time.Since(origin) - start
+	}
+	slices.Sort(took)
+	return float64(took[n-n/1000])
+}
+
+func idle() {
+	const period = 20 * time.Second
+	defer record(flight.Options{Path: os.Args[2]})()
+	time.Sleep(time.Second)
+	before := cpuTime()
+	time.Sleep(period)
+	fmt.Print(100 * float64(cpuTime()-before) / float64(period))
+}
+
+// shopRate asks for the shop's emptiest page, which flatters the recorder least.
+func shopRate(program, recording string) float64 {
+	const clients, period = 4, 2 * time.Second
+	cmd := exec.Command(program, "-listen", "127.0.0.1:0", "-record", recording)
+	out := bufio.NewReader(must(cmd.StdoutPipe()))
+	check(cmd.Start())
+	url := strings.Fields(must(out.ReadString('\n')))[3]
+	client := http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}
+	var served atomic.Int64
+	var wg sync.WaitGroup
+	for range clients {
+		wg.Go(func() {
+			for start := time.Now(); time.Since(start) < period; served.Add(1) {
+				response := must(client.Get(url))
+				must(io.Copy(io.Discard, response.Body))
+				check(response.Body.Close())
+			}
+		})
+	}
+	wg.Wait()
+	client.CloseIdleConnections()
+	check(cmd.Process.Signal(os.Interrupt))
+	check(cmd.Wait())
+	return float64(served.Load()) / period.Seconds()
+}

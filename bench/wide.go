@@ -1,0 +1,51 @@
+package main
+
+import "github.com/eventgen/eventgen/bench/events"
+
+func commitWide(n int) {
+	for i := range n {
+		var e events.EventWide
+		v := int64(i & 0xffff)
+		e.SetF0(v + 0)
+		e.SetF1(v + 1)
+		e.SetF2(v + 2)
+		e.SetF3(int32(v))
+		e.SetF4(v + 4)
+		e.SetF5(v + 5)
+		e.SetF6(v + 6)
+		e.SetF7(int32(v))
+		e.SetF8(v + 8)
+		e.SetF9(v + 9)
+		e.SetF10(v + 10)
+		e.SetF11(int32(v))
+		e.SetF12(v + 12)
+		e.SetF13(v + 13)
+		e.SetF14(v + 14)
+		e.SetF15(int32(v))
+		e.SetF16(v + 16)
+		e.SetF17(v + 17)
+		e.SetF18(v + 18)
+		e.SetF19(int32(v))
+		e.SetF20(v + 20)
+		e.SetF21(v + 21)
+		e.SetF22(v + 22)
+		e.SetF23(int32(v))
+		e.SetF24(v + 24)
+		e.SetF25(v + 25)
+		e.SetF26(v + 26)
+		e.SetF27(int32(v))
+		e.SetF28(v + 28)
+		e.SetF29(v + 29)
+		e.SetF30(v + 30)
+		e.SetF31(int32(v))
+		e.SetF32(v + 32)
+		e.SetF33(v + 33)
+		e.SetF34(v + 34)
+		e.SetF35(int32(v))
+		e.SetF36(v + 36)
+		e.SetF37(v + 37)
+		e.SetF38(v + 38)
+		e.SetF39(int32(v))
+		e.Commit()
+	}
+}
