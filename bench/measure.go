@@ -78,6 +78,17 @@ func median(times int, measure func() float64) float64 {
 	return values[times/2]
 }
 
+// medians is median for two measures that take turns.
+func medians(times int, first, second func() float64) (float64, float64) {
+	var seconds []float64
+	firsts := median(times, func() float64 {
+		seconds = append(seconds, second())
+		return first()
+	})
+	slices.Sort(seconds)
+	return firsts, seconds[times/2]
+}
+
 func seconds(work func()) float64 {
 	start := time.Now()
 	work()

@@ -1,10 +1,8 @@
 package view
 
 import (
-	"cmp"
 	"container/heap"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -32,10 +30,11 @@ type class struct {
 }
 
 // selectFrom calls yield with the events of a chunk that pass the filter, in the
-// order of the file.
-func (in *Input) selectFrom(c *chunk, yield func(event) bool) bool {
+// order of the file. Each is valid during its call.
+func (in *Input) selectFrom(c *chunk, yield func(*event) bool) bool {
 	classes := map[*jfr.Type]*class{}
 	var recent [64]*class
+	selected := new(event)
 	for e, err := range c.Events() {
 		if err != nil {
 			in.fail(c.file.blame(err))
@@ -55,8 +54,8 @@ func (in *Input) selectFrom(c *chunk, yield func(event) bool) bool {
 		if !class.selected {
 			continue
 		}
-		start, duration := e.Interval()
-		if selected := (event{e, start, duration, class}); in.filter.passes(selected) && !yield(selected) {
+		selected.Event, selected.class = e, class
+		if selected.start, selected.duration = e.Interval(); in.filter.passes(selected) && !yield(selected) {
 			return false
 		}
 	}
@@ -70,12 +69,24 @@ func (in *Input) classify(c *chunk, t *jfr.Type) *class {
 }
 
 // all returns the events in the order of the files.
-func (in *Input) all() iter.Seq[event] {
-	return func(yield func(event) bool) {
-		chunks, stop := ahead(in.chunksOf(in.files))
+func (in *Input) all() iter.Seq[*event] {
+	return func(yield func(*event) bool) {
+		chunks, stop := ahead(checked(in.chunksOf(in.files)))
 		defer stop()
 		for c := range chunks {
 			if !in.selectFrom(c, yield) {
+				return
+			}
+		}
+	}
+}
+
+// checked walks each chunk once. That checks its events, and the next walk is quicker.
+func checked(chunks iter.Seq[*chunk]) iter.Seq[*chunk] {
+	return func(yield func(*chunk) bool) {
+		for c := range chunks {
+			c.Events()(func(jfr.Event, error) bool { return true })
+			if !yield(c) {
 				return
 			}
 		}
@@ -110,8 +121,8 @@ type stream struct {
 }
 
 // inTimeOrder sorts each chunk's events, and merges the files.
-func (in *Input) inTimeOrder() iter.Seq[event] {
-	return func(yield func(event) bool) {
+func (in *Input) inTimeOrder() iter.Seq[*event] {
+	return func(yield func(*event) bool) {
 		streams := in.streams()
 		heap.Init(&streams)
 		for len(streams) > 0 {
@@ -119,7 +130,7 @@ func (in *Input) inTimeOrder() iter.Seq[event] {
 			if s.batches == nil {
 				s.batches, s.stop = ahead(in.sortedChunks(s.files))
 				defer s.stop()
-			} else if e := s.pending[0]; yield(e) {
+			} else if yield(&s.pending[0]) {
 				s.pending = s.pending[1:]
 			} else {
 				return
@@ -136,24 +147,26 @@ func (in *Input) inTimeOrder() iter.Seq[event] {
 	}
 }
 
+// sortedChunks has two batches take turns, so each is valid until the one after
+// the next is asked for. That is as far as ahead goes.
 func (in *Input) sortedChunks(files []*file) iter.Seq[[]event] {
 	return func(yield func([]event) bool) {
-		expected := 0
+		var batch, inUse []event
+		var sorter sorter
 		for c := range in.chunksOf(files) {
-			batch := make([]event, 0, min(expected+expected/8, c.Size()/8))
-			in.selectFrom(c, func(e event) bool {
-				batch = append(batch, e)
+			stale := batch
+			batch = batch[:0]
+			in.selectFrom(c, func(e *event) bool {
+				batch = append(batch, *e)
 				return true
 			})
-			slices.SortFunc(batch, func(a, b event) int {
-				if a.start != b.start {
-					return cmp.Compare(a.start, b.start)
-				}
-				return a.Value().ID() - b.Value().ID()
-			})
-			if expected = len(batch); len(batch) > 0 && !yield(batch) {
+			if clear(stale[min(len(stale), len(batch)):]); len(batch) == 0 {
+				continue
+			}
+			if sorter.sortByStart(batch); !yield(batch) {
 				return
 			}
+			batch, inUse = inUse, batch
 		}
 	}
 }

@@ -54,7 +54,7 @@ func inCategory(pattern string, category []string) bool {
 	})
 }
 
-func (f *Filter) passes(e event) bool {
+func (f *Filter) passes(e *event) bool {
 	if f.MinDuration > 0 && e.duration < f.MinDuration ||
 		!f.Since.IsZero() && time.Unix(0, e.start).Add(e.duration).Before(f.Since) ||
 		!f.Until.IsZero() && !time.Unix(0, e.start).Before(f.Until) {

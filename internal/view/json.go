@@ -20,7 +20,7 @@ func newJSONPrinter(in *Input) *jsonPrinter {
 	return &jsonPrinter{walker: walker{notation: jsonNotation{}, in: in}}
 }
 
-func (p *jsonPrinter) appendEvent(b []byte, e event) []byte {
+func (p *jsonPrinter) appendEvent(b []byte, e *event) []byte {
 	l := jsonLayout(e.class)
 	b = p.starts.append(append(b, l.opening...), e.start)
 	b = strconv.AppendInt(append(b, `","duration":`...), int64(e.duration), 10)

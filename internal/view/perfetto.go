@@ -45,7 +45,7 @@ type trackKey struct {
 	thread  int64
 }
 
-func (t *timeline) appendEvent(b []byte, e event) []byte {
+func (t *timeline) appendEvent(b []byte, e *event) []byte {
 	if t.records == 0 {
 		first := time.Unix(0, min(e.start, e.Chunk().Start().UnixNano()))
 		t.origin = first.Add(-time.Hour).Truncate(24 * time.Hour).UnixNano()
@@ -86,7 +86,7 @@ func (t *timeline) open(b []byte, phase string, process, lane int) []byte {
 	return strconv.AppendInt(append(b, `,"tid":`...), int64(lane), 10)
 }
 
-func (t *timeline) appendTime(b []byte, e event) []byte {
+func (t *timeline) appendTime(b []byte, e *event) []byte {
 	return appendMicros(append(b, `,"ts":`...), e.start-t.origin)
 }
 
@@ -115,7 +115,7 @@ func (t *timeline) process(b []byte, c *chunk) ([]byte, int) {
 	return b, t.processes[key]
 }
 
-func (t *timeline) lane(b []byte, e event, process int) ([]byte, int) {
+func (t *timeline) lane(b []byte, e *event, process int) ([]byte, int) {
 	key := trackKey{process: process, class: e.class.index}
 	thread := e.Field("eventThread")
 	if thread.Kind() == jfr.Struct {
@@ -144,7 +144,7 @@ func (t *timeline) lane(b []byte, e event, process int) ([]byte, int) {
 
 // appendCounters gives each number of a periodic event a counter. The event's
 // strings are part of its name, since they tell apart what is measured.
-func (t *timeline) appendCounters(b []byte, e event, process int) []byte {
+func (t *timeline) appendCounters(b []byte, e *event, process int) []byte {
 	series := ""
 	for _, v := range e.Fields() {
 		if v.Kind() == jfr.String && len(series) < 200 {

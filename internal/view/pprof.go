@@ -58,7 +58,7 @@ type sampleKey struct {
 	stack *stack
 }
 
-func (p *profiler) add(e event) error {
+func (p *profiler) add(e *event) error {
 	var weight int64
 	if p.weight != nil {
 		if e.Type.Field(p.path[0]) == nil {

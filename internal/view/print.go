@@ -12,7 +12,7 @@ func PrintJSON(w io.Writer, in *Input) error {
 	return printEach(w, in, newJSONPrinter(in).appendEvent)
 }
 
-func printEach(w io.Writer, in *Input, appendEvent func([]byte, event) []byte) error {
+func printEach(w io.Writer, in *Input, appendEvent func([]byte, *event) []byte) error {
 	const batch = 128 << 10
 	var b []byte
 	for e := range in.inTimeOrder() {

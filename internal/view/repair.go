@@ -12,7 +12,7 @@ import (
 func Repair(w io.Writer, in *Input) (events int, err error) {
 	for c := range in.chunksOf(in.files) {
 		var selected []int
-		in.selectFrom(c, func(e event) bool {
+		in.selectFrom(c, func(e *event) bool {
 			selected = append(selected, e.Value().ID())
 			return true
 		})

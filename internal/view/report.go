@@ -91,7 +91,7 @@ func reportTemplate() *template.Template {
 	})
 }
 
-func (s *section) add(e event, root *stack, printer *textPrinter) {
+func (s *section) add(e *event, root *stack, printer *textPrinter) {
 	s.counts.add(e.start, 1)
 	weight := 1.0
 	if e.Type.HasDuration() {
@@ -104,7 +104,7 @@ func (s *section) add(e event, root *stack, printer *textPrinter) {
 }
 
 // rank keeps the event if it is among the slowest so far.
-func (s *section) rank(e event, printer *textPrinter) {
+func (s *section) rank(e *event, printer *textPrinter) {
 	if len(s.Slowest) == maxSlowest && e.duration <= s.Slowest[maxSlowest-1].Duration {
 		return
 	}

@@ -20,7 +20,7 @@ func (s *stack) callee(f jfr.Frame) *stack {
 }
 
 // of returns the node for an event's stack trace, which is the root if it has none.
-func (s *stack) of(e event) *stack {
+func (s *stack) of(e *event) *stack {
 	v := e.Field("stackTrace")
 	if v.Kind() != jfr.Struct {
 		return s

@@ -91,7 +91,7 @@ func slot[T any](list *[]*T, c *class) *T {
 	return (*list)[c.index]
 }
 
-func (s *summarizer) add(e event) {
+func (s *summarizer) add(e *event) {
 	r := slot(&s.types, e.class)
 	if r.Type == "" {
 		r.Type = e.Type.Name
@@ -109,7 +109,7 @@ func (s *summarizer) add(e event) {
 	}
 }
 
-func (s *summarizer) group(all *row, e event) *row {
+func (s *summarizer) group(all *row, e *event) *row {
 	const maxLength = 1024
 	var value []byte
 	if s.by[0] == labelsKey {
@@ -135,14 +135,14 @@ func (s *summarizer) group(all *row, e event) *row {
 	return r
 }
 
-func (s *summarizer) checkPath(e event) {
+func (s *summarizer) checkPath(e *event) {
 	if _, err := resolve(e.Type, s.by); err != nil && s.by[0] != labelsKey {
 		s.in.fail(err)
 	}
 }
 
 // spell returns the value to group by. Numbers have no unit, which would round them.
-func (s *summarizer) spell(e event) []byte {
+func (s *summarizer) spell(e *event) []byte {
 	switch v := follow(e.Value(), s.by); v.Kind() {
 	case jfr.String:
 		return v.Bytes()

@@ -19,7 +19,7 @@ func newTextPrinter(in *Input) *textPrinter {
 	return &textPrinter{walker: walker{notation: textNotation{}, in: in}}
 }
 
-func (p *textPrinter) appendEvent(b []byte, e event) []byte {
+func (p *textPrinter) appendEvent(b []byte, e *event) []byte {
 	l := textLayout(e.class)
 	b = p.starts.append(append(b, l.opening...), e.start)
 	if e.Type.HasDuration() {

@@ -39,7 +39,7 @@ const (
 
 // begin prepares for an event whose output starts at the end of b. No value that
 // is spelt out only once can reach the limit.
-func (w *walker) begin(b []byte, e event) {
+func (w *walker) begin(b []byte, e *event) {
 	w.chunk, w.cut = e.class.chunk, false
 	if w.limit = len(b) + 1<<20 + 16*min(w.chunk.Size(), 1<<26); w.chunk.overflowed {
 		w.limit = len(b) + 16<<10 + 16*e.Size()
@@ -47,7 +47,7 @@ func (w *walker) begin(b []byte, e event) {
 }
 
 // end reports an event that was cut.
-func (w *walker) end(e event) {
+func (w *walker) end(e *event) {
 	if w.cut && !w.chunk.overflowed {
 		w.chunk.overflowed = true
 		w.in.fail(w.chunk.file.blame(fmt.Errorf("offset %d: the references of a %q event nest or repeat beyond reason, and are cut short", e.Offset(), e.Type.Name)))
@@ -133,7 +133,7 @@ type layout struct {
 }
 
 // appendFields appends the fields that have a name in the layout.
-func (w *walker) appendFields(b []byte, e event, names [][]byte) []byte {
+func (w *walker) appendFields(b []byte, e *event, names [][]byte) []byte {
 	w.begin(b, e)
 	i := 0
 	for _, v := range e.Fields() {

@@ -29,7 +29,7 @@ type Condition struct {
 	failure atomic.Pointer[error]
 }
 
-type test func(event) bool
+type test func(*event) bool
 
 // ParseCondition reads "field=value". The field may be a path such as tenant.name
 // or @labels.pod, and the operator may also be !=, <, <=, > or >=.
@@ -67,7 +67,7 @@ func (c *Condition) bind(chunk *jfr.Chunk, t *jfr.Type) test {
 		if !c.holds(strings.Compare(chunk.Recording.Labels[strings.Join(c.path[1:], ".")], c.value)) {
 			return nil
 		}
-		return func(event) bool { return true }
+		return func(*event) bool { return true }
 	}
 	if t.Field(c.path[0]) == nil {
 		return nil
@@ -97,7 +97,7 @@ func (c *Condition) bind(chunk *jfr.Chunk, t *jfr.Type) test {
 		}
 		return c.holds(compare(v))
 	}
-	return func(e event) bool { return matches(follow(e.Value(), c.path)) }
+	return func(e *event) bool { return matches(follow(e.Value(), c.path)) }
 }
 
 // misfit reports a condition that suited none of the types that have its field.

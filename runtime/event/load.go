@@ -118,7 +118,11 @@ func (r *Record) Field(name string) Value {
 // State returns the implicit fields of an event.
 func (r *Record) State() (s State) {
 	start, duration := r.d.event.Interval()
-	goroutine, _ := r.Field("eventThread").v.Thread()
+	thread := r.Field("eventThread").v
+	goroutine := thread.Field("javaThreadId").Int()
+	if goroutine == 0 {
+		goroutine, _ = thread.Thread()
+	}
 	var frames *[]Frame
 	if stack := r.Field("stackTrace").v; stack.Kind() == jfr.Struct {
 		if frames = r.d.stacks[stack.ID()]; frames == nil {

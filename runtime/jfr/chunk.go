@@ -1,10 +1,12 @@
 package jfr
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -26,6 +28,8 @@ type Chunk struct {
 	// checkpoints are in file order. After damage, reading resumes at the next.
 	checkpoints []record
 	damage      *Error // the first that was found while loading
+	// sound says that a walk has checked every event, so the next need not.
+	sound atomic.Bool
 }
 
 // A Recording identifies the eventgen recording that a chunk belongs to.
@@ -56,8 +60,13 @@ type record struct {
 // frame reads the size and type of the record at pos, and reports whether it
 // lies within the chunk. If it does not, the record ends with the chunk.
 func (c *Chunk) frame(pos int) (record, bool) {
-	size, body := varint(c.data, pos)
-	id, body := varint(c.data, body)
+	// eventgen's usual record has a size of two bytes and a type of one.
+	opening := binary.LittleEndian.Uint32(c.data[pos : pos+4])
+	size, id, body := uint64(opening&0x7f|opening>>1&0x3f80), uint64(opening>>16&0x7f), pos+3
+	if opening&0x808080 != 0x80 {
+		size, body = varint(c.data, pos)
+		id, body = varint(c.data, body)
+	}
 	if size > uint64(c.size-pos) || size < uint64(body-pos) {
 		return record{pos, min(body, c.size), c.size, id}, false
 	}
@@ -119,6 +128,12 @@ func (c *Chunk) useMetadata(r record) error {
 		return err
 	}
 	c.Types, c.typeByID, c.metadata = types, byID, r
+	for _, t := range types {
+		t.whole = Field{Type: t, chunk: c}
+		for i := range t.Fields {
+			t.Fields[i].chunk = c
+		}
+	}
 	for id, t := range byID {
 		if id > checkpointID && id < uint64(len(c.eventTypes)) && t.IsEvent() {
 			c.eventTypes[id] = t
@@ -178,7 +193,7 @@ func (c *Chunk) identify() {
 // of time. If the chunk is damaged, an *[Error] follows those that can be read.
 func (c *Chunk) Events() iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		damage := c.damage
+		damage, sound := c.damage, c.sound.Load()
 		for pos := headerSize; pos < c.size; {
 			r, ok := c.frame(pos)
 			var t *Type
@@ -188,7 +203,7 @@ func (c *Chunk) Events() iter.Seq2[Event, error] {
 				t = nil
 			}
 			switch {
-			case ok && t != nil && c.data.skipFields(t, r.body, r.end) <= r.end:
+			case ok && t != nil && (sound || c.data.skipFields(t, r.body, r.end) <= r.end):
 				if !yield(Event{t, c, int32(r.start), int32(r.body)}, nil) {
 					return
 				}
@@ -202,7 +217,7 @@ func (c *Chunk) Events() iter.Seq2[Event, error] {
 			}
 			pos = r.end
 		}
-		if damage != nil {
+		if c.sound.Store(damage == nil); damage != nil {
 			yield(Event{}, damage)
 		}
 	}

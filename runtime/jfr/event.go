@@ -50,7 +50,7 @@ func (e Event) Duration() time.Duration {
 }
 
 // Value returns the event as a struct.
-func (e Event) Value() Value { return Value{chunk: e.chunk, typ: e.Type, pos: e.body, kind: Struct} }
+func (e Event) Value() Value { return Value{&e.Type.whole, 0, e.body, Struct} }
 
 // Field returns the value of the named field, which is Null if there is none.
 func (e Event) Field(name string) Value { return e.Value().Field(name) }

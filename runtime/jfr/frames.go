@@ -48,7 +48,7 @@ func (v Value) name() string {
 	if v.kind != String {
 		return ""
 	}
-	if n, _ := varint(v.chunk.data, int(v.pos)+1); n > maxName && v.chunk.data[v.pos] > stringUTF8 {
+	if n, _ := varint(v.field.chunk.data, int(v.pos)+1); n > maxName && v.field.chunk.data[v.pos] > stringUTF8 {
 		return "?"
 	}
 	text := v.Bytes()

@@ -216,15 +216,18 @@ func (f *Field) classify() {
 		f.wire = wireVarint
 	}
 	primitive, ok := primitives[f.Type.Name]
-	if f.kind, f.bits = primitive.kind, primitive.bits; !ok {
+	f.mask = 1<<primitive.bits - 1
+	if f.kind = primitive.kind; !ok {
 		f.kind = Struct
 	}
 	f.optional = f.Annotations.Has(OptionalAnnotation) || f.Annotations.Has(NullElementAnnotation)
 	if f.kind != Int {
 		return
 	}
-	if _, f.unsigned = f.Meaning("Unsigned"); f.unsigned {
+	if _, unsigned := f.Meaning("Unsigned"); unsigned {
 		f.kind = Uint
+	} else {
+		f.sign = 1 << (primitive.bits - 1)
 	}
 	for name, kind := range map[string]Kind{"Timespan": Duration, "Timestamp": Time} {
 		unit, _ := f.Meaning(name)

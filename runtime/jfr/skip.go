@@ -1,5 +1,7 @@
 package jfr
 
+import "encoding/binary"
+
 // wire says how a value is laid out.
 type wire uint8
 
@@ -22,11 +24,23 @@ const invalid = 1<<31 - 1
 type span []byte
 
 func (data span) skipFields(t *Type, pos, limit int) int {
-	for i := range t.Fields {
-		if f := &t.Fields[i]; f.wire == wireVarint {
-			pos = skipVarint(data, pos)
-		} else {
+	fields := t.Fields
+	for i := range fields {
+		// Branches that predict well are quicker here than arithmetic on each size.
+		f, word := &fields[i], binary.LittleEndian.Uint64(data[pos:pos+8])
+		switch {
+		case f.wire == wireString && word&0x80ff == stringUTF8:
+			pos += 2 + int(word>>8&0x7f)
+		case f.wire != wireVarint:
 			pos = data.skipField(f, pos, limit)
+		case word&0x80 == 0:
+			pos++
+		case word&0x8000 == 0:
+			pos += 2
+		case word&moreBits == moreBits:
+			pos += 9
+		default:
+			pos += varintSize(word)
 		}
 		if pos > limit {
 			return invalid
@@ -54,7 +68,7 @@ func (data span) skipField(f *Field, pos, limit int) int {
 }
 
 func (data span) skipElement(f *Field, pos, limit int) int {
-	if f.Pooled {
+	if f.Pooled || f.Type.wire == wireVarint {
 		return skipVarint(data, pos)
 	}
 	return data.skipValue(f.Type, pos, limit)

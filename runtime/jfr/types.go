@@ -29,6 +29,7 @@ type Type struct {
 	depth       int
 	hasDuration bool
 	constants   *constants
+	whole       Field // stands for an event of this type
 }
 
 // A Field is a member of a type.
@@ -40,12 +41,13 @@ type Field struct {
 	Pooled      bool
 	Annotations Annotations
 
-	wire     wire // of the whole field; the rest is of one element
-	kind     Kind
-	bits     uint8
-	unsigned bool
-	optional bool
-	unit     time.Duration // of a time or duration; 0 stands for ticks
+	chunk *Chunk
+	wire  wire // of the whole field
+	// The rest is of one element.
+	kind       Kind
+	optional   bool
+	mask, sign uint64        // an integer's bits, and the one for its sign if it has that
+	unit       time.Duration // of a time or duration; 0 stands for ticks
 }
 
 // ElementKind returns the kind of the field's value, or of each of its elements,

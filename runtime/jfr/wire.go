@@ -34,26 +34,35 @@ func appendVarint(b []byte, v uint64) []byte {
 // overread is how many bytes must follow the data that varint reads from.
 const overread = 32
 
+const moreBits = 0x8080808080808080
+
+// varintSize returns the size of the number that opens with these eight bytes.
+func varintSize(word uint64) int { return bits.TrailingZeros64(^word&moreBits)>>3 + 1 }
+
+// gather returns that number, without a ninth byte.
+func gather(word uint64) uint64 {
+	last := ^word & moreBits
+	v := word & ((last - 1) ^ last) &^ moreBits
+	v -= v & 0x7f007f007f007f00 >> 1
+	v -= v & 0x3fff00003fff0000 >> 2 * 3
+	return uint64(uint32(v)) | v>>32<<28
+}
+
 // varint returns the number at pos and the position after it.
 func varint(data []byte, pos int) (uint64, int) {
-	word := binary.LittleEndian.Uint64(data[pos:])
-	if word&0x80 == 0 {
+	word := binary.LittleEndian.Uint64(data[pos : pos+8])
+	switch {
+	case word&0x80 == 0:
 		return word & 0x7f, pos + 1
+	case word&moreBits == moreBits:
+		return gather(word) | uint64(data[pos+8])<<56, pos + 9
 	}
-	last := ^word & 0x8080808080808080
-	v := word & (last ^ (last - 1))
-	v = v&0x007f007f007f007f | v&0x7f007f007f007f00>>1
-	v = v&0x00003fff00003fff | v&0x3fff00003fff0000>>2
-	v = v&0x000000000fffffff | v&0x0fffffff00000000>>4
-	if last == 0 {
-		return v | uint64(data[pos+8])<<56, pos + 9
-	}
-	return v, pos + bits.TrailingZeros64(last)/8 + 1
+	return gather(word), pos + varintSize(word)
 }
 
 // skipVarint returns the position after the number at pos.
 func skipVarint(data []byte, pos int) int {
-	return pos + bits.TrailingZeros64(^binary.LittleEndian.Uint64(data[pos:])&0x8080808080808080)>>3 + 1
+	return pos + varintSize(binary.LittleEndian.Uint64(data[pos:pos+8]))
 }
 
 // maxRecordSize is the most that a record's four-byte size can say.

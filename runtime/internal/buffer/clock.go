@@ -7,8 +7,9 @@ import (
 	"time"
 )
 
-// ClockInterval is how often a user of the clock calls SyncClock.
-const ClockInterval = 250 * time.Millisecond
+// ClockInterval is how often a user of the clock calls SyncClock. It is the default
+// time between flushes too, so that an idle recording wakes once for both.
+const ClockInterval = time.Second
 
 var (
 	origin = time.Now()
