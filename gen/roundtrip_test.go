@@ -1,6 +1,7 @@
 package gen_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/gen/golang"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // exercise generates a catalog's package, vets it, and has a program commit every
@@ -22,7 +24,7 @@ import (
 func exercise(t *testing.T, path string, seed uint64, times int) (recording, log string) {
 	t.Helper()
 	dir := tt.NewModule(t)
-	output, err := gen.Generate(gen.Config{Catalog: path, Out: filepath.Join(dir, "events"), Docs: []string{filepath.Join(dir, "EVENTS.md")}})
+	output, err := gen.Generate(gen.Config{Catalog: path, Out: filepath.Join(dir, "events"), Docs: []string{filepath.Join(dir, "EVENTS.md"), filepath.Join(dir, "events.json")}})
 	tt.Check(t, err)
 	tt.Check(t, output.Write())
 
@@ -61,7 +63,30 @@ func main() {
 		t.Errorf("gofmt would change %s", unformatted)
 	}
 	tt.Run(t, dir, "go", "vet", "./events")
-	return filepath.Join(dir, "out.jfr"), tt.Run(t, dir, "go", "run", ".")
+	recording, log = filepath.Join(dir, "out.jfr"), tt.Run(t, dir, "go", "run", ".")
+	checkSizes(t, recording, tt.Read(t, dir, "events.json"))
+	return recording, log
+}
+
+// checkSizes holds the sizes that the docs give to those of recorded events.
+func checkSizes(t *testing.T, recording, docs string) {
+	type event struct {
+		Name string
+		Size struct {
+			Min, Max     int
+			PlusContents bool
+		}
+	}
+	var schema struct{ Events []event }
+	tt.Check(t, json.Unmarshal([]byte(docs), &schema))
+	for e, err := range jfr.Events(strings.NewReader(tt.Read(t, recording))) {
+		tt.Check(t, err)
+		if i := slices.IndexFunc(schema.Events, func(d event) bool { return d.Name == e.Type.Name }); i >= 0 {
+			if size := schema.Events[i].Size; e.Size() < size.Min || e.Size() > size.Max && !size.PlusContents {
+				t.Errorf("a %s takes %d bytes, and the docs say %+v", e.Type.Name, e.Size(), size)
+			}
+		}
+	}
 }
 
 func TestTheJDKsCatalogs(t *testing.T) {

@@ -2,6 +2,8 @@ package view
 
 import "github.com/eventgen/eventgen/runtime/jfr"
 
+const stackField = "stackTrace"
+
 // A stack is a node in the tree of all stack traces, whose root is no call.
 type stack struct {
 	jfr.Frame
@@ -21,7 +23,7 @@ func (s *stack) callee(f jfr.Frame) *stack {
 
 // of returns the node for an event's stack trace, which is the root if it has none.
 func (s *stack) of(e *event) *stack {
-	v := e.Field("stackTrace")
+	v := e.Field(stackField)
 	if v.Kind() != jfr.Struct {
 		return s
 	}

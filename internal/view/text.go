@@ -25,7 +25,13 @@ func (p *textPrinter) appendEvent(b []byte, e *event) []byte {
 	if e.Type.HasDuration() {
 		b = append(append(b, "  "...), e.duration.String()...)
 	}
-	return append(p.appendFields(append(b, l.closing...), e, l.names), "\n\n"...)
+	b = p.appendFields(append(b, l.closing...), e, l.names)
+	if l.stack != nil { // it is long, and would push the fields out of sight
+		if stack := e.Field(stackField); stack.Kind() != jfr.Null {
+			b = p.appendValue(append(b, l.stack...), stack)
+		}
+	}
+	return append(b, "\n\n"...)
 }
 
 func textLayout(c *class) *layout {
@@ -43,6 +49,9 @@ func textLayout(c *class) *layout {
 	}
 	for i := implicitFields(c.Type); i < len(c.Fields); i++ {
 		c.layout.names[i] = fmt.Appendf(nil, "\n  %-*s  ", width, terminal.Safe(c.Fields[i].Name))
+		if c.Fields[i].Name == stackField && c.layout.stack == nil {
+			c.layout.stack, c.layout.names[i] = c.layout.names[i], nil
+		}
 	}
 	return c.layout
 }

@@ -130,6 +130,8 @@ type layout struct {
 	opening, closing []byte
 	// names has the text before each field, or nil for one that is shown elsewhere.
 	names [][]byte
+	// stack is the text before the stack trace, if that comes last.
+	stack []byte
 }
 
 // appendFields appends the fields that have a name in the layout.

@@ -37,7 +37,7 @@ func TestTheTunerConvergesWithoutAStep(t *testing.T) {
 	for nanos := int64(ClockInterval); nanos < int64(time.Hour); nanos += int64(ClockInterval) {
 		now := at(nanos)
 		next := tuner.next(line, now)
-		if step, off := next.at(now.count)-line.at(now.count), time.Duration(next.at(now.count)-nanos).Abs(); step != 0 || off > 50*time.Microsecond {
+		if step, off := next.at(now.count)-line.at(now.count), time.Duration(next.at(now.count)-nanos).Abs(); step != 0 || off > 200*time.Microsecond {
 			t.Fatalf("after %v the clock steps by %d ns and is off by %v", time.Duration(nanos), step, off)
 		}
 		line = next

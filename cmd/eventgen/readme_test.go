@@ -1,0 +1,89 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/zip"
+
+	tt "github.com/eventgen/eventgen/internal/testtools"
+)
+
+// blocks returns the code in a page of Markdown that is marked with a language.
+func blocks(page, language string) (list []string) {
+	for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```").FindAllStringSubmatch(page, -1) {
+		list = append(list, match[1])
+	}
+	return list
+}
+
+func shell(t *testing.T, dir, script string) string {
+	t.Helper()
+	return tt.Run(t, dir, tt.Need(t, "sh"), "-ec", script)
+}
+
+func TestTheREADMEWorksInAnotherModule(t *testing.T) {
+	tt.PlainOnly(t)
+	version := module.Version{Path: tt.Module, Version: "v0.1.0"}
+	var archive bytes.Buffer
+	tt.Check(t, zip.CreateFromDir(&archive, version, tt.Root()))
+	proxy, repository := t.TempDir(), filepath.Join(t.TempDir(), "repository")
+	for name, contents := range map[string]string{
+		"list": "v0.1.0\n", "v0.1.0.info": `{"Version":"v0.1.0"}`, "v0.1.0.mod": tt.Read(t, tt.Root(), "go.mod"), "v0.1.0.zip": archive.String(),
+	} {
+		tt.Write(t, proxy, tt.Module+"/@v/"+name, contents)
+	}
+	tt.Check(t, zip.Unzip(repository, version, filepath.Join(proxy, tt.Module, "@v", "v0.1.0.zip")))
+
+	// The other modules come from this machine's cache, so nothing is fetched. With
+	// -trimpath, both runs share what they compile.
+	tt.Run(t, tt.Root(), "go", "mod", "download")
+	others := "file://" + filepath.ToSlash(strings.TrimSpace(tt.Run(t, "", "go", "env", "GOMODCACHE"))) + "/cache/download"
+	t.Setenv("GOSUMDB", "off")
+	t.Setenv("GOFLAGS", "-modcacherw -trimpath")
+	t.Setenv("GONOPROXY", "none")
+
+	t.Run("proxy", func(t *testing.T) {
+		t.Setenv("GOPROXY", "file://"+filepath.ToSlash(proxy)+","+others)
+		followREADME(t)
+	})
+	t.Run("git", func(t *testing.T) {
+		tt.Need(t, "git")
+		t.Setenv("GIT_CONFIG_GLOBAL", tt.Write(t, t.TempDir(), "config", "[user]\nname = test\nemail = test@example.com\n"+
+			"[url \"file://"+filepath.ToSlash(repository)+"\"]\ninsteadOf = https://"+tt.Module+"\n"))
+		shell(t, repository, "git init -q && git add -f . && git commit -qm test && git tag v0.1.0")
+		t.Setenv("GOPROXY", others)
+		t.Setenv("GONOPROXY", tt.Module)
+		followREADME(t)
+	})
+}
+
+func followREADME(t *testing.T) {
+	t.Setenv("GOMODCACHE", t.TempDir())
+	readme, dir := tt.Read(t, tt.Root(), "README.md"), t.TempDir()
+	steps := blocks(readme, "sh")
+	shell(t, dir, "go mod init example.com/app\n"+steps[0])
+	tt.Write(t, dir, "events/metadata.xml", strings.Replace(tt.Read(t, dir, "events/metadata.xml"), "</Metadata>", blocks(readme, "xml")[0]+"</Metadata>", 1))
+	tt.Write(t, dir, "main.go", blocks(readme, "go")[0])
+
+	// The output is the README's, but for its numbers and what it leaves out.
+	pattern := regexp.MustCompile(`\d+`).ReplaceAllLiteralString(regexp.QuoteMeta(blocks(readme, "text")[0]), `\d+`)
+	pattern = strings.NewReplacer(`    \.\.\.`+"\n", "(    .*\n)+", `\d+\.\d+ms`, `[\d.]+m?s`).Replace(pattern)
+	if out := shell(t, dir, steps[1]); !regexp.MustCompile("^" + pattern + "\n$").MatchString(out) {
+		t.Errorf("print shows\n%s", out)
+	}
+	tt.Contains(t, shell(t, dir, steps[2]), "app.Query  orders")
+	tt.Contains(t, tt.Read(t, dir, "events/EVENTS.md"), "var e events.EventQuery")
+	tt.Must(os.Stat(filepath.Join(dir, "report.html")))
+
+	linked := shell(t, dir, "go build -o program . && go version -m program")
+	tt.Contains(t, linked, tt.Module+"\tv0.1.0")
+	if found := regexp.MustCompile("jennifer|etree|pflag|pprof").FindString(linked); found != "" {
+		t.Errorf("the program links %s", found)
+	}
+}
