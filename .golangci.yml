@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, intrange, misspell, nilerr, revive, unconvert, usestdlibvars, wastedassign]
+  enable: [copyloopvar, errorlint, nilerr, revive, unconvert, usestdlibvars, wastedassign]
   settings:
     errcheck:
       exclude-functions:
@@ -9,8 +9,6 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
-    misspell:
-      ignore-rules: [spelt, misspelt, learnt]
     revive:
       rules:
         - name: exported

@@ -31,9 +31,10 @@ func makeFile(n int) (path string, megabytes float64) {
 	return path, float64(must(os.Stat(path)).Size()) / 1e6
 }
 
-var sink int64
-
-func decodeAll(path string) {
+// decodeAll returns a sum of the values, so that the compiler keeps their decoding.
+//
+//go:noinline
+func decodeAll(path string) (sink int64) {
 	file := must(os.Open(path))
 	defer file.Close()
 	for e, err := range jfr.Events(file) {
@@ -53,6 +54,7 @@ func decodeAll(path string) {
 			}
 		}
 	}
+	return sink
 }
 
 func readSuite() {

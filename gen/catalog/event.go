@@ -93,9 +93,9 @@ func (r *resolver) settings(e *Event, n *node) {
 	} else if e.StackTrace || slices.ContainsFunc(e.Fields, func(f *Field) bool { return f.Name == "stackTrace" }) {
 		add(setting.StackTrace, "true")
 	}
-	switch throttle := n.get("throttle"); {
-	case throttle == "" || throttle == "false":
-	case throttle == "true":
+	switch throttle := n.get("throttle"); throttle {
+	case "", "false":
+	case "true":
 		add(setting.Throttle, "off")
 	default:
 		add(setting.Throttle, throttle)

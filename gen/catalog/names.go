@@ -92,7 +92,7 @@ func (r *resolver) decl(n *node) Decl {
 		r.fail(n, n.at("name"), "%s", fault)
 		d.Name = ""
 	}
-	if d.GoName != "" && !(token.IsIdentifier(d.GoName) && token.IsExported(d.GoName)) {
+	if d.GoName != "" && (!token.IsIdentifier(d.GoName) || !token.IsExported(d.GoName)) {
 		r.fail(n, n.at("goName"), "goName %s is not an exported Go name, which begins with a capital letter", quote(d.GoName))
 		d.Name = ""
 	}

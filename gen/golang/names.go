@@ -145,7 +145,7 @@ func (n namespace) claim(what string, d catalog.Decl, names ...string) {
 }
 
 func (n namespace) needExported(what string, d catalog.Decl, name string) {
-	if d.Name != "" && !(token.IsExported(name) && token.IsIdentifier(name)) {
+	if d.Name != "" && (!token.IsExported(name) || !token.IsIdentifier(name)) {
 		n.faults.Addf(d.Pos, `%s: %s cannot be exported from Go, which takes a capital letter; give it one with goName="..."`, what, name)
 	}
 }

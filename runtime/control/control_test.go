@@ -1,6 +1,7 @@
 package control_test
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -114,7 +115,10 @@ func TestDownloadsAreCappedAndAFailedOneIsAborted(t *testing.T) {
 	}
 	stuck, aborted := stuckClient{httptest.NewRecorder(), make(chan struct{}), make(chan struct{})}, make(chan bool)
 	go func() {
-		defer func() { aborted <- recover() == http.ErrAbortHandler }()
+		defer func() {
+			err, _ := recover().(error)
+			aborted <- errors.Is(err, http.ErrAbortHandler)
+		}()
 		get(stuck)
 	}()
 	<-stuck.writing

@@ -35,8 +35,8 @@ func (w *Writer) Free() {
 
 // Add appends fields.
 func (w *Writer) Add(fields ...Field) {
-	for _, f := range fields { // for a few, quicker than a copy with write barriers
-		w.fields = append(w.fields, f)
+	for i := range fields { //nolint:staticcheck // for a few, quicker than a copy with write barriers
+		w.fields = append(w.fields, fields[i])
 	}
 }
 

@@ -86,7 +86,7 @@ func (o *Options) set(key, value string) error {
 	case set == nil:
 		return fmt.Errorf("there is no option %q%s", key, names.Hint(key, maps.Keys(setters)))
 	case value == "" && key != "memory":
-		return fmt.Errorf("option %s needs a value, as in %s=...", key, key)
+		return fmt.Errorf("option %s needs a value after an equals sign", key)
 	}
 	if err := set(value); err != nil {
 		return fmt.Errorf("option %s: %w", key, err)

@@ -167,7 +167,7 @@ func (r *Recording) dumpTo(dir string, maxSize int64, held []buffer.Segment, cra
 	return path, r.problems.note(errors.Join(err, pruned))
 }
 
-// DumpOnPanic, when deferred, saves the recording if the goroutine is panicking,
+// DumpOnPanic saves the recording if the goroutine that deferred it is panicking,
 // and leaves the panic to go on as it was.
 //
 //	defer rec.DumpOnPanic("/var/crash")

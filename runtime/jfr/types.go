@@ -84,10 +84,10 @@ const (
 	EnumAnnotation = "eventgen.Enum"
 	// OptionalAnnotation marks a field that may hold one of the absent numbers.
 	OptionalAnnotation = "eventgen.Optional"
-	// NullElementAnnotation marks an array of references in which NullElementKey
-	// means null. Other readers find a zero value under that key.
+	// NullElementAnnotation marks an array of references that may hold NullElementKey.
 	NullElementAnnotation = ElementSpace + "Optional"
-	NullElementKey        = 1
+	// NullElementKey means null there. Other readers find a zero value under it.
+	NullElementKey = 1
 	// LevelAnnotation lists the choices for an event's level.
 	LevelAnnotation = "jdk.jfr.internal.Level"
 )

@@ -8,4 +8,4 @@ package usdt
 func jump(args *Arg, site uint64)
 
 // sites is never called. It is Magic, and then a no-op and a return for each site.
-func sites()
+func sites() //nolint:unused // jump has its address

@@ -31,6 +31,9 @@ type counterScale struct {
 // slopeBits allows for a counter as slow as 1 MHz, and weeks between two tunings.
 const slopeBits = 54
 
+// at is also called while a commit hides its loads from the race detector.
+//
+//go:norace
 func (s *counterScale) at(count uint64) int64 {
 	// Another core's counter may be a little behind the one that set the line.
 	elapsed, _ := bits.Mul64(uint64(max(0, int64(count-s.count)))<<(64-slopeBits), s.slope)

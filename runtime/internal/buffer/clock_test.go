@@ -47,6 +47,24 @@ func TestTheTunerConvergesWithoutAStep(t *testing.T) {
 	}
 }
 
+func TestAWriteDoesNotRaceWithTuning(t *testing.T) {
+	StartClock()
+	defer StopClock()
+	b, prefix := New(Config{Size: 64 << 10}), NewPrefix(8, false, false, false)
+	write := func() { b.Write(&Header{Type: &prefix, Start: Unstamped}, nil) }
+	write()
+	go func() {
+		clock.Lock()
+		defer clock.Unlock()
+		tune()
+	}()
+	time.Sleep(20 * time.Millisecond) // which orders nothing
+	write()
+	if taken, _ := b.Events(); taken != 2 {
+		t.Errorf("the buffer has %d events", taken)
+	}
+}
+
 func TestGoroutineIsTheRuntimesOwn(t *testing.T) {
 	ids := make(chan [2]uint64)
 	for range 10 {

@@ -73,7 +73,8 @@ type Pool struct {
 // The pools behind eventThread and stackTrace, and the functions that give their
 // values. Package event, which defines the built-in types, sets them.
 var (
-	Threads, Stacks *Pool
+	Threads         *Pool
+	Stacks          *Pool
 	EncodeGoroutine func(id uint64) Encoded
 	EncodeCallers   func(callers []uintptr) Encoded
 )
