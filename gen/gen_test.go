@@ -133,6 +133,29 @@ func TestARunThatChangesNothingRewritesNothing(t *testing.T) {
 	}
 }
 
+func TestALicenceOnTopLeavesAFileTheGenerators(t *testing.T) {
+	output := tt.Must(generate(t, clean))
+	tt.Check(t, output.Write())
+	for _, f := range output.Files {
+		licence := map[string]string{".go": "/* Copyright\n */\n\n", ".md": "<!-- Copyright -->\n"}[filepath.Ext(f.Path)]
+		tt.Write(t, "", f.Path, licence+string(f.Contents))
+	}
+	tt.Check(t, output.Write())
+}
+
+func TestHandWrittenCodeIsHeededWhateverItsBuild(t *testing.T) {
+	dir := t.TempDir()
+	config := gen.Config{Out: dir, Catalog: tt.Write(t, dir, "a.xml", `<Metadata><Type name="Mood"><Value name="Calm"/></Type><Counter name="_404"/></Metadata>`)}
+	tt.Write(t, dir, "a.go", "package a")
+	tt.Write(t, dir, "a_test.go", "package a; type counter int")
+	tt.Write(t, dir, "a_plan9.go", "package a; type event int")
+	tt.Write(t, dir, "tool.go", "//go:build ignore\n\npackage main; type Mood int")
+	tt.Contains(t, joined(tt.Must(gen.Generate(config))), `counter_ "github`, `event_ "github`, "var CounterN404 ")
+	tt.Write(t, dir, "a.go", "package a; func (m Mood) String() string")
+	_, err := gen.Generate(config)
+	tt.Fails(t, err, "Mood.String clashes with the declaration at")
+}
+
 func TestCatalogTextStaysText(t *testing.T) {
 	const hostile = "*/ &#10;//go:generate evil&#10;// +build never&#10;//go:build never &quot; ` ``` &lt;/pre&gt;&lt;img src=x&gt; --&gt; [a](b) | &#x202e;&#x85;&#xfeff; http://a.example"
 	text := strings.ReplaceAll(`<Metadata description="@"><Event name="E" label="@" description="@" category="@" level="@">

@@ -24,6 +24,9 @@ func Load(path string) (*catalog.Catalog, error) {
 			return nil, err
 		}
 		defer file.Close()
+		if info, err := file.Stat(); err == nil && info.IsDir() {
+			return nil, fmt.Errorf("%s is a folder: name a catalog, or one recording in it", path)
+		}
 	}
 	input := bufio.NewReader(file)
 	if start, _ := input.Peek(4); string(start) == "FLR\x00" {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -131,8 +132,12 @@ const headerRoom = 4 << 10
 // hasHeader looks for the header as a whole comment or JSON member, so that a file
 // which merely quotes it stays safe.
 func hasHeader(contents []byte, header string) bool {
-	for line := range strings.Lines(string(contents[:min(len(contents), headerRoom)])) {
-		switch line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); {
+	start := bytes.TrimPrefix(contents[:min(len(contents), headerRoom)], []byte("\ufeff"))
+	if licence := regexp.MustCompile(`^(?s)\s*(/\*.*?\*/|<!--.*?-->)`).Find(start); !bytes.Contains(licence, []byte(header)) {
+		start = start[len(licence):]
+	}
+	for line := range strings.Lines(string(start)) {
+		switch line = strings.TrimSpace(line); {
 		case line == "// "+header, line == "<!-- "+header+" -->", line == `"comment": "`+header+`",`:
 			return true
 		case line != "" && line != "{" && line != "<!doctype html>" && !strings.HasPrefix(line, "//"):

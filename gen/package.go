@@ -8,6 +8,7 @@ import (
 	"go/build"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,10 +27,11 @@ func inspectPackage(dir, name string) (golang.Options, error) {
 		return options, err
 	}
 	var written, generated string
+	var files []*ast.File
 	positions := token.NewFileSet()
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if built, _ := build.Default.MatchFile(dir, entry.Name()); !built || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
+		if filepath.Ext(path) != ".go" || strings.IndexAny(entry.Name(), "._") == 0 {
 			continue
 		}
 		mode := parser.SkipObjectResolution
@@ -41,14 +43,22 @@ func inspectPackage(dir, name string) (golang.Options, error) {
 		case mode == parser.PackageClauseOnly:
 			generated = file.Name.Name
 		default:
-			written = file.Name.Name
-			for _, id := range declared(file) {
-				options.Declared[id.Name] = positions.Position(id.Pos()).String()
+			files = append(files, file)
+			if built, _ := build.Default.MatchFile(dir, entry.Name()); built && !strings.HasSuffix(path, "_test.go") {
+				written = file.Name.Name
 			}
 		}
 	}
 
 	options.Package = cmp.Or(name, written, generated, folderPackage(dir))
+	for _, file := range files { // tests and other platforms' too, so that the output is the same on all
+		if file.Name.Name != options.Package {
+			continue
+		}
+		for name, pos := range declared(file) {
+			options.Declared[name] = positions.Position(pos).String()
+		}
+	}
 	switch {
 	case written != "" && options.Package != written:
 		return options, fmt.Errorf("the Go files in %s are of package %s, not %s", dir, written, options.Package)
@@ -67,21 +77,26 @@ func folderPackage(dir string) string {
 	return cmp.Or(strings.ToLower(catalog.Identifier(name)), name)
 }
 
-func declared(file *ast.File) []*ast.Ident {
-	var names []*ast.Ident
+// declared returns the places of a file's names. A method's is "Type.Method".
+func declared(file *ast.File) map[string]token.Pos {
+	names := map[string]token.Pos{}
 	for _, decl := range file.Decls {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
-			if decl.Recv == nil {
-				names = append(names, decl.Name)
+			prefix := ""
+			if decl.Recv.NumFields() > 0 {
+				prefix = strings.TrimPrefix(types.ExprString(decl.Recv.List[0].Type), "*") + "."
 			}
+			names[prefix+decl.Name.Name] = decl.Name.Pos()
 		case *ast.GenDecl:
 			for _, spec := range decl.Specs {
 				switch spec := spec.(type) {
 				case *ast.TypeSpec:
-					names = append(names, spec.Name)
+					names[spec.Name.Name] = spec.Name.Pos()
 				case *ast.ValueSpec:
-					names = append(names, spec.Names...)
+					for _, id := range spec.Names {
+						names[id.Name] = id.Pos()
+					}
 				}
 			}
 		}

@@ -10,73 +10,72 @@ const (
 	_ uint = 1 - event.MinVersion // This code is too old: run go generate
 )
 
-func init() {
-	event.Register(&event.Catalog{
-		Events: []*event.Type{
-			&typeOfEventMetaspaceGCThreshold,
-			&typeOfEventMetaspaceAllocationFailure,
-			&typeOfEventMetaspaceOOM,
-			&typeOfEventObjectCountAfterGC,
-			&typeOfEventShenandoahHeapRegionInformation,
-			&typeOfEventClassLoad,
-			&typeOfEventClassUnload,
-			&typeOfEventClassLoadingStatistics,
-			&typeOfEventConcurrentKickoff,
-			&typeOfEventCounters,
+// This runs before every init function of the package, which may commit.
+var _ = event.Register(&event.Catalog{
+	Events: []*event.Type{
+		&typeOfEventMetaspaceGCThreshold,
+		&typeOfEventMetaspaceAllocationFailure,
+		&typeOfEventMetaspaceOOM,
+		&typeOfEventObjectCountAfterGC,
+		&typeOfEventShenandoahHeapRegionInformation,
+		&typeOfEventClassLoad,
+		&typeOfEventClassUnload,
+		&typeOfEventClassLoadingStatistics,
+		&typeOfEventConcurrentKickoff,
+		&typeOfEventCounters,
+	},
+	Types: []event.DataType{
+		{
+			Name:        "vm.types.KickoffReason",
+			Description: "Why marking starts.",
+			Fields: []event.FieldSchema{
+				{Name: "value", Type: "java.lang.String"},
+			},
+			Enum: enumOfKickoffReason,
 		},
-		Types: []event.DataType{
-			{
-				Name:        "vm.types.KickoffReason",
-				Description: "Why marking starts.",
-				Fields: []event.FieldSchema{
-					{Name: "value", Type: "java.lang.String"},
-				},
-				Enum: enumOfKickoffReason,
+		{
+			Name:        "vm.types.LanguageKickoffReason",
+			Description: "Why the language asks for marking.",
+			Fields: []event.FieldSchema{
+				{Name: "value", Type: "java.lang.String"},
 			},
-			{
-				Name:        "vm.types.LanguageKickoffReason",
-				Description: "Why the language asks for marking.",
-				Fields: []event.FieldSchema{
-					{Name: "value", Type: "java.lang.String"},
-				},
-				Enum: enumOfLanguageKickoffReason,
-			},
-			{
-				Name:        "vm.types.GCThresholdUpdater",
-				Description: "What moved the metaspace limit.",
-				Fields: []event.FieldSchema{
-					{Name: "value", Type: "java.lang.String"},
-				},
-				Enum: enumOfGCThresholdUpdater,
-			},
-			{
-				Name:        "vm.types.MetadataType",
-				Description: "An area of the metaspace.",
-				Fields: []event.FieldSchema{
-					{Name: "value", Type: "java.lang.String"},
-				},
-				Enum: enumOfMetadataType,
-			},
-			{
-				Name:        "vm.types.MetaspaceObjectType",
-				Description: "What a piece of metadata is for.",
-				Fields: []event.FieldSchema{
-					{Name: "value", Type: "java.lang.String"},
-				},
-				Enum: enumOfMetaspaceObjectType,
-			},
-			{
-				Name:        "vm.types.ShenandoahHeapRegionState",
-				Label:       "Region State",
-				Description: "The collector names these at run time.",
-				Fields: []event.FieldSchema{
-					{Name: "state", Label: "State", Type: "java.lang.String"},
-				},
-				Pool: &poolOfShenandoahHeapRegionState,
-			},
+			Enum: enumOfLanguageKickoffReason,
 		},
-	})
-}
+		{
+			Name:        "vm.types.GCThresholdUpdater",
+			Description: "What moved the metaspace limit.",
+			Fields: []event.FieldSchema{
+				{Name: "value", Type: "java.lang.String"},
+			},
+			Enum: enumOfGCThresholdUpdater,
+		},
+		{
+			Name:        "vm.types.MetadataType",
+			Description: "An area of the metaspace.",
+			Fields: []event.FieldSchema{
+				{Name: "value", Type: "java.lang.String"},
+			},
+			Enum: enumOfMetadataType,
+		},
+		{
+			Name:        "vm.types.MetaspaceObjectType",
+			Description: "What a piece of metadata is for.",
+			Fields: []event.FieldSchema{
+				{Name: "value", Type: "java.lang.String"},
+			},
+			Enum: enumOfMetaspaceObjectType,
+		},
+		{
+			Name:        "vm.types.ShenandoahHeapRegionState",
+			Label:       "Region State",
+			Description: "The collector names these at run time.",
+			Fields: []event.FieldSchema{
+				{Name: "state", Label: "State", Type: "java.lang.String"},
+			},
+			Pool: &poolOfShenandoahHeapRegionState,
+		},
+	},
+})
 
 var typeOfEventMetaspaceGCThreshold = event.Type{Schema: event.Schema{
 	Name:        "vm.MetaspaceGCThreshold",

@@ -41,29 +41,28 @@ var CounterSharedUnloadedBytes counter.Monotonic[int64]
 // CounterClassTime is the counter sun.cls.time (Time Spent on Classes).
 var CounterClassTime counter.Monotonic[time.Duration]
 
-func init() {
-	counter.Register([]counter.Info{
-		{Name: "java.cls.loadedClasses", Label: "Classes Loaded", Units: "events", Variability: "monotonic", Counter: &CounterLoadedClasses},
-		{Name: "java.cls.unloadedClasses", Label: "Classes Unloaded", Units: "events", Variability: "monotonic", Counter: &CounterUnloadedClasses},
-		{Name: "java.cls.sharedLoadedClasses", Label: "Shared Classes Loaded", Units: "events", Variability: "monotonic", Counter: &CounterSharedLoadedClasses},
-		{Name: "java.cls.sharedUnloadedClasses", Label: "Shared Classes Unloaded", Units: "events", Variability: "monotonic", Counter: &CounterSharedUnloadedClasses},
-		{Name: "sun.cls.loadedBytes", Label: "Size of the Classes Loaded", Units: "bytes", Variability: "monotonic", Counter: &CounterLoadedBytes},
-		{Name: "sun.cls.unloadedBytes", Label: "Size of the Classes Unloaded", Units: "bytes", Variability: "monotonic", Counter: &CounterUnloadedBytes},
-		{Name: "sun.cls.sharedLoadedBytes", Label: "Size of the Shared Classes Loaded", Units: "bytes", Variability: "monotonic", Counter: &CounterSharedLoadedBytes},
-		{Name: "sun.cls.sharedUnloadedBytes", Label: "Size of the Shared Classes Unloaded", Units: "bytes", Variability: "monotonic", Counter: &CounterSharedUnloadedBytes},
-		{Name: "sun.cls.time", Label: "Time Spent on Classes", Units: "ticks", Variability: "monotonic", Counter: &CounterClassTime},
-	})
-	RegisterCountersPeriodic(func() {
-		var e EventCounters
-		e.SetLoadedClasses(CounterLoadedClasses.Load())
-		e.SetUnloadedClasses(CounterUnloadedClasses.Load())
-		e.SetSharedLoadedClasses(CounterSharedLoadedClasses.Load())
-		e.SetSharedUnloadedClasses(CounterSharedUnloadedClasses.Load())
-		e.SetLoadedBytes(CounterLoadedBytes.Load())
-		e.SetUnloadedBytes(CounterUnloadedBytes.Load())
-		e.SetSharedLoadedBytes(CounterSharedLoadedBytes.Load())
-		e.SetSharedUnloadedBytes(CounterSharedUnloadedBytes.Load())
-		e.SetClassTime(CounterClassTime.Load())
-		e.Commit()
-	})
-}
+var _ = counter.Register([]counter.Info{
+	{Name: "java.cls.loadedClasses", Label: "Classes Loaded", Units: "events", Variability: "monotonic", Counter: &CounterLoadedClasses},
+	{Name: "java.cls.unloadedClasses", Label: "Classes Unloaded", Units: "events", Variability: "monotonic", Counter: &CounterUnloadedClasses},
+	{Name: "java.cls.sharedLoadedClasses", Label: "Shared Classes Loaded", Units: "events", Variability: "monotonic", Counter: &CounterSharedLoadedClasses},
+	{Name: "java.cls.sharedUnloadedClasses", Label: "Shared Classes Unloaded", Units: "events", Variability: "monotonic", Counter: &CounterSharedUnloadedClasses},
+	{Name: "sun.cls.loadedBytes", Label: "Size of the Classes Loaded", Units: "bytes", Variability: "monotonic", Counter: &CounterLoadedBytes},
+	{Name: "sun.cls.unloadedBytes", Label: "Size of the Classes Unloaded", Units: "bytes", Variability: "monotonic", Counter: &CounterUnloadedBytes},
+	{Name: "sun.cls.sharedLoadedBytes", Label: "Size of the Shared Classes Loaded", Units: "bytes", Variability: "monotonic", Counter: &CounterSharedLoadedBytes},
+	{Name: "sun.cls.sharedUnloadedBytes", Label: "Size of the Shared Classes Unloaded", Units: "bytes", Variability: "monotonic", Counter: &CounterSharedUnloadedBytes},
+	{Name: "sun.cls.time", Label: "Time Spent on Classes", Units: "ticks", Variability: "monotonic", Counter: &CounterClassTime},
+})
+
+var _ = RegisterCountersPeriodic(func() {
+	var e EventCounters
+	e.SetLoadedClasses(CounterLoadedClasses.Load())
+	e.SetUnloadedClasses(CounterUnloadedClasses.Load())
+	e.SetSharedLoadedClasses(CounterSharedLoadedClasses.Load())
+	e.SetSharedUnloadedClasses(CounterSharedUnloadedClasses.Load())
+	e.SetLoadedBytes(CounterLoadedBytes.Load())
+	e.SetUnloadedBytes(CounterUnloadedBytes.Load())
+	e.SetSharedLoadedBytes(CounterSharedLoadedBytes.Load())
+	e.SetSharedUnloadedBytes(CounterSharedUnloadedBytes.Load())
+	e.SetClassTime(CounterClassTime.Load())
+	e.Commit()
+})

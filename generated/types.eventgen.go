@@ -2,7 +2,10 @@
 
 package generated
 
-import "github.com/eventgen/eventgen/runtime/event"
+import (
+	"github.com/eventgen/eventgen/runtime/event"
+	"strings"
+)
 
 // KickoffReason is the enum vm.types.KickoffReason. Why marking starts.
 type KickoffReason int32
@@ -107,7 +110,7 @@ type ShenandoahHeapRegionState struct {
 	State string
 }
 
-var poolOfShenandoahHeapRegionState = event.Pool[ShenandoahHeapRegionState]{Write: ShenandoahHeapRegionState.write}
+var poolOfShenandoahHeapRegionState = event.Pool[ShenandoahHeapRegionState]{Write: ShenandoahHeapRegionState.write, Clone: ShenandoahHeapRegionState.clone}
 
 // InternShenandoahHeapRegionState returns the reference to v. Equal values give
 // equal references.
@@ -134,5 +137,10 @@ func (v ShenandoahHeapRegionState) write(w *event.Writer) {
 func (v ShenandoahHeapRegionState) load(from event.Value) ShenandoahHeapRegionState {
 	r := from.Record()
 	v.State = r.Field("state").Text()
+	return v
+}
+
+func (v ShenandoahHeapRegionState) clone() ShenandoahHeapRegionState {
+	v.State = strings.Clone(v.State)
 	return v
 }

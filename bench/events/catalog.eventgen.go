@@ -10,36 +10,35 @@ const (
 	_ uint = 1 - event.MinVersion // This code is too old: run go generate
 )
 
-func init() {
-	event.Register(&event.Catalog{
-		Events: []*event.Type{
-			&typeOfEventInstant,
-			&typeOfEventTimed,
-			&typeOfEventTraced,
-			&typeOfEventDisabled,
-			&typeOfEventSlow,
-			&typeOfEventThrottled,
-			&typeOfEventProbed,
-			&typeOfEventLine,
-			&typeOfEventEmpty,
-			&typeOfEventWide,
-			&typeOfEventFloats,
-			&typeOfEventArray,
-			&typeOfEventReference,
-			&typeOfEventSpanned,
-		},
-		Types: []event.DataType{
-			{
-				Name: "bench.types.Tenant",
-				Fields: []event.FieldSchema{
-					{Name: "name", Type: "java.lang.String"},
-					{Name: "tier", Type: "int"},
-				},
-				Pool: &poolOfTenant,
+// This runs before every init function of the package, which may commit.
+var _ = event.Register(&event.Catalog{
+	Events: []*event.Type{
+		&typeOfEventInstant,
+		&typeOfEventTimed,
+		&typeOfEventTraced,
+		&typeOfEventDisabled,
+		&typeOfEventSlow,
+		&typeOfEventThrottled,
+		&typeOfEventProbed,
+		&typeOfEventLine,
+		&typeOfEventEmpty,
+		&typeOfEventWide,
+		&typeOfEventFloats,
+		&typeOfEventArray,
+		&typeOfEventReference,
+		&typeOfEventSpanned,
+	},
+	Types: []event.DataType{
+		{
+			Name: "bench.types.Tenant",
+			Fields: []event.FieldSchema{
+				{Name: "name", Type: "java.lang.String"},
+				{Name: "tier", Type: "int"},
 			},
+			Pool: &poolOfTenant,
 		},
-	})
-}
+	},
+})
 
 var typeOfEventInstant = event.Type{Schema: event.Schema{
 	Name:     "bench.Instant",

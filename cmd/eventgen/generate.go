@@ -18,7 +18,7 @@ var generateCommand = &command{
 	details:   "CATALOG defaults to metadata.xml. Only files that bear eventgen's header are replaced or deleted.",
 	examples: `eventgen
 eventgen --out . --docs EVENTS.md
-eventgen --out internal/events --check catalog/shop.xml`,
+eventgen --out . --docs EVENTS.md --check`,
 	setup: func(flags *pflag.FlagSet) func([]string) error {
 		var config gen.Config
 		flags.StringVar(&config.Out, "out", gen.DefaultOut, "the package's `folder`")
@@ -62,5 +62,5 @@ func checkOutput(output *gen.Output) error {
 	for _, d := range differences {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", terminal.Safe(d.Path), d.State)
 	}
-	return fmt.Errorf("the generated files are out of date: run go generate")
+	return fmt.Errorf("the generated files are out of date: run go generate, and give --check the same flags as that has")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/eventgen/eventgen/gen"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/runtime/flight"
 )
 
 func manual(t *testing.T) (text string) {
@@ -37,6 +38,12 @@ func TestTheManualsSnippetsCompileAndItsTestPasses(t *testing.T) {
 	}
 	tt.Write(t, dir, "manual_test.go", source+strings.Join(blocks(manual(t), "go"), "\n"))
 	tt.Contains(t, tt.Run(t, dir, "go", "test", "-v"), "--- PASS: TestQueryIsRecorded")
+}
+
+func TestTheManualsSettingsLoad(t *testing.T) {
+	settings, err := flight.LoadSettings(tt.Write(t, t.TempDir(), "a.jfc", blocks(manual(t), "jfc")[0]))
+	tt.Check(t, err)
+	tt.Equal(t, "settings", settings.String(), "shop.Query#threshold=50 ms")
 }
 
 func TestTheManualsCommandsRun(t *testing.T) {

@@ -71,6 +71,9 @@ func (r *reader) open(args []string) (*view.Input, error) {
 	if err := expect(args, 1, math.MaxInt, "a recording, a folder of them, or - for standard input"); err != nil {
 		return nil, err
 	}
+	if f := &r.filter; !f.Until.IsZero() && !f.Since.Before(f.Until) {
+		return nil, usagef("--since must be before --until")
+	}
 	return view.Open(args, os.Stdin, &r.filter)
 }
 

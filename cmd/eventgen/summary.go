@@ -18,19 +18,22 @@ var summaryCommand = &command{
 eventgen summary --events Request --by path app.jfr
 eventgen summary --json --by @labels.pod replica-*.jfr`,
 	setup: func(flags *pflag.FlagSet) func([]string) error {
-		by := flags.String("by", "", "give a row for each value of this `field`")
+		by := flags.StringArray("by", nil, "give a row for each value of this `field`")
 		asJSON := flags.Bool("json", false, "print one JSON object")
 		r := newReader(flags)
 		return func(args []string) error {
+			if len(*by) > 1 {
+				return usagef("--by takes one field")
+			}
 			in, err := r.open(args)
 			if err != nil {
 				return err
 			}
 			stop := showProgress(in)
-			summary := view.Summarize(in, *by)
+			summary := view.Summarize(in, append(*by, "")[0])
 			stop()
 			switch {
-			case !in.Readable():
+			case !in.Readable() || summary.Events == 0 && in.Unmatched() != nil:
 			case *asJSON:
 				err = summary.WriteJSON(os.Stdout)
 			default:

@@ -81,9 +81,11 @@ func (r *resolver) counter(n *node) *Counter {
 	}
 	content := map[string]string{"bytes": "bytes", "ticks": "nanos", "hertz": "hertz"}[c.Units]
 	c.Field = &Field{Decl: c.Decl, Base: Long, Content: prelude().contentTypes[content], Counter: c}
-	c.Field.Name = Identifier(strings.TrimPrefix(c.FullName, r.catalog.Namespace+"."))
-	if c.Field.Name == "" {
-		c.Field.Name = Identifier(c.Name)
+	// A field's name cannot open with a digit, so such a one gets a letter.
+	short := strings.TrimPrefix(c.FullName, r.catalog.Namespace+".")
+	if strings.IndexAny(strings.TrimLeft(short, "_"), "0123456789") == 0 {
+		short = "n" + short
 	}
+	c.Field.Name = Identifier(short)
 	return c
 }

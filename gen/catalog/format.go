@@ -28,6 +28,17 @@ var Units = map[string]time.Duration{"ns": 1, "us": time.Microsecond, "ms": time
 
 var formatSyntax = regexp.MustCompile(`^(0)?([0-9]{1,2})?(?:\.([0-9]{1,2}))?([a-z]+)$`)
 
+var namedLayouts = map[string]string{
+	"RFC3339": time.RFC3339, "RFC3339Nano": time.RFC3339Nano, "RFC1123": time.RFC1123, "Kitchen": time.Kitchen,
+	"DateTime": time.DateTime, "DateOnly": time.DateOnly, "TimeOnly": time.TimeOnly, "Stamp": time.Stamp, "StampMilli": time.StampMilli,
+}
+
+// isLayout wants a year, a month or a time of day. Go takes any text for a layout,
+// and would make garbage of the digits in "ISO8601" or ".3f".
+func isLayout(text string) bool {
+	return regexp.MustCompile(`2006|Jan|01[-/.]02|02[-/.]01|(15|3):?04|04:05`).MatchString(text) && string(terminal.AppendSafeXML(nil, text)) == text
+}
+
 func parseFormat(text string, p Path) (Format, error) {
 	f, format := p.Last(), Format{Precision: -1}
 	if strings.TrimSpace(text) == "" {
@@ -44,9 +55,9 @@ func parseFormat(text string, p Path) (Format, error) {
 	switch {
 	case f.Array:
 	case f.TimeUnit() > 0:
-		ok, takes = isUnit && !padded && !precise, `s, ms, us or ns since 1970, or a layout of Go's, such as "Jan 02 15:04:05 2006", without < > & " or control characters`
-		if other := time.Unix(1e9+8e4, 123456789).UTC(); !isUnit && other.Format(text) != text && string(terminal.AppendSafeXML(nil, text)) == text {
-			return Format{Verb: text, Precision: -1}, nil
+		ok, takes = isUnit && !padded && !precise, `s, ms, us or ns since 1970, or a layout of Go's, such as RFC3339 or "Jan 02 15:04:05 2006", without < > & " or control characters`
+		if layout := cmp.Or(namedLayouts[text], text); isLayout(layout) {
+			return Format{Verb: layout, Precision: -1}, nil
 		}
 	case f.DurationUnit() > 0:
 		ok, takes = isUnit && !padded, "s, ms, us or ns, with decimals as in .3ms"

@@ -54,6 +54,9 @@ type templateReader struct {
 }
 
 func (c *composer) compile(text string, pos Pos) []Part {
+	if len(text) > maxTemplate {
+		return nil // which the caller reports
+	}
 	t := templateReader{composer: c, rest: text}
 	parts, err := t.sequence("{}")
 	if err == nil && t.rest != "" {

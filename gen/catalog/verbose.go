@@ -20,6 +20,8 @@ type Verbose struct {
 	Source string
 }
 
+const maxTemplate = 16 << 10
+
 func (r *resolver) verbose(e *Event) *Verbose {
 	var v *Verbose
 	for _, n := range r.eventNodes[e].children {
@@ -48,6 +50,9 @@ func (r *resolver) verbose(e *Event) *Verbose {
 			}
 			c.element(element, "")
 		}
+		if len(c.source) > maxTemplate {
+			r.fail(n, n.pos, "the template is longer than the limit of 16 KiB")
+		}
 		v.Parts, v.Source = c.parts, c.source
 	}
 	return v
@@ -70,10 +75,16 @@ type composer struct {
 }
 
 func (c *composer) markup(text string) {
+	if len(c.source) > maxTemplate {
+		return
+	}
 	c.parts, c.source = appendPart(c.parts, Part{Literal: text}), c.source+text
 }
 
 func (c *composer) text(text string, pos Pos) {
+	if len(c.source) > maxTemplate {
+		return
+	}
 	for _, part := range c.compile(text, pos) {
 		c.parts = appendPart(c.parts, part)
 	}
@@ -81,12 +92,10 @@ func (c *composer) text(text string, pos Pos) {
 }
 
 func (c *composer) element(e *etree.Element, indent string) {
-	const maxSource = 64 << 10
-	pos := c.places[0]
-	if len(c.source) > maxSource {
-		c.fail(c.node, pos, "the template is longer than the limit of 64 KiB")
-		c.source = ""
+	if len(c.source) > maxTemplate {
+		return
 	}
+	pos := c.places[0]
 	c.places = c.places[1:]
 	c.markup(indent + "<" + e.FullTag())
 	places := pos.Attributes()

@@ -56,12 +56,12 @@ func Compare(old, new *catalog.Catalog) []Change {
 	}
 	d.old, d.new, d.key = old, new, key
 
-	match(d, "event", "", withoutSampler(old.Events), withoutSampler(new.Events), func(e *catalog.Event) string { return e.FullName }, d.event, Callers, Readers)
-	match(d, "counter", "", old.Counters, new.Counters, func(c *catalog.Counter) string { return c.FullName }, d.counter, Callers, Readers)
-	match(d, "type", "", old.Types, new.Types, func(t *catalog.Type) string { return t.FullName }, d.dataType, Callers)
+	match(d, "event", "", withoutSampler(old.Events), withoutSampler(new.Events), func(e *catalog.Event) string { return e.FullName }, d.event, always[*catalog.Event](Callers, Readers))
+	match(d, "counter", "", old.Counters, new.Counters, func(c *catalog.Counter) string { return c.FullName }, d.counter, always[*catalog.Counter](Callers, Readers))
+	match(d, "type", "", old.Types, new.Types, func(t *catalog.Type) string { return t.FullName }, d.dataType, always[*catalog.Type](Callers))
 	if d.hasSource { // a recording has only the relations that are in use
 		match(d, "relation", "", old.Relations, new.Relations, func(r *catalog.Relation) string { return r.FullName },
-			func(s subject, old, new *catalog.Relation) { s.words(old.Decl, new.Decl) })
+			func(s subject, old, new *catalog.Relation) { s.words(old.Decl, new.Decl) }, always[*catalog.Relation]())
 	}
 	return d.changes
 }
@@ -71,12 +71,15 @@ func withoutSampler(events []*catalog.Event) []*catalog.Event {
 }
 
 func narrow(c, other *catalog.Catalog) *catalog.Catalog {
-	isForeign := func(name string) bool { return catalog.NamespaceOf(name) != other.Namespace }
-	narrowed := *c
-	narrowed.Events = slices.DeleteFunc(slices.Clone(c.Events), func(e *catalog.Event) bool { return isForeign(e.FullName) })
-	if !c.Recorded || other.Recorded || len(narrowed.Events) == 0 {
+	if !c.Recorded || other.Recorded {
 		return c
 	}
+	isForeign := func(name string) bool { return catalog.NamespaceOf(name) != other.Namespace }
+	if !slices.ContainsFunc(c.Events, func(e *catalog.Event) bool { return !isForeign(e.FullName) }) {
+		isForeign = func(name string) bool { return catalog.NamespaceOf(name) == "go" } // package goruntime's
+	}
+	narrowed := *c
+	narrowed.Events = slices.DeleteFunc(slices.Clone(c.Events), func(e *catalog.Event) bool { return isForeign(e.FullName) })
 	narrowed.Types = slices.DeleteFunc(slices.Clone(c.Types), func(t *catalog.Type) bool {
 		return isForeign(t.FullName) && !slices.ContainsFunc(other.Types, func(o *catalog.Type) bool { return o.FullName == t.FullName })
 	})
@@ -127,8 +130,10 @@ func (s subject) feature(what string, old, new bool, breaks ...Victim) {
 	}
 }
 
-// match pairs declarations by name. One that is gone breaks the victims.
-func match[T comparable](d *differ, element, prefix string, old, new []T, name func(T) string, compare func(subject, T, T), victims ...Victim) {
+func always[T any](victims ...Victim) func(T) []Victim { return func(T) []Victim { return victims } }
+
+// match pairs declarations by name. victims says what one that is gone breaks.
+func match[T comparable](d *differ, element, prefix string, old, new []T, name func(T) string, compare func(subject, T, T), victims func(T) []Victim) {
 	unpaired := map[string]T{}
 	for _, item := range new {
 		unpaired[d.key(d.new, name(item))] = item
@@ -138,7 +143,7 @@ func match[T comparable](d *differ, element, prefix string, old, new []T, name f
 		if is, ok := unpaired[key]; ok {
 			compare(d.about(element, prefix+name(is)), was, is)
 		} else {
-			d.about(element, prefix+name(was)).note("removed", "", "", victims...)
+			d.about(element, prefix+name(was)).note("removed", "", "", victims(was)...)
 		}
 		delete(unpaired, key)
 	}

@@ -24,7 +24,25 @@ func (s subject) goName(old, new string) {
 	}
 }
 
+// asRecorded takes a declared eventThread or stackTrace in first place for the event's
+// own, since a recording cannot tell them apart.
+func asRecorded(e *catalog.Event) *catalog.Event {
+	recorded := *e
+	for _, implicit := range []struct {
+		name string
+		has  *bool
+	}{{"eventThread", &recorded.Thread}, {"stackTrace", &recorded.StackTrace}} {
+		if len(recorded.Fields) > 0 && recorded.Fields[0].Name == implicit.name && !recorded.StackTrace {
+			*implicit.has, recorded.Fields = true, recorded.Fields[1:]
+		}
+	}
+	return &recorded
+}
+
 func (d *differ) event(s subject, old, new *catalog.Event) {
+	if !d.hasSource {
+		old, new = asRecorded(old), asRecorded(new)
+	}
 	s.goName(golang.EventName(old), golang.EventName(new))
 	s.words(old.Decl, new.Decl)
 	s.property("category", strings.Join(old.Category, ", "), strings.Join(new.Category, ", "))
@@ -64,17 +82,39 @@ func (s subject) outputs(old, new *catalog.Event) {
 		return
 	}
 	// Tracers take arguments by number, so more at the end do no harm.
-	was, is := old.Probe.Signature(), new.Probe.Signature()
-	if kept := strings.TrimSuffix(was, ")"); strings.HasPrefix(is, kept+",") || len(old.Probe.Arguments) == 0 && strings.HasPrefix(is, kept) {
-		s.property("probe", was, is)
-	} else {
-		s.property("probe", was, is, Tracers)
+	was, is := arguments(old.Probe), arguments(new.Probe)
+	var breaks []Victim
+	if old.Probe.String() != new.Probe.String() || len(is) < len(was) || !slices.Equal(was, is[:len(was)]) {
+		breaks = []Victim{Tracers}
 	}
+	s.property("probe", old.Probe.String()+"("+strings.Join(was, ", ")+")", new.Probe.String()+"("+strings.Join(is, ", ")+")", breaks...)
+}
+
+// arguments returns the paths of a probe, each with how a tracer must read it.
+func arguments(p *catalog.Probe) (list []string) {
+	for _, path := range p.Arguments {
+		switch f := path.Last(); {
+		case f.TakesTwo():
+			list = append(list, path.String()+" as address and length")
+		case f.Base == catalog.Float || f.Base == catalog.Double:
+			list = append(list, path.String()+" as bits")
+		default:
+			list = append(list, path.String())
+		}
+	}
+	return list
 }
 
 func (s subject) fields(old, new []*catalog.Field) {
 	name := func(f *catalog.Field) string { return f.Name }
-	match(s.differ, "field", s.name+".", old, new, name, s.field, Callers, Readers)
+	match(s.differ, "field", s.name+".", old, new, name, s.field, func(gone *catalog.Field) []Victim {
+		if slices.ContainsFunc(new, func(f *catalog.Field) bool {
+			return golang.FieldName(f) == golang.FieldName(gone) && golang.GoType(f) == golang.GoType(gone)
+		}) {
+			return []Victim{Readers}
+		}
+		return []Victim{Callers, Readers}
+	})
 	s.property("order of fields", shared(old, new), shared(new, old))
 }
 
@@ -122,6 +162,9 @@ func spell(f *catalog.Field) string {
 	plain := *f
 	plain.Content = catalog.ContentType{}
 	name := plain.TypeName()
+	if f.Type != nil && f.Type.Builtin {
+		name = "built-in " + name
+	}
 	if f.Inline {
 		name = "inline " + name
 	}
@@ -145,13 +188,17 @@ func stillReads(old, new *catalog.Field) bool {
 	case old.Array != new.Array:
 		return false
 	case old.IsStruct() && new.IsStruct():
-		return old.Type.Name == new.Type.Name
+		return old.Type.Name == new.Type.Name && old.Type.Builtin == new.Type.Builtin
 	case isString(new):
 		return old.RecordedType() == "java.lang.String" || old.Type != nil && !old.IsStruct()
 	case was > 0 && is > 0:
 		return old.Unsigned == new.Unsigned && is >= was || old.Unsigned && is > was
 	}
 	return new.Base == catalog.Double && (old.Base == catalog.Float || old.Base.Bits() > 0 && old.Base.Bits() < 64)
+}
+
+func isComparable(t *catalog.Type, depth int) bool {
+	return !slices.ContainsFunc(t.Fields, func(f *catalog.Field) bool { return f.Array || f.Inline && depth < 8 && !isComparable(f.Type, depth+1) })
 }
 
 func (d *differ) dataType(s subject, old, new *catalog.Type) {
@@ -163,6 +210,7 @@ func (d *differ) dataType(s subject, old, new *catalog.Type) {
 		return
 	}
 	if !old.IsEnum() {
+		s.feature("comparability in Go", isComparable(old, 0), isComparable(new, 0), Callers)
 		s.fields(old.Fields, new.Fields)
 	}
 	match(d, "value", s.name+".", old.Values, new.Values, func(v *catalog.Value) string { return v.Name }, func(s subject, was, is *catalog.Value) {
@@ -173,7 +221,17 @@ func (d *differ) dataType(s subject, old, new *catalog.Type) {
 		if d.hasSource {
 			s.property("description", was.Description, is.Description)
 		}
-	}, Callers, Readers)
+	}, func(gone *catalog.Value) (victims []Victim) {
+		if !slices.ContainsFunc(new.Values, func(v *catalog.Value) bool {
+			return golang.ValueName(new, v) == golang.ValueName(old, gone) && v.Number == gone.Number
+		}) {
+			victims = append(victims, Callers)
+		}
+		if !slices.ContainsFunc(new.Values, func(v *catalog.Value) bool { return v.Text() == gone.Text() }) {
+			victims = append(victims, Readers)
+		}
+		return victims
+	})
 }
 
 func (d *differ) counter(s subject, old, new *catalog.Counter) {

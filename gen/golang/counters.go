@@ -22,8 +22,6 @@ func (e *emitter) counters(c *catalog.Catalog) {
 		infos = append(infos, jen.Values(m...))
 		sample = append(sample, jen.Id("e").Dot("Set"+FieldName(counter.Field)).Call(jen.Id(name).Dot("Load").Call()))
 	}
-	e.declare().Func().Id("init").Params().Block(
-		jen.Qual(counterPath, "Register").Call(jen.Index().Qual(counterPath, "Info").Custom(lines("{", "}"), infos...)),
-		jen.Id(periodicName(sampler)).Call(jen.Func().Params().Block(append(sample, jen.Id("e").Dot("Commit").Call())...)),
-	)
+	e.declare().Var().Id("_").Op("=").Qual(counterPath, "Register").Call(jen.Index().Qual(counterPath, "Info").Custom(lines("{", "}"), infos...))
+	e.declare().Var().Id("_").Op("=").Id(periodicName(sampler)).Call(jen.Func().Params().Block(append(sample, jen.Id("e").Dot("Commit").Call())...))
 }

@@ -46,14 +46,14 @@ type emitter struct {
 	*jen.File
 	// inRuntime says that the code is for package event itself.
 	inRuntime bool
-	hasSlices map[*catalog.Type]bool
+	shares    map[*catalog.Type]bool
 	// isSet returns the flag of an optional field of the event at hand.
 	isSet accessor
 }
 
 func newEmitter(f *jen.File) *emitter {
 	f.HeaderComment(Header)
-	return &emitter{File: f, hasSlices: map[*catalog.Type]bool{}}
+	return &emitter{File: f, shares: map[*catalog.Type]bool{}}
 }
 
 // Generate returns the source for a catalog that has no faults, and whose names
@@ -103,7 +103,7 @@ func GenerateBuiltins() ([]byte, error) {
 
 // nameImports keeps the imports clear of the package's own names.
 func (e *emitter) nameImports(declared map[string]string) {
-	for _, path := range []string{eventPath, counterPath, usdtPath, verbosePath, "time", "context", "slices"} {
+	for _, path := range []string{eventPath, counterPath, usdtPath, verbosePath, "time", "context", "slices", "strings"} {
 		name := path[strings.LastIndexByte(path, '/')+1:]
 		alias := name
 		for declared[alias] != "" {

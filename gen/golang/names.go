@@ -150,6 +150,25 @@ func (n namespace) needExported(what string, d catalog.Decl, name string) {
 	}
 }
 
+func selectors(typeName string, methods ...string) []string {
+	list := make([]string, len(methods))
+	for i, method := range methods {
+		list[i] = typeName + "." + method
+	}
+	return list
+}
+
+// eventMethods returns the names that hand-written methods of an event cannot have.
+func eventMethods(e *catalog.Event) []string {
+	methods := strings.Fields("Type Enabled Begin End ShouldCommit Keep Commit commit SetStartTime SetEndTime SetContext StartTime Duration Goroutine Stack Load")
+	for _, f := range e.Fields {
+		if methods = append(methods, "Set"+FieldName(f), "Get"+FieldName(f)); f.Optional {
+			methods = append(methods, "Has"+FieldName(f), "Clear"+FieldName(f))
+		}
+	}
+	return methods
+}
+
 // CheckNames returns the clashes among the Go names of a catalog, and between
 // those and the package's own. The catalog may have other faults.
 func CheckNames(c *catalog.Catalog, options Options) catalog.Faults {
@@ -168,7 +187,7 @@ func CheckNames(c *catalog.Catalog, options Options) catalog.Faults {
 		if e.Periodic {
 			names = append(names, periodicName(e))
 		}
-		top.claim(what, e.Decl, names...)
+		top.claim(what, e.Decl, append(names, selectors(EventName(e), eventMethods(e)...)...)...)
 
 		methods := namespace{&faults, map[string]owner{}}
 		for name, has := range map[string]bool{"SetStartTime": true, "SetEndTime": e.Duration, "SetContext": e.Context} {
@@ -190,7 +209,7 @@ func CheckNames(c *catalog.Catalog, options Options) catalog.Faults {
 		what, name := "type "+t.Name, TypeName(t)
 		top.needExported(what, t.Decl, name)
 		if t.IsEnum() {
-			top.claim(what, t.Decl, name, poolVariable(t))
+			top.claim(what, t.Decl, name, poolVariable(t), name+".String")
 			for _, v := range t.Values {
 				if t.Name != "" {
 					top.claim(what+", value "+v.Name, v.Decl, ValueName(t, v))
@@ -198,7 +217,7 @@ func CheckNames(c *catalog.Catalog, options Options) catalog.Faults {
 			}
 			continue
 		}
-		top.claim(what, t.Decl, name, "Intern"+name, "Keyed"+name, serializerName(t), poolVariable(t))
+		top.claim(what, t.Decl, append([]string{name, "Intern" + name, "Keyed" + name, serializerName(t), poolVariable(t)}, selectors(name, "write", "load", "clone")...)...)
 		fields := namespace{&faults, map[string]owner{}}
 		for _, f := range t.Fields {
 			fields.needExported(what+", field "+f.Name, f.Decl, FieldName(f))

@@ -41,8 +41,8 @@ func (e *emitter) registration(c *catalog.Catalog) {
 	var m members
 	m.list("Events", jen.Index().Op("*").Add(runtime("Type")), events)
 	m.list("Types", jen.Index().Add(runtime("DataType")), types)
-	e.declare().Func().Id("init").Params().Block(
-		runtime("Register").Call(jen.Op("&").Add(runtime("Catalog")).Custom(lines("{", "}"), m...)))
+	e.declare("This runs before every init function of the package, which may commit.").
+		Var().Id("_").Op("=").Add(runtime("Register")).Call(jen.Op("&").Add(runtime("Catalog")).Custom(lines("{", "}"), m...))
 }
 
 func eventSchema(ev *catalog.Event) members {

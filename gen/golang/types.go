@@ -58,7 +58,7 @@ func (e *emitter) references(t *catalog.Type) {
 	pool := func() *jen.Statement { return jen.Id(poolVariable(t)) }
 	var m members
 	m.add("Write", jen.Id(name).Dot("write"))
-	if e.holdsSlices(t) {
+	if e.sharesMemory(t) {
 		m.add("Clone", jen.Id(name).Dot("clone"))
 	}
 	e.declare().Var().Add(pool()).Op("=").Add(runtime("Pool")).Types(jen.Id(name)).Values(m...)
@@ -86,14 +86,18 @@ func (e *emitter) methods(t *catalog.Type) {
 		[]jen.Code{jen.Id("r").Op(":=").Id("from").Dot("Record").Call()},
 		e.loadFields(t.Fields, field),
 		[]jen.Code{jen.Return(jen.Id("v"))})...)
-	if e.holdsSlices(t) {
+	if e.sharesMemory(t) {
 		method("clone").Params().Id(name).BlockFunc(func(g *jen.Group) {
 			for _, f := range t.Fields {
-				switch deep := f.Inline && e.holdsSlices(f.Type); {
+				switch deep := f.Inline && e.sharesMemory(f.Type); {
 				case deep && f.Array:
 					g.Add(field(f)).Op("=").Add(runtime("CloneEach")).Call(field(f), e.cloner(f.Type))
 				case deep:
 					g.Add(field(f)).Op("=").Add(e.cloner(f.Type)).Call(field(f))
+				case f.IsText() && f.Array:
+					g.Add(field(f)).Op("=").Add(runtime("CloneEach")).Call(field(f), jen.Qual("strings", "Clone"))
+				case f.IsText(): // it may be a small part of a large one
+					g.Add(field(f)).Op("=").Qual("strings", "Clone").Call(field(f))
 				case f.Array:
 					g.Add(field(f)).Op("=").Qual("slices", "Clone").Call(field(f))
 				}
@@ -114,11 +118,11 @@ func (e *emitter) cloner(t *catalog.Type) *jen.Statement {
 	return namedType(t).Dot("clone")
 }
 
-func (e *emitter) holdsSlices(t *catalog.Type) bool {
-	holds, known := e.hasSlices[t]
+func (e *emitter) sharesMemory(t *catalog.Type) bool {
+	holds, known := e.shares[t]
 	if !known {
-		holds = slices.ContainsFunc(t.Fields, func(f *catalog.Field) bool { return f.Array || f.Inline && e.holdsSlices(f.Type) })
-		e.hasSlices[t] = holds
+		holds = slices.ContainsFunc(t.Fields, func(f *catalog.Field) bool { return f.Array || f.IsText() || f.Inline && e.sharesMemory(f.Type) })
+		e.shares[t] = holds
 	}
 	return holds
 }

@@ -10,65 +10,64 @@ const (
 	_ uint = 1 - event.MinVersion // This code is too old: run go generate
 )
 
-func init() {
-	event.Register(&event.Catalog{
-		Events: []*event.Type{
-			&typeOfEventNumbers,
-			&typeOfEventUnits,
-			&typeOfEventTexts,
-			&typeOfEventArrays,
-			&typeOfEventRefs,
-			&typeOfEventNumbered,
-			&typeOfEventWork,
-			&typeOfEventTraced,
-			&typeOfEventSampled,
-			&typeOfEventQuiet,
-			&typeOfEventEdge,
-			&typeOfEventOpening,
-			&typeOfEventGauge,
-			&typeOfEventMaybe,
-			&typeOfEventFormats,
-			&typeOfEventCycleStart,
-			&typeOfEventCycleStep,
-			&typeOfEventCycleEnd,
-			&typeOfEventCounters,
+// This runs before every init function of the package, which may commit.
+var _ = event.Register(&event.Catalog{
+	Events: []*event.Type{
+		&typeOfEventNumbers,
+		&typeOfEventUnits,
+		&typeOfEventTexts,
+		&typeOfEventArrays,
+		&typeOfEventRefs,
+		&typeOfEventNumbered,
+		&typeOfEventWork,
+		&typeOfEventTraced,
+		&typeOfEventSampled,
+		&typeOfEventQuiet,
+		&typeOfEventEdge,
+		&typeOfEventOpening,
+		&typeOfEventGauge,
+		&typeOfEventMaybe,
+		&typeOfEventFormats,
+		&typeOfEventCycleStart,
+		&typeOfEventCycleStep,
+		&typeOfEventCycleEnd,
+		&typeOfEventCounters,
+	},
+	Types: []event.DataType{
+		{
+			Name: "test.types.Color",
+			Fields: []event.FieldSchema{
+				{Name: "value", Type: "java.lang.String"},
+			},
+			Enum: enumOfColor,
 		},
-		Types: []event.DataType{
-			{
-				Name: "test.types.Color",
-				Fields: []event.FieldSchema{
-					{Name: "value", Type: "java.lang.String"},
-				},
-				Enum: enumOfColor,
+		{
+			Name: "test.types.Point",
+			Fields: []event.FieldSchema{
+				{Name: "x", Type: "int"},
+				{Name: "y", Type: "double"},
 			},
-			{
-				Name: "test.types.Point",
-				Fields: []event.FieldSchema{
-					{Name: "x", Type: "int"},
-					{Name: "y", Type: "double"},
-				},
-				Pool: &poolOfPoint,
-			},
-			{
-				Name: "test.types.Tenant",
-				Fields: []event.FieldSchema{
-					{Name: "name", Type: "java.lang.String"},
-					{Name: "tier", Type: "int"},
-				},
-				Pool: &poolOfTenant,
-			},
-			{
-				Name: "test.types.Node",
-				Fields: []event.FieldSchema{
-					{Name: "owner", Type: "test.types.Tenant", Pooled: true},
-					{Name: "tags", Type: "java.lang.String", Array: true},
-					{Name: "next", Type: "test.types.Node", Pooled: true},
-				},
-				Pool: &poolOfNode,
-			},
+			Pool: &poolOfPoint,
 		},
-	})
-}
+		{
+			Name: "test.types.Tenant",
+			Fields: []event.FieldSchema{
+				{Name: "name", Type: "java.lang.String"},
+				{Name: "tier", Type: "int"},
+			},
+			Pool: &poolOfTenant,
+		},
+		{
+			Name: "test.types.Node",
+			Fields: []event.FieldSchema{
+				{Name: "owner", Type: "test.types.Tenant", Pooled: true},
+				{Name: "tags", Type: "java.lang.String", Array: true},
+				{Name: "next", Type: "test.types.Node", Pooled: true},
+			},
+			Pool: &poolOfNode,
+		},
+	},
+})
 
 var typeOfEventNumbers = event.Type{Schema: event.Schema{
 	Name:        "test.Numbers",

@@ -19,19 +19,18 @@ var CounterDepth counter.Variable[int64]
 // CounterLimit is the counter test.limit, in bytes.
 var CounterLimit counter.Constant[int64]
 
-func init() {
-	counter.Register([]counter.Info{
-		{Name: "test.hits", Units: "events", Variability: "monotonic", Counter: &CounterHits},
-		{Name: "test.busy", Units: "ticks", Variability: "monotonic", Counter: &CounterBusy},
-		{Name: "test.depth", Units: "none", Variability: "variable", Counter: &CounterDepth},
-		{Name: "test.limit", Units: "bytes", Variability: "constant", Counter: &CounterLimit},
-	})
-	RegisterCountersPeriodic(func() {
-		var e EventCounters
-		e.SetHits(CounterHits.Load())
-		e.SetBusy(CounterBusy.Load())
-		e.SetDepth(CounterDepth.Load())
-		e.SetLimit(CounterLimit.Load())
-		e.Commit()
-	})
-}
+var _ = counter.Register([]counter.Info{
+	{Name: "test.hits", Units: "events", Variability: "monotonic", Counter: &CounterHits},
+	{Name: "test.busy", Units: "ticks", Variability: "monotonic", Counter: &CounterBusy},
+	{Name: "test.depth", Units: "none", Variability: "variable", Counter: &CounterDepth},
+	{Name: "test.limit", Units: "bytes", Variability: "constant", Counter: &CounterLimit},
+})
+
+var _ = RegisterCountersPeriodic(func() {
+	var e EventCounters
+	e.SetHits(CounterHits.Load())
+	e.SetBusy(CounterBusy.Load())
+	e.SetDepth(CounterDepth.Load())
+	e.SetLimit(CounterLimit.Load())
+	e.Commit()
+})

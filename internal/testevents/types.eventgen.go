@@ -4,7 +4,7 @@ package testevents
 
 import (
 	"github.com/eventgen/eventgen/runtime/event"
-	"slices"
+	"strings"
 )
 
 // Color is the enum test.types.Color.
@@ -68,7 +68,7 @@ type Tenant struct {
 	Tier int32
 }
 
-var poolOfTenant = event.Pool[Tenant]{Write: Tenant.write}
+var poolOfTenant = event.Pool[Tenant]{Write: Tenant.write, Clone: Tenant.clone}
 
 // InternTenant returns the reference to v. Equal values give equal references.
 func InternTenant(v Tenant) event.Ref[Tenant] {
@@ -94,6 +94,11 @@ func (v Tenant) load(from event.Value) Tenant {
 	r := from.Record()
 	v.Name = r.Field("name").Text()
 	v.Tier = event.LoadInteger[int32](r.Field("tier"))
+	return v
+}
+
+func (v Tenant) clone() Tenant {
+	v.Name = strings.Clone(v.Name)
 	return v
 }
 
@@ -139,6 +144,6 @@ func (v Node) load(from event.Value) Node {
 }
 
 func (v Node) clone() Node {
-	v.Tags = slices.Clone(v.Tags)
+	v.Tags = event.CloneEach(v.Tags, strings.Clone)
 	return v
 }

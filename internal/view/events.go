@@ -34,7 +34,7 @@ type class struct {
 func (in *Input) selectFrom(c *chunk, yield func(*event) bool) bool {
 	classes := map[*jfr.Type]*class{}
 	var recent [64]*class
-	selected := new(event)
+	selected, mayRepeat := new(event), in.hasOtherDumps(c)
 	for e, err := range c.Events() {
 		if err != nil {
 			in.fail(c.file.blame(err))
@@ -51,7 +51,7 @@ func (in *Input) selectFrom(c *chunk, yield func(*event) bool) bool {
 		if class.isNote {
 			in.facts.note(e)
 		}
-		if !class.selected {
+		if !class.selected || mayRepeat && in.repeats.hasEvent(c, e) {
 			continue
 		}
 		selected.Event, selected.class = e, class

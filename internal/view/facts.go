@@ -18,8 +18,9 @@ type facts struct {
 	types      map[string]declaration
 	recordings map[string]jfr.Recording
 	limits     map[string]*limits
-	lost       map[string]uint64 // events, by cause
-	lostBytes  uint64            // as a JVM counts
+	lost       map[string]uint64    // events, by cause
+	totals     map[[2]string]uint64 // of rings, by recording and subject
+	lostBytes  uint64               // as a JVM counts
 }
 
 type declaration struct {
@@ -56,7 +57,7 @@ func (f *facts) declare(c *jfr.Chunk) {
 	defer f.mu.Unlock()
 	if f.types == nil {
 		f.indexes, f.types, f.recordings = map[string]int{}, map[string]declaration{}, map[string]jfr.Recording{}
-		f.limits, f.lost = map[string]*limits{}, map[string]uint64{}
+		f.limits, f.lost, f.totals = map[string]*limits{}, map[string]uint64{}, map[[2]string]uint64{}
 	}
 	if c.Recording.ID != "" {
 		f.recordings[c.Recording.ID] = c.Recording
@@ -73,10 +74,14 @@ func (f *facts) declare(c *jfr.Chunk) {
 	}
 }
 
-func (f *facts) declared() map[string]declaration {
+// declared returns the event types, and the keys of all labels.
+func (f *facts) declared() (types map[string]declaration, labels []string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return maps.Clone(f.types)
+	for _, r := range f.recordings {
+		labels = slices.AppendSeq(labels, maps.Keys(r.Labels))
+	}
+	return maps.Clone(f.types), labels
 }
 
 func (f *facts) index(name string) int {
@@ -93,16 +98,28 @@ func (f *facts) note(e jfr.Event) {
 	defer f.mu.Unlock()
 	switch e.Type.Name {
 	case lossNote:
-		f.lost[brief(e.Field("cause"))] += e.Field("count").Uint()
+		f.lost[brief(e.Field("cause"))] += f.news(e, "cause")
 	case jvmLossNote:
 		f.lostBytes += e.Field("amount").Uint()
 	case throttleNote:
-		f.limitsOf(brief(e.Field("event"))).Refused += e.Field("count").Uint()
+		f.limitsOf(brief(e.Field("event"))).Refused += f.news(e, "event")
 	case settingNote:
 		if t := e.Chunk().Type(e.Field("id").Uint()); t != nil {
 			f.noteSetting(t.Name, brief(e.Field("name")), brief(e.Field("value")))
 		}
 	}
+}
+
+// news returns what a note adds to a count. Each dump of a ring gives the total.
+func (f *facts) news(e jfr.Event, subject string) uint64 {
+	count, from := e.Field("count").Uint(), e.Chunk().Recording
+	if from.Kind != jfr.InMemory {
+		return count
+	}
+	key := [2]string{from.ID, brief(e.Field(subject))}
+	known := f.totals[key]
+	f.totals[key] = max(known, count)
+	return f.totals[key] - known
 }
 
 // brief cuts a text that many events may share to a length that is safe to keep.

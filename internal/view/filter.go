@@ -29,8 +29,7 @@ type Filter struct {
 
 // forType returns what events of a type must pass, and false if none can.
 func (f *Filter) forType(c *jfr.Chunk, t *jfr.Type) ([]test, bool) {
-	named := slices.ContainsFunc(f.Events, func(pattern string) bool { return names.Matches(pattern, t.Name) })
-	if !named && (len(f.Events) > 0 || isBookkeeping(c, t)) {
+	if !f.names(t.Name) && (len(f.Events) > 0 || isBookkeeping(c, t)) {
 		return nil, false
 	}
 	if len(f.Categories) > 0 && !slices.ContainsFunc(f.Categories, func(pattern string) bool { return inCategory(pattern, t.Category()) }) {
@@ -45,6 +44,10 @@ func (f *Filter) forType(c *jfr.Chunk, t *jfr.Type) ([]test, bool) {
 		tests = append(tests, test)
 	}
 	return tests, true
+}
+
+func (f *Filter) names(event string) bool {
+	return slices.ContainsFunc(f.Events, func(pattern string) bool { return names.Matches(pattern, event) })
 }
 
 func inCategory(pattern string, category []string) bool {
@@ -70,11 +73,13 @@ func (f *Filter) passes(e *event) bool {
 
 // unmatched reports the names in the filter that no declared type has. They are
 // slips, and silence would pass for an answer.
-func (f *Filter) unmatched(types map[string]declaration) error {
+func (f *Filter) unmatched(types map[string]declaration, labels []string) error {
 	all := slices.Sorted(maps.Keys(types))
 	var categories, fields []string
-	for _, d := range types {
-		categories, fields = append(categories, d.category...), append(fields, d.fields...)
+	for name, d := range types {
+		if categories = append(categories, d.category...); len(f.Events) == 0 || f.names(name) {
+			fields = append(fields, d.fields...)
+		}
 	}
 	var errs []error
 	for _, pattern := range f.Events {
@@ -96,8 +101,11 @@ func (f *Filter) unmatched(types map[string]declaration) error {
 		}
 	}
 	for _, p := range paths {
-		if first, _, _ := strings.Cut(p, "."); first != labelsKey && !slices.Contains(fields, first) {
-			errs = append(errs, fmt.Errorf("no event type has a field %q%s", first, names.Hint(first, slices.Values(fields))))
+		switch first, rest, _ := strings.Cut(p, "."); {
+		case first == labelsKey && !slices.Contains(labels, rest):
+			errs = append(errs, fmt.Errorf("no recording has a label %q%s", rest, names.Hint(rest, slices.Values(labels))))
+		case first != labelsKey && !slices.Contains(fields, first):
+			errs = append(errs, fmt.Errorf("none of the event types has a field %q%s", first, names.Hint(first, slices.Values(fields))))
 		}
 	}
 	return errors.Join(errs...)

@@ -16,10 +16,11 @@ import (
 
 // An Input is the recordings that a command reads, once.
 type Input struct {
-	filter *Filter
-	stdin  io.Reader
-	files  []*file
-	facts  facts
+	filter  *Filter
+	stdin   io.Reader
+	files   []*file
+	facts   facts
+	repeats repeats
 
 	read   atomic.Int64
 	chunks atomic.Int64
@@ -191,8 +192,10 @@ func (in *Input) readChunks(f *file, r io.Reader, yield func(*chunk) bool) bool 
 			in.fail(f.blame(err))
 			continue
 		}
+		if in.read.Add(int64(c.Size())); in.repeats.hasChunk(f, c) {
+			continue
+		}
 		in.chunks.Add(1)
-		in.read.Add(int64(c.Size()))
 		in.facts.declare(c)
 		if !yield(&chunk{Chunk: c, file: f}) {
 			return false

@@ -1,7 +1,9 @@
 package view
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -28,6 +30,7 @@ type Summary struct {
 type recording struct {
 	ID     string            `json:"id"`
 	Name   string            `json:"name"`
+	Kind   string            `json:"kind"`
 	Labels map[string]string `json:"labels"`
 }
 
@@ -66,7 +69,7 @@ type summarizer struct {
 func Summarize(in *Input, by string) *Summary {
 	s := newSummarizer(in)
 	if by != "" {
-		s.by, in.filter.fields = strings.Split(by, "."), append(in.filter.fields, by)
+		s.by, in.filter.fields = splitPath(by), append(in.filter.fields, by)
 	}
 	for e := range in.all() {
 		s.add(e)
@@ -149,6 +152,14 @@ func (s *summarizer) spell(e *event) []byte {
 	case jfr.Int, jfr.Uint, jfr.Float:
 		s.text = appendNumber(s.text[:0], v)
 	default:
+		if t := v.Type(); t != nil && t.Name == jfr.StackTraceType {
+			frames, _ := v.Frames()
+			s.text = s.text[:0]
+			for _, f := range frames {
+				s.text = fmt.Appendf(s.text, "%s:%d < ", f.Function, f.Line)
+			}
+			return bytes.TrimSuffix(s.text, []byte(" < "))
+		}
 		s.begin(nil, e)
 		s.text = s.appendValue(s.text[:0], v)
 		s.end(e)

@@ -168,3 +168,26 @@ func FuzzRenderers(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatDumpsRepeatCountsOnce(t *testing.T) {
+	for _, options := range []flight.Options{{}, {Dir: t.TempDir()}} {
+		rec, dumps := tt.Must(flight.Start(options)), t.TempDir()
+		var large events.EventTexts
+		large.SetText(strings.Repeat("x", 17<<20))
+		large.Commit()
+		for _, name := range []string{"a.jfr", "b.jfr", "c.jfr"} {
+			for range 2 { // equal events, each of which counts
+				var e events.EventNumbered
+				e.SetStartTime(time.Unix(1e9, 0))
+				e.Commit()
+			}
+			var file bytes.Buffer
+			tt.Check(t, rec.Dump(&file))
+			tt.Write(t, dumps, name, file.String())
+		}
+		tt.Fails(t, rec.Stop(), "too large")
+		summary := Summarize(tt.Must(Open([]string{dumps, cmp.Or(options.Dir, dumps)}, nil, &Filter{Events: []string{"Numbered"}})), "")
+		tt.Equal(t, "events of a "+options.Kind(), summary.Events, 6)
+		tt.Equal(t, "losses", summary.Lost, map[string]uint64{"event too large": 1})
+	}
+}

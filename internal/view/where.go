@@ -1,7 +1,6 @@
 package view
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"math/big"
@@ -37,12 +36,19 @@ func ParseCondition(text string) (*Condition, error) {
 	if i := strings.IndexAny(text, "=!<>"); i > 0 {
 		for _, operator := range []string{"!=", "<=", ">=", "==", "=", "<", ">"} {
 			if value, ok := strings.CutPrefix(text[i:], operator); ok {
-				path := strings.Split(strings.TrimSpace(text[:i]), ".")
+				path := splitPath(text[:i])
 				return &Condition{text: text, operator: operator, value: strings.TrimSpace(value), path: path}, nil
 			}
 		}
 	}
 	return nil, fmt.Errorf(`%q is not a condition such as "path=/cart" or "size>1MiB"`, text)
+}
+
+// splitPath also takes the names that JSON gives to the fields of an event's goroutine.
+func splitPath(text string) []string {
+	text = strings.TrimSpace(text)
+	recorded := map[string]string{"eventThread.id": "eventThread.javaThreadId", "eventThread.name": "eventThread.javaName"}
+	return strings.Split(cmp.Or(recorded[text], text), ".")
 }
 
 func (c *Condition) holds(order int) bool {
@@ -145,8 +151,8 @@ func (c *Condition) comparison(field *jfr.Field) (func(jfr.Value) int, error) {
 	kind := field.ElementKind()
 	switch {
 	case kind == jfr.String:
-		text := []byte(enumText(field.Type, c.value))
-		return func(v jfr.Value) int { return bytes.Compare(v.Bytes(), text) }, nil
+		text, err := enumText(field.Type, c.value)
+		return func(v jfr.Value) int { return strings.Compare(string(v.Bytes()), text) }, err
 	case c.value == "null":
 		return nil, nil
 	case kind == jfr.Bool:
@@ -177,16 +183,24 @@ func (c *Condition) comparison(field *jfr.Field) (func(jfr.Value) int, error) {
 }
 
 // enumText lets an enum's value be given by its name as well as by its label.
-func enumText(t *jfr.Type, value string) string {
-	for _, v := range t.EnumValues() {
-		if v.Name == value {
-			return v.Text
+func enumText(t *jfr.Type, value string) (string, error) {
+	known := []string{"unknown", "null"}
+	values := t.EnumValues()
+	for _, v := range values {
+		if known = append(known, v.Name, v.Text); v.Name == value {
+			return v.Text, nil
 		}
 	}
-	return value
+	if len(values) > 0 && !slices.Contains(known, value) {
+		return "", fmt.Errorf("%q has no value %q%s", t.Name, value, names.Hint(value, slices.Values(known)))
+	}
+	return value, nil
 }
 
 func compareNumber(text string, field *jfr.Field) (func(jfr.Value) int, error) {
+	if percent, ok := strings.CutSuffix(text, "%"); ok && field.Annotations.Has("jdk.jfr.Percentage") {
+		text = percent + "e-2"
+	}
 	base := 10
 	if strings.Contains(text, "0x") {
 		base = 0

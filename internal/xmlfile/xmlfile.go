@@ -50,6 +50,9 @@ func Decode(name string, data []byte) (*File, error) {
 	if len(data) > MaxSize {
 		return fail("the file is larger than the limit of 64 MiB")
 	}
+	if bytes.HasPrefix(data, []byte("FLR\x00")) {
+		return fail(`the file is a recording, not XML: "eventgen print" reads it`)
+	}
 	declared := encoding.Nop
 	declaration := regexp.MustCompile(`^\s*<\?xml\s[^>]*?encoding\s*=\s*["']\s*([^"']*?)\s*["']`)
 	if match := declaration.FindSubmatch(data[:min(len(data), 1024)]); match != nil {

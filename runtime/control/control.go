@@ -47,7 +47,7 @@ POST recordings               start one in memory: name=x,maxsize=32MiB,maxage=5
 GET  recordings/ID            one recording, with its settings; a name serves for the ID
 GET  recordings/ID/dump       download it
 POST recordings/ID/settings   change settings: shop.Request#threshold=5ms,shop.Query#enabled=false
-POST recordings/ID/stop       stop one that is in memory
+POST recordings/ID/stop       stop one that is in memory, and discard it
 GET  verbose                  the verbose logs and their switches
 POST verbose/NAME             switch events: ClassUnload=on,vm.Concurrent*=off
 `

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 type recording struct {
@@ -26,19 +27,12 @@ type recording struct {
 	Settings    map[string]map[string]string `json:"settings,omitempty"`
 }
 
-const inMemory = "memory"
-
 func describe(rec *flight.Recording, settings flight.Settings) recording {
 	options, stats := rec.Options(), rec.Stats()
 	d := recording{
-		ID: rec.ID(), Name: options.Name, Kind: inMemory, Started: stats.Started, Labels: options.Labels, MaxSize: options.MaxSize,
+		ID: rec.ID(), Name: options.Name, Kind: options.Kind(), Started: stats.Started, Labels: options.Labels, MaxSize: options.MaxSize,
 		Events: stats.Events, Overwritten: stats.Overwritten, Throttled: stats.Throttled,
 		Lost: map[flight.Cause]uint64{}, Settings: map[string]map[string]string{},
-	}
-	if options.Path != "" {
-		d.Kind = "file"
-	} else if options.Dir != "" {
-		d.Kind = "folder"
 	}
 	for _, loss := range stats.Losses {
 		d.Lost[loss.Cause] = loss.Count
@@ -105,7 +99,7 @@ func configure(rec *flight.Recording, r *http.Request) error {
 }
 
 func stop(rec *flight.Recording, _ *http.Request) error {
-	if describe(rec, nil).Kind != inMemory {
+	if rec.Options().Kind() != jfr.InMemory {
 		return refuse(http.StatusForbidden, "only the program can stop a recording on disk")
 	}
 	_ = rec.Stop() // the answer shows its errors and losses

@@ -62,11 +62,12 @@ var registered struct {
 	list []Info
 }
 
-// Register makes counters known. Generated code calls it.
-func Register(counters []Info) {
+// Register makes counters known. Generated code calls it, as it does event.Register.
+func Register(counters []Info) bool {
 	registered.Lock()
 	defer registered.Unlock()
 	registered.list = append(registered.list, counters...)
+	return true
 }
 
 // All returns the counters of every catalog in the program.

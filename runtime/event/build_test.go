@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/eventgen/eventgen/gen"
 	tt "github.com/eventgen/eventgen/internal/testtools"
 )
 
@@ -37,7 +38,7 @@ func TestTheTagOffDropsTheCodeBehindGates(t *testing.T) {
 func TestGeneratedCodeChecksTheRuntimesVersion(t *testing.T) {
 	tt.PlainOnly(t)
 	source := tt.Read(t, tt.Root(), "internal/testevents/other/catalog.eventgen.go")
-	guard := source[:strings.Index(source, "func init")]
+	guard := source[:strings.Index(source, "// This runs before")]
 	for cure, skewed := range map[string]string{
 		"go get ":         strings.Replace(guard, "MaxVersion - 1", "MaxVersion - 99", 1),
 		"run go generate": strings.Replace(guard, "1 - event.MinVersion", "0 - event.MinVersion", 1),
@@ -49,6 +50,18 @@ func TestGeneratedCodeChecksTheRuntimesVersion(t *testing.T) {
 		line := strings.Count(skewed[:strings.Index(skewed, cure)], "\n") + 1
 		tt.Contains(t, err.Error(), "guard.go:"+strconv.Itoa(line)+":")
 	}
+}
+
+func TestAnInitOfTheGeneratedPackageCanCommit(t *testing.T) {
+	tt.PlainOnly(t)
+	dir := tt.NewModule(t)
+	tt.Write(t, dir, "a.go", `package main
+import ("fmt"; "`+tt.Module+`/runtime/flight")
+func init() { rec, _ := flight.Start(flight.Options{}); new(EventBoot).Commit(); fmt.Print(rec.Stats().Events) }
+func main() {}`)
+	output := tt.Must(gen.Generate(gen.Config{Catalog: tt.Write(t, dir, "a.xml", `<Metadata><Event name="Boot"/></Metadata>`), Out: dir}))
+	tt.Check(t, output.Write())
+	tt.Equal(t, "events", tt.Run(t, dir, "go", "run", "."), "1")
 }
 
 const cgoProgram = `package main

@@ -2,7 +2,10 @@
 
 package event
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Thread is the type java.lang.Thread. A goroutine, or a thread that the
 // program speaks of.
@@ -19,7 +22,7 @@ type Thread struct {
 	Virtual      bool
 }
 
-var poolOfThread = Pool[Thread]{Write: Thread.write}
+var poolOfThread = Pool[Thread]{Write: Thread.write, Clone: Thread.clone}
 
 // InternThread returns the reference to v. Equal values give equal references.
 func InternThread(v Thread) Ref[Thread] {
@@ -59,6 +62,12 @@ func (v Thread) load(from Value) Thread {
 	return v
 }
 
+func (v Thread) clone() Thread {
+	v.OSName = strings.Clone(v.OSName)
+	v.JavaName = strings.Clone(v.JavaName)
+	return v
+}
+
 func (Thread) pool() *Pool[Thread] { return &poolOfThread }
 
 // ThreadGroup is the type jdk.types.ThreadGroup.
@@ -67,7 +76,7 @@ type ThreadGroup struct {
 	Name   string
 }
 
-var poolOfThreadGroup = Pool[ThreadGroup]{Write: ThreadGroup.write}
+var poolOfThreadGroup = Pool[ThreadGroup]{Write: ThreadGroup.write, Clone: ThreadGroup.clone}
 
 // InternThreadGroup returns the reference to v. Equal values give equal
 // references.
@@ -97,6 +106,11 @@ func (v ThreadGroup) load(from Value) ThreadGroup {
 	return v
 }
 
+func (v ThreadGroup) clone() ThreadGroup {
+	v.Name = strings.Clone(v.Name)
+	return v
+}
+
 func (ThreadGroup) pool() *Pool[ThreadGroup] { return &poolOfThreadGroup }
 
 // Class is the type java.lang.Class. In a Go stack trace, one source file of a
@@ -111,7 +125,7 @@ type Class struct {
 	SourceFile  string
 }
 
-var poolOfClass = Pool[Class]{Write: Class.write}
+var poolOfClass = Pool[Class]{Write: Class.write, Clone: Class.clone}
 
 // InternClass returns the reference to v. Equal values give equal references.
 func InternClass(v Class) Ref[Class] {
@@ -151,6 +165,12 @@ func (v Class) load(from Value) Class {
 	return v
 }
 
+func (v Class) clone() Class {
+	v.Name = strings.Clone(v.Name)
+	v.SourceFile = strings.Clone(v.SourceFile)
+	return v
+}
+
 func (Class) pool() *Pool[Class] { return &poolOfClass }
 
 // ClassLoader is the type jdk.types.ClassLoader.
@@ -159,7 +179,7 @@ type ClassLoader struct {
 	Name string
 }
 
-var poolOfClassLoader = Pool[ClassLoader]{Write: ClassLoader.write}
+var poolOfClassLoader = Pool[ClassLoader]{Write: ClassLoader.write, Clone: ClassLoader.clone}
 
 // InternClassLoader returns the reference to v. Equal values give equal
 // references.
@@ -189,6 +209,11 @@ func (v ClassLoader) load(from Value) ClassLoader {
 	return v
 }
 
+func (v ClassLoader) clone() ClassLoader {
+	v.Name = strings.Clone(v.Name)
+	return v
+}
+
 func (ClassLoader) pool() *Pool[ClassLoader] { return &poolOfClassLoader }
 
 // Package is the type jdk.types.Package.
@@ -198,7 +223,7 @@ type Package struct {
 	Exported bool
 }
 
-var poolOfPackage = Pool[Package]{Write: Package.write}
+var poolOfPackage = Pool[Package]{Write: Package.write, Clone: Package.clone}
 
 // InternPackage returns the reference to v. Equal values give equal references.
 func InternPackage(v Package) Ref[Package] {
@@ -232,6 +257,11 @@ func (v Package) load(from Value) Package {
 	return v
 }
 
+func (v Package) clone() Package {
+	v.Name = strings.Clone(v.Name)
+	return v
+}
+
 func (Package) pool() *Pool[Package] { return &poolOfPackage }
 
 // Module is the type jdk.types.Module.
@@ -243,7 +273,7 @@ type Module struct {
 	ClassLoader Ref[ClassLoader]
 }
 
-var poolOfModule = Pool[Module]{Write: Module.write}
+var poolOfModule = Pool[Module]{Write: Module.write, Clone: Module.clone}
 
 // InternModule returns the reference to v. Equal values give equal references.
 func InternModule(v Module) Ref[Module] {
@@ -279,6 +309,13 @@ func (v Module) load(from Value) Module {
 	return v
 }
 
+func (v Module) clone() Module {
+	v.Name = strings.Clone(v.Name)
+	v.Version = strings.Clone(v.Version)
+	v.Location = strings.Clone(v.Location)
+	return v
+}
+
 func (Module) pool() *Pool[Module] { return &poolOfModule }
 
 // Method is the type jdk.types.Method. A function or method.
@@ -292,7 +329,7 @@ type Method struct {
 	Hidden     bool
 }
 
-var poolOfMethod = Pool[Method]{Write: Method.write}
+var poolOfMethod = Pool[Method]{Write: Method.write, Clone: Method.clone}
 
 // InternMethod returns the reference to v. Equal values give equal references.
 func InternMethod(v Method) Ref[Method] {
@@ -327,6 +364,12 @@ func (v Method) load(from Value) Method {
 	v.Descriptor = r.Field("descriptor").Text()
 	v.Modifiers = LoadInteger[int32](r.Field("modifiers"))
 	v.Hidden = r.Field("hidden").Bool()
+	return v
+}
+
+func (v Method) clone() Method {
+	v.Name = strings.Clone(v.Name)
+	v.Descriptor = strings.Clone(v.Descriptor)
 	return v
 }
 
@@ -432,7 +475,7 @@ type FrameType struct {
 	Description string
 }
 
-var poolOfFrameType = Pool[FrameType]{Write: FrameType.write}
+var poolOfFrameType = Pool[FrameType]{Write: FrameType.write, Clone: FrameType.clone}
 
 // InternFrameType returns the reference to v. Equal values give equal
 // references.
@@ -461,128 +504,132 @@ func (v FrameType) load(from Value) FrameType {
 	return v
 }
 
+func (v FrameType) clone() FrameType {
+	v.Description = strings.Clone(v.Description)
+	return v
+}
+
 func (FrameType) pool() *Pool[FrameType] { return &poolOfFrameType }
 
-func init() {
-	Register(&Catalog{
-		Types: []DataType{
-			{
-				Name:        "java.lang.Thread",
-				Label:       "Thread",
-				Description: "A goroutine, or a thread that the program speaks of.",
-				Fields: []FieldSchema{
-					{Name: "osName", Label: "System Name", Type: "java.lang.String"},
-					{Name: "osThreadId", Label: "System Id", Type: "long"},
-					{Name: "javaName", Label: "Name", Type: "java.lang.String"},
-					{Name: "javaThreadId", Label: "Id", Description: "For a goroutine, its number.", Type: "long"},
-					{Name: "group", Label: "Group", Type: "jdk.types.ThreadGroup", Pooled: true},
-					{Name: "virtual", Label: "Virtual", Type: "boolean"},
-				},
-				Pool: &poolOfThread,
+// This runs before every init function of the package, which may commit.
+var _ = Register(&Catalog{
+	Types: []DataType{
+		{
+			Name:        "java.lang.Thread",
+			Label:       "Thread",
+			Description: "A goroutine, or a thread that the program speaks of.",
+			Fields: []FieldSchema{
+				{Name: "osName", Label: "System Name", Type: "java.lang.String"},
+				{Name: "osThreadId", Label: "System Id", Type: "long"},
+				{Name: "javaName", Label: "Name", Type: "java.lang.String"},
+				{Name: "javaThreadId", Label: "Id", Description: "For a goroutine, its number.", Type: "long"},
+				{Name: "group", Label: "Group", Type: "jdk.types.ThreadGroup", Pooled: true},
+				{Name: "virtual", Label: "Virtual", Type: "boolean"},
 			},
-			{
-				Name:  "jdk.types.ThreadGroup",
-				Label: "Thread Group",
-				Fields: []FieldSchema{
-					{Name: "parent", Label: "Parent", Type: "jdk.types.ThreadGroup", Pooled: true},
-					{Name: "name", Label: "Name", Type: "java.lang.String"},
-				},
-				Pool: &poolOfThreadGroup,
-			},
-			{
-				Name:        "java.lang.Class",
-				Label:       "Class",
-				Description: "In a Go stack trace, one source file of a package.",
-				Fields: []FieldSchema{
-					{Name: "classLoader", Label: "Loader", Type: "jdk.types.ClassLoader", Pooled: true},
-					{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
-					{Name: "package", Label: "Package", Type: "jdk.types.Package", Pooled: true},
-					{Name: "modifiers", Label: "Modifiers", Type: "int"},
-					{Name: "hidden", Label: "Hidden", Type: "boolean"},
-					{Name: "sourceFile", Label: "Source File", Type: "jdk.types.Symbol", Pooled: true},
-				},
-				Pool: &poolOfClass,
-			},
-			{
-				Name:  "jdk.types.ClassLoader",
-				Label: "Class Loader",
-				Fields: []FieldSchema{
-					{Name: "type", Label: "Type", Type: "java.lang.Class", Pooled: true},
-					{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
-				},
-				Pool: &poolOfClassLoader,
-			},
-			{
-				Name:  "jdk.types.Package",
-				Label: "Package",
-				Fields: []FieldSchema{
-					{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
-					{Name: "module", Label: "Module", Type: "jdk.types.Module", Pooled: true},
-					{Name: "exported", Label: "Exported", Type: "boolean"},
-				},
-				Pool: &poolOfPackage,
-			},
-			{
-				Name:  "jdk.types.Module",
-				Label: "Module",
-				Fields: []FieldSchema{
-					{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
-					{Name: "version", Label: "Version", Type: "jdk.types.Symbol", Pooled: true},
-					{Name: "location", Label: "Location", Type: "jdk.types.Symbol", Pooled: true},
-					{Name: "classLoader", Label: "Loader", Type: "jdk.types.ClassLoader", Pooled: true},
-				},
-				Pool: &poolOfModule,
-			},
-			{
-				Name:        "jdk.types.Method",
-				Label:       "Method",
-				Description: "A function or method.",
-				Fields: []FieldSchema{
-					{Name: "type", Label: "Type", Type: "java.lang.Class", Pooled: true},
-					{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
-					{Name: "descriptor", Label: "Descriptor", Description: "A Java signature, such as ()V; the JDK's tools fail on an empty one.", Type: "jdk.types.Symbol", Pooled: true},
-					{Name: "modifiers", Label: "Modifiers", Type: "int"},
-					{Name: "hidden", Label: "Hidden", Type: "boolean"},
-				},
-				Pool: &poolOfMethod,
-			},
-			{
-				Name:        "jdk.types.Symbol",
-				Label:       "Symbol",
-				Description: "A string that is stored once per chunk.",
-				Fields: []FieldSchema{
-					{Name: "string", Label: "String", Type: "java.lang.String"},
-				},
-				Pool: &poolOfSymbol,
-			},
-			{
-				Name:  "jdk.types.StackTrace",
-				Label: "Stack Trace",
-				Fields: []FieldSchema{
-					{Name: "truncated", Label: "Truncated", Type: "boolean"},
-					{Name: "frames", Label: "Frames", Description: "Innermost first.", Type: "jdk.types.StackFrame", Array: true},
-				},
-				Pool: &poolOfStackTrace,
-			},
-			{
-				Name:  "jdk.types.StackFrame",
-				Label: "Stack Frame",
-				Fields: []FieldSchema{
-					{Name: "method", Label: "Method", Type: "jdk.types.Method", Pooled: true},
-					{Name: "lineNumber", Label: "Line", Type: "int"},
-					{Name: "bytecodeIndex", Label: "Bytecode Index", Type: "int"},
-					{Name: "type", Label: "Type", Type: "jdk.types.FrameType", Pooled: true},
-				},
-				Pool: &poolOfStackFrame,
-			},
-			{
-				Name:  "jdk.types.FrameType",
-				Label: "Frame Type",
-				Fields: []FieldSchema{
-					{Name: "description", Label: "Description", Type: "java.lang.String"},
-				},
-				Pool: &poolOfFrameType,
-			},
+			Pool: &poolOfThread,
 		},
-	})
-}
+		{
+			Name:  "jdk.types.ThreadGroup",
+			Label: "Thread Group",
+			Fields: []FieldSchema{
+				{Name: "parent", Label: "Parent", Type: "jdk.types.ThreadGroup", Pooled: true},
+				{Name: "name", Label: "Name", Type: "java.lang.String"},
+			},
+			Pool: &poolOfThreadGroup,
+		},
+		{
+			Name:        "java.lang.Class",
+			Label:       "Class",
+			Description: "In a Go stack trace, one source file of a package.",
+			Fields: []FieldSchema{
+				{Name: "classLoader", Label: "Loader", Type: "jdk.types.ClassLoader", Pooled: true},
+				{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
+				{Name: "package", Label: "Package", Type: "jdk.types.Package", Pooled: true},
+				{Name: "modifiers", Label: "Modifiers", Type: "int"},
+				{Name: "hidden", Label: "Hidden", Type: "boolean"},
+				{Name: "sourceFile", Label: "Source File", Type: "jdk.types.Symbol", Pooled: true},
+			},
+			Pool: &poolOfClass,
+		},
+		{
+			Name:  "jdk.types.ClassLoader",
+			Label: "Class Loader",
+			Fields: []FieldSchema{
+				{Name: "type", Label: "Type", Type: "java.lang.Class", Pooled: true},
+				{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
+			},
+			Pool: &poolOfClassLoader,
+		},
+		{
+			Name:  "jdk.types.Package",
+			Label: "Package",
+			Fields: []FieldSchema{
+				{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
+				{Name: "module", Label: "Module", Type: "jdk.types.Module", Pooled: true},
+				{Name: "exported", Label: "Exported", Type: "boolean"},
+			},
+			Pool: &poolOfPackage,
+		},
+		{
+			Name:  "jdk.types.Module",
+			Label: "Module",
+			Fields: []FieldSchema{
+				{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
+				{Name: "version", Label: "Version", Type: "jdk.types.Symbol", Pooled: true},
+				{Name: "location", Label: "Location", Type: "jdk.types.Symbol", Pooled: true},
+				{Name: "classLoader", Label: "Loader", Type: "jdk.types.ClassLoader", Pooled: true},
+			},
+			Pool: &poolOfModule,
+		},
+		{
+			Name:        "jdk.types.Method",
+			Label:       "Method",
+			Description: "A function or method.",
+			Fields: []FieldSchema{
+				{Name: "type", Label: "Type", Type: "java.lang.Class", Pooled: true},
+				{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
+				{Name: "descriptor", Label: "Descriptor", Description: "A Java signature, such as ()V; the JDK's tools fail on an empty one.", Type: "jdk.types.Symbol", Pooled: true},
+				{Name: "modifiers", Label: "Modifiers", Type: "int"},
+				{Name: "hidden", Label: "Hidden", Type: "boolean"},
+			},
+			Pool: &poolOfMethod,
+		},
+		{
+			Name:        "jdk.types.Symbol",
+			Label:       "Symbol",
+			Description: "A string that is stored once per chunk.",
+			Fields: []FieldSchema{
+				{Name: "string", Label: "String", Type: "java.lang.String"},
+			},
+			Pool: &poolOfSymbol,
+		},
+		{
+			Name:  "jdk.types.StackTrace",
+			Label: "Stack Trace",
+			Fields: []FieldSchema{
+				{Name: "truncated", Label: "Truncated", Type: "boolean"},
+				{Name: "frames", Label: "Frames", Description: "Innermost first.", Type: "jdk.types.StackFrame", Array: true},
+			},
+			Pool: &poolOfStackTrace,
+		},
+		{
+			Name:  "jdk.types.StackFrame",
+			Label: "Stack Frame",
+			Fields: []FieldSchema{
+				{Name: "method", Label: "Method", Type: "jdk.types.Method", Pooled: true},
+				{Name: "lineNumber", Label: "Line", Type: "int"},
+				{Name: "bytecodeIndex", Label: "Bytecode Index", Type: "int"},
+				{Name: "type", Label: "Type", Type: "jdk.types.FrameType", Pooled: true},
+			},
+			Pool: &poolOfStackFrame,
+		},
+		{
+			Name:  "jdk.types.FrameType",
+			Label: "Frame Type",
+			Fields: []FieldSchema{
+				{Name: "description", Label: "Description", Type: "java.lang.String"},
+			},
+			Pool: &poolOfFrameType,
+		},
+	},
+})

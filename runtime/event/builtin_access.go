@@ -18,7 +18,7 @@ type builtin[T any] interface {
 // WriteBuiltin writes a built-in type inline.
 func WriteBuiltin[T builtin[T]](w *Writer, v T) { v.write(w) }
 
-// CloneBuiltin copies the slices in a built-in type.
+// CloneBuiltin copies the slices and strings in a built-in type.
 func CloneBuiltin[T builtin[T]](v T) T { return v.pool().clone(v) }
 
 // LoadBuiltin reads a built-in type that was written inline.

@@ -166,8 +166,13 @@ func TestInternedValuesAreFreed(t *testing.T) {
 		return stats.HeapAlloc
 	}
 	before := heap()
+	var kept []event.Ref[events.Tenant]
+	defer runtime.KeepAlive(&kept)
 	for i := range 20_000 {
-		events.InternTenant(events.Tenant{Name: strings.Repeat("x", 2000), Tier: int32(i)})
+		large := strings.Repeat("x", 2000)
+		if events.InternTenant(events.Tenant{Name: large, Tier: int32(i)}); i%4 == 0 {
+			kept = append(kept, events.InternTenant(events.Tenant{Name: large[:4], Tier: int32(i)}))
+		}
 	}
 	if after := heap(); after > before+8<<20 {
 		t.Errorf("80 MB of values that nothing refers to hold %d bytes", after-before)

@@ -69,7 +69,7 @@ func (r Ref[T]) Element() Field {
 // A Pool holds the values of one pooled type.
 type Pool[T any] struct {
 	Write func(T, *Writer)
-	// Clone copies the slices in a value. It is nil if there are none.
+	// Clone copies the slices and strings in a value. It is nil if there are none.
 	Clone func(T) T
 
 	pool pool.Pool
@@ -164,7 +164,7 @@ func (p *Pool[T]) Register(name string, serialize func(*Serializer[T]), caching 
 	}
 }
 
-// CloneEach returns a copy of a slice whose elements hold slices.
+// CloneEach returns a copy of a slice whose elements need copies of their own.
 func CloneEach[T any](elements []T, clone func(T) T) []T {
 	if elements == nil {
 		return nil

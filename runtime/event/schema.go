@@ -55,7 +55,11 @@ type FieldSchema struct {
 }
 
 // Register makes a catalog known to recordings, also to those that are running.
-func Register(c *Catalog) { registry.Add(c.resolve) }
+// Its result lets a variable's declaration call it, which runs before any init.
+func Register(c *Catalog) bool {
+	registry.Add(c.resolve)
+	return true
+}
 
 // builtins holds the layouts of the built-in types, whose catalog comes first.
 var builtins scope

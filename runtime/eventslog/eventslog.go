@@ -4,6 +4,7 @@
 package eventslog
 
 import (
+	"bytes"
 	"context"
 	"encoding/hex"
 	"log/slog"
@@ -77,9 +78,12 @@ func valueOf(v reflect.Value, t *jfr.Type, budget *int) slog.Value {
 	case error:
 		return slog.StringValue(event.ErrorText(value))
 	case [16]byte:
-		return slog.StringValue(hex.EncodeToString(value[:]))
+		return idValue(value[:])
 	case [8]byte:
-		return slog.StringValue(hex.EncodeToString(value[:]))
+		return idValue(value[:])
+	case float32: // with the digits that it has, and not those of a float64
+		short, _ := strconv.ParseFloat(strconv.FormatFloat(float64(value), 'g', -1, 32), 64)
+		return slog.Float64Value(short)
 	case interface{ String() string }:
 		return slog.StringValue(value.String())
 	case event.AnyRef:
@@ -95,6 +99,13 @@ func valueOf(v reflect.Value, t *jfr.Type, budget *int) slog.Value {
 		return composite(v, t, budget)
 	}
 	return slog.AnyValue(v.Interface())
+}
+
+func idValue(id []byte) slog.Value {
+	if len(bytes.Trim(id, "\x00")) == 0 {
+		return slog.AnyValue(nil)
+	}
+	return slog.StringValue(hex.EncodeToString(id))
 }
 
 func composite(v reflect.Value, t *jfr.Type, budget *int) slog.Value {

@@ -50,6 +50,6 @@ func TestEventsOfEveryShapeBecomeRecords(t *testing.T) {
 		`level=WARN msg=test.Formats duration=1s n=0 ratio=0 text="" ok=false color="Sea green" node.owner.name=acme node.owner.tier=2 node.tags=[a] node.next=<nil> err=failed raw=""
 level=INFO msg=test.Maybe i32=0 wait=1ms
 level=INFO msg=test.Arrays bytes="" longs=[] doubles=[] texts=[] colors.0=Red tenants.0=<nil> tenants.1.name=acme tenants.1.tier=2
-level=INFO msg=test.Traced traceId=00000000000000000000000000000000 spanId=ab00000000000000
+level=INFO msg=test.Traced traceId=<nil> spanId=ab00000000000000
 `)
 }

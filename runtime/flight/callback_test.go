@@ -129,3 +129,59 @@ func TestCallbacksThatPanicOrHangAreReported(t *testing.T) {
 		}
 	})
 }
+
+func TestKeysThatAreNewAtAChunksEdgeResolve(t *testing.T) {
+	eachKind(t, func(t *testing.T, options flight.Options) {
+		var known atomic.Uint64
+		defer events.RegisterPointSerializer(func(w *event.Serializer[events.Point]) {
+			for key := range known.Load() {
+				w.Write(key, events.Point{X: 1})
+			}
+			time.Sleep(time.Millisecond) // in which more keys come
+		}, event.EveryChunk)()
+		options.ChunkSize = 8 << 10
+		rec := start(t, options)
+		const n = 3000
+		var wg sync.WaitGroup
+		wg.Go(func() {
+			for i := range n {
+				if commitKeyed(known.Add(1) - 1); i%10 == 0 {
+					time.Sleep(100 * time.Microsecond)
+				}
+			}
+		})
+		for known.Load() < n/2 {
+			dump(t, rec)
+		}
+		wg.Wait()
+		tt.Check(t, rec.Stop())
+		resolved := 0
+		for _, e := range untyped(t, dump(t, rec), "test.Refs") {
+			resolved += int(e.Field("place").Field("x").Int())
+		}
+		tt.Equal(t, "events with their value", resolved, n)
+	})
+}
+
+func TestRemovedSerializersLeaveTheirValues(t *testing.T) {
+	rec := start(t, flight.Options{})
+	for key := uint64(1e6); key < 1e6+3; key++ {
+		remove := events.RegisterPointSerializer(func(w *event.Serializer[events.Point]) { w.Write(key, events.Point{X: 1}) }, event.Cached)
+		commitKeyed(key)
+		remove()
+	}
+	for _, e := range read[events.EventRefs](t, dump(t, rec)) {
+		tt.Equal(t, "the value", e.GetPlace().OrZero().X, 1)
+	}
+}
+
+func TestASecondStopWaitsForTheFirst(t *testing.T) {
+	options := flight.Options{Path: tempPath(t)}
+	rec, stopping := start(t, options), make(chan struct{})
+	defer events.RegisterEdgePeriodic(func() { close(stopping); time.Sleep(50 * time.Millisecond) })()
+	commitNumbers(0, 100)
+	go func() { _ = rec.Stop() }() // the file shows how it went
+	<-stopping
+	tt.Fails(t, rec.Stop(), "not running")
+	tt.Equal(t, "numbers", numbers(t, onDisk(options)), span(0, 100))
+}

@@ -35,6 +35,7 @@ type keyedPool struct {
 	table   pool.Table // nil until the serializers have run for this chunk
 	pending []*pool.Constant
 	asked   bool // for all that are pending
+	awaited bool // and the answer has not come
 }
 
 type poolSet struct {
@@ -197,7 +198,7 @@ func (c *chunk) unresolved(retry bool) []*pool.Pool {
 	var pools []*pool.Pool
 	for p, k := range c.keyed {
 		if len(k.pending) > 0 && (retry || !k.asked) {
-			pools, k.asked = append(pools, p), true
+			pools, k.asked, k.awaited = append(pools, p), true, true
 		}
 	}
 	return pools
@@ -214,13 +215,25 @@ func (c *chunk) awaitsValues() bool {
 	return false
 }
 
+// mayResolve reports whether constants are pending that the serializers have not
+// answered for.
+func (c *chunk) mayResolve() bool {
+	for _, k := range c.keyed {
+		if len(k.pending) > 0 && (!k.asked || k.awaited) {
+			return true
+		}
+	}
+	return false
+}
+
 // resolve gives values to the pending constants that the tables have.
 func (c *chunk) resolve(values tables) {
 	for p, table := range values {
 		if table == nil {
 			table = pool.Table{}
 		}
-		c.keyedPool(p).table = table
+		k := c.keyedPool(p)
+		k.table, k.awaited = table, false
 	}
 	for p := range values {
 		k := c.keyed[p]

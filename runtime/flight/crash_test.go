@@ -104,8 +104,9 @@ func killUnderLoad(t *testing.T, path string, after time.Duration) int {
 }
 
 func TestKillsLoseNothingThatWasFlushed(t *testing.T) {
+	tt.PlainOnly(t)
 	eventgen, r := tt.Build(t, "./cmd/eventgen"), rand.New(rand.NewPCG(1, 1))
-	paths, dir := make([]string, tt.Scale(200, 5)), t.TempDir()
+	paths, dir := make([]string, 200), t.TempDir()
 	for i := range paths {
 		paths[i] = filepath.Join(dir, strconv.Itoa(i)+".jfr")
 		flushed := killUnderLoad(t, paths[i], time.Duration(r.Int64N(int64(50*time.Millisecond))))
@@ -119,7 +120,6 @@ func TestKillsLoseNothingThatWasFlushed(t *testing.T) {
 			t.Fatalf("kill %d: %d events were flushed, and print shows %d of them in %d lines", i, flushed, len(seen), lines)
 		}
 	}
-	tt.PlainOnly(t)
 	tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {
 		var refused atomic.Int32
 		var wg sync.WaitGroup

@@ -18,13 +18,8 @@ type dirStore struct {
 	file    *os.File
 	name    fileName
 	// finished lists this recording's files, oldest first.
-	finished  []finishedFile
+	finished  []finishedChunk
 	recovered bool
-}
-
-type finishedFile struct {
-	path   string
-	events uint64
 }
 
 func (s *dirStore) folder() folder { return folder{s.options.Dir, s.options.FileMode} }
@@ -60,21 +55,21 @@ func (s *dirStore) rename(suffix string, crash bool) error {
 	return os.Rename(from, s.folder().path(s.name))
 }
 
-func (s *dirStore) finish(_ int64, events uint64, crash bool) error {
+func (s *dirStore) finish(size int64, events uint64, crash bool) error {
 	var closed error
 	if !canRenameOpenFile {
 		closed = s.close()
 	}
 	// Where it can, the lock is held until the name no longer invites recovery.
 	renamed := s.rename("", crash)
-	s.finished = append(s.finished, finishedFile{s.folder().path(s.name), events})
+	s.finished = append(s.finished, finishedChunk{path: s.folder().path(s.name), size: size, events: events})
 	return errors.Join(closed, renamed, s.close())
 }
 
 func (s *dirStore) prune() error {
 	// The next chunk needs room too.
 	removed, err := s.folder().prune(s.options.MaxSize-2*s.options.ChunkSize, s.options.MaxAge)
-	s.finished = slices.DeleteFunc(s.finished, func(f finishedFile) bool { return removed[f.path] })
+	s.finished = slices.DeleteFunc(s.finished, func(f finishedChunk) bool { return removed[f.path] })
 	// Files that others take away, as a shipper does, are not lost.
 	for len(s.finished) > 1 && !exists(s.finished[0].path) && exists(s.options.Dir) {
 		s.finished = s.finished[1:]
@@ -87,7 +82,7 @@ func (s *dirStore) vanished() (name string, events uint64, gone bool) {
 		return "", 0, false
 	}
 	_ = s.close() // its contents are gone
-	s.finished = slices.DeleteFunc(s.finished, func(f finishedFile) bool {
+	s.finished = slices.DeleteFunc(s.finished, func(f finishedChunk) bool {
 		if exists(f.path) {
 			return false
 		}
@@ -97,9 +92,9 @@ func (s *dirStore) vanished() (name string, events uint64, gone bool) {
 	return s.options.Dir, events, true
 }
 
-func (s *dirStore) parts() ([]part, error) {
+func (s *dirStore) parts(budget int64) ([]part, error) {
 	var parts []part
-	for _, f := range s.finished {
+	for _, f := range newest(s.finished, budget) {
 		file, err := os.Open(f.path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

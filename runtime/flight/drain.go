@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 )
 
@@ -22,6 +23,9 @@ type drain struct {
 	chunkFull, needsValues chan struct{}
 	// abandoned is closed when Stop has given up on the drain.
 	abandoned chan struct{}
+	// sealed keeps new events out of a chunk that is about to end, so that none comes
+	// with a key that its serializers have not seen. It yields to a buffer that fills.
+	sealed bool
 
 	mu    sync.Mutex
 	tally tally
@@ -42,8 +46,13 @@ type request struct {
 	retry  bool // name all pools with missing values, not only new ones
 	end    ending
 	crash  bool // the chunk that ends is the last before a panic
-	dump   bool // open the finished files for reading
-	reply  chan answer
+	seal   bool // the chunk is about to end
+	sealed bool // take no more events
+	// patient postpones the end while keys wait for their serializers.
+	patient bool
+	// dump, if not 0, opens about so many bytes of the newest finished chunks.
+	dump  int64
+	reply chan answer
 }
 
 type ending uint8
@@ -57,6 +66,7 @@ const (
 
 type answer struct {
 	unresolved []*pool.Pool
+	postponed  bool
 	parts      []part
 	err        error
 }
@@ -86,7 +96,10 @@ func (d *drain) run() {
 	for {
 		select {
 		case <-d.r.buffer.Ready():
-			_ = d.r.problems.note(d.writer.flush(false, nil))
+			if d.sealed && !d.r.buffer.IsHalfFull() {
+				continue
+			}
+			_ = d.r.problems.note(d.writer.flush(d.r.buffer.Drain(false), nil))
 			if d.writer.awaitsValues() {
 				signal(d.needsValues)
 			}
@@ -113,7 +126,17 @@ func (d *drain) run() {
 
 func (d *drain) serve(q request) answer {
 	w := &d.writer
-	errs := []error{w.checkFile(), w.flush(true, q.values)}
+	var segments []buffer.Segment
+	if !q.sealed {
+		segments = d.r.buffer.Drain(true)
+	}
+	errs := []error{w.checkFile(), w.flush(segments, q.values)}
+	if q.patient && w.live != nil && w.chunk.mayResolve() {
+		return answer{postponed: true, err: errors.Join(errs...)}
+	}
+	if d.sealed = (d.sealed || q.seal) && q.end == endNothing; q.end != endNothing {
+		d.r.buffer.Signal() // for the blocks that were kept back
+	}
 	if q.end == endRecording && w.live == nil {
 		errs = append(errs, w.open()) // to mark the end, and to hold the last notes
 	}
@@ -121,9 +144,9 @@ func (d *drain) serve(q request) answer {
 		errs = append(errs, w.closeChunk(q.end == endRecording, q.crash), w.store.prune())
 	}
 	var a answer
-	if q.dump {
+	if q.dump > 0 {
 		var err error
-		a.parts, err = w.store.parts()
+		a.parts, err = w.store.parts(q.dump)
 		errs = append(errs, err)
 	}
 	if q.end == endRecording {

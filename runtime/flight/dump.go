@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -22,17 +23,17 @@ func (r *Recording) Dump(w io.Writer) error {
 	if !r.exists() {
 		return ErrNotRunning
 	}
-	return r.dump(w, nil, false)
+	return r.dump(w, nil, request{dump: math.MaxInt64})
 }
 
 // dump adds to a ring's dump the earlier segments that it has overwritten since,
-// and releases them.
-func (r *Recording) dump(w io.Writer, earlier []buffer.Segment, crash bool) error {
+// and releases them. The request is for a recording on disk.
+func (r *Recording) dump(w io.Writer, earlier []buffer.Segment, q request) error {
 	var failed, err error
 	if r.disk == nil {
 		failed, err = r.dumpRing(w, earlier)
 	} else {
-		failed, err = r.dumpFiles(w, crash)
+		failed, err = r.dumpFiles(w, q)
 	}
 	if err != nil {
 		return err
@@ -44,13 +45,14 @@ func (r *Recording) dump(w io.Writer, earlier []buffer.Segment, crash bool) erro
 func onlyCallbacks(err error) bool { return err == nil || errors.Is(err, ErrCallback) }
 
 // dumpFiles returns the failures of callbacks apart from any other error.
-func (r *Recording) dumpFiles(w io.Writer, crash bool) (failed, err error) {
-	a, failed := r.rotate(request{end: endChunk, dump: true, crash: crash})
+func (r *Recording) dumpFiles(w io.Writer, q request) (failed, err error) {
+	q.end = endChunk
+	a, failed := r.rotate(q)
 	if errors.Is(failed, ErrNotRunning) {
 		if failed = nil; r.disk.counts().final {
 			return nil, errStalled
 		}
-		a.parts, a.err = r.disk.writer.store.parts() // the drain has ended
+		a.parts, a.err = r.disk.writer.store.parts(q.dump) // the drain has ended
 	}
 	defer closeParts(a.parts)
 	for _, p := range a.parts {

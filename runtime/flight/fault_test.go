@@ -231,3 +231,23 @@ func TestADumpToAFailingWriterLosesNothing(t *testing.T) {
 		tt.Equal(t, "numbers", numbers(t, dump(t, rec)), span(0, 10))
 	})
 }
+
+func TestABusyHostIsNoStalledDisk(t *testing.T) {
+	tt.PlainOnly(t)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	options := flight.Options{Path: tempPath(t), BufferSize: 1 << 20, Timeout: time.Minute}
+	rec := start(t, options)
+	var done atomic.Bool
+	defer done.Store(true)
+	for range 40 {
+		go func() {
+			for !done.Load() {
+				continue
+			}
+		}()
+	}
+	const n = 300_000
+	commitNumbers(0, n)
+	done.Store(true)
+	tt.Equal(t, "lost", checkBalance(t, rec, rec.Stop(), onDisk(options), n), 0)
+}

@@ -71,7 +71,9 @@ func isProfileSample(e *registry.Event) bool { return e.Layout.Name == "jdk.Exec
 
 // A chunk that is full is ended by keepFiles, with its callbacks. At the hard
 // limit the drain does not wait for that.
-func (w *fileWriter) isFull() bool     { return w.live != nil && w.payload >= w.r.options.ChunkSize }
+func (w *fileWriter) isFull() bool {
+	return w.live != nil && max(w.payload, w.live.Used()*2/3) >= w.r.options.ChunkSize
+}
 func (w *fileWriter) hardLimit() int64 { return 2 * w.r.options.ChunkSize }
 
 func (w *fileWriter) awaitsValues() bool { return w.live != nil && w.chunk.awaitsValues() }
@@ -86,17 +88,16 @@ func (w *fileWriter) mustEnd(s buffer.Segment) bool {
 	if size <= w.hardLimit()*7/8 {
 		return false
 	}
-	if w.awaitsValues() {
-		signal(w.needsValues)
+	if w.chunk.mayResolve() {
+		signal(w.chunkFull)
 		return size > 2*maxChunkSize
 	}
 	return true
 }
 
-// flush writes and reveals the buffer's full blocks, or all of it.
-func (w *fileWriter) flush(all bool, values tables) error {
+// flush writes, reveals and releases segments.
+func (w *fileWriter) flush(segments []buffer.Segment, values tables) error {
 	var err error
-	segments := w.r.buffer.Drain(all)
 	if w.live != nil {
 		w.newTypes = w.chunk.declare() || w.newTypes
 		w.chunk.resolve(values)

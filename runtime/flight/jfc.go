@@ -81,6 +81,11 @@ func (p *jfcParser) start(element xml.StartElement, pos xmlfile.Pos) error {
 		return pos.Errorf("the root of a .jfc file is <configuration>, not <%s>", element.Name.Local)
 	case p.in("configuration", "event"):
 		p.current = Setting{Event: attribute("name"), Optional: true}
+		for _, a := range element.Attr {
+			if slices.Contains(setting.Names, a.Name.Local) {
+				p.errs = append(p.errs, pos.Errorf("in a .jfc file a setting is an element: write <setting name=%q>...</setting> inside the <event>", a.Name.Local))
+			}
+		}
 	case p.in("configuration", "event", "setting"):
 		p.current.Name, p.pos = attribute("name"), pos
 		p.value.Reset()

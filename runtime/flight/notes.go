@@ -34,7 +34,7 @@ var noteTypes = sync.OnceValue(func() []*jfr.Type {
 		return &jfr.Type{ID: id, Name: name, Super: jfr.SuperEvent, Fields: fields, Annotations: annotations}
 	}
 	return []*jfr.Type{
-		note(recordingNote, "eventgen.Recording", "Recording", "The recording that this chunk belongs to", text("id", "Id"), text("name", "Name")),
+		note(recordingNote, "eventgen.Recording", "Recording", "The recording that this chunk belongs to", text("id", "Id"), text("name", "Name"), text("kind", "Kind")),
 		note(labelNote, "eventgen.Label", "Label", "A fact about who wrote the recording", text("key", "Key"), text("value", "Value")),
 		// The JDK's tools look for settings under this name and these fields.
 		note(settingNote, "jdk.ActiveSetting", "Setting", "A setting of an event type, from this time on", number("id", "Event Id"), text("name", "Setting Name"), text("value", "Setting Value")),
@@ -53,7 +53,7 @@ type noted struct {
 // appendIntroduction appends the notes that open a chunk. Readers look for them
 // before any other event.
 func (r *Recording) appendIntroduction(b []byte, now int64) []byte {
-	b = buffer.AppendEvent(b, recordingNote, now, buffer.String(r.id), buffer.String(r.options.Name))
+	b = buffer.AppendEvent(b, recordingNote, now, buffer.String(r.id), buffer.String(r.options.Name), buffer.String(r.options.Kind()))
 	for _, key := range slices.Sorted(maps.Keys(r.options.Labels)) {
 		b = buffer.AppendEvent(b, labelNote, now, buffer.String(key), buffer.String(r.options.Labels[key]))
 	}

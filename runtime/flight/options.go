@@ -73,6 +73,17 @@ const (
 	maxLabelsSize = 64 << 10
 )
 
+// Kind returns "file", "folder" or "memory".
+func (o Options) Kind() string {
+	switch {
+	case o.Path != "":
+		return "file"
+	case o.Dir != "":
+		return "folder"
+	}
+	return jfr.InMemory
+}
+
 func (o *Options) onDisk() bool { return o.Path != "" || o.Dir != "" }
 
 func (o *Options) check() error {

@@ -18,6 +18,8 @@ type pathStore struct {
 	info    fs.FileInfo
 	size    int64
 	events  uint64
+	// recent holds the last chunks, from which a dump of a part may start.
+	recent []finishedChunk
 }
 
 func (s *pathStore) open(_ int64, begin func(jfr.File, int64) (*jfr.LiveChunk, error)) (*jfr.LiveChunk, error) {
@@ -26,7 +28,7 @@ func (s *pathStore) open(_ int64, begin func(jfr.File, int64) (*jfr.LiveChunk, e
 		if err != nil {
 			return nil, err
 		}
-		s.file, s.size, s.events = file, 0, 0
+		s.file, s.size, s.events, s.recent = file, 0, 0, nil
 		if s.info, err = file.Stat(); err != nil {
 			return nil, err
 		}
@@ -35,6 +37,8 @@ func (s *pathStore) open(_ int64, begin func(jfr.File, int64) (*jfr.LiveChunk, e
 }
 
 func (s *pathStore) finish(size int64, events uint64, _ bool) error {
+	const maxRecent = 1024
+	s.recent = append(s.recent[max(0, len(s.recent)+1-maxRecent):], finishedChunk{offset: s.size, size: size - s.size})
 	s.size, s.events = size, s.events+events
 	return nil
 }
@@ -50,17 +54,21 @@ func (s *pathStore) vanished() (string, uint64, bool) {
 	return s.options.Path, s.events, true
 }
 
-func (s *pathStore) parts() ([]part, error) {
+func (s *pathStore) parts(budget int64) ([]part, error) {
+	var from int64
+	if s.size > budget {
+		from = newest(s.recent, budget)[0].offset
+	}
 	if file, err := os.Open(s.options.Path); err == nil {
 		if info, err := file.Stat(); err == nil && os.SameFile(info, s.info) {
-			return []part{{io.NewSectionReader(file, 0, s.size), file}}, nil
+			return []part{{io.NewSectionReader(file, from, s.size-from), file}}, nil
 		}
 		_ = file.Close() // it is somebody else's
 	}
 	if s.file == nil {
 		return nil, fmt.Errorf("%s is no longer the file that was recorded", s.options.Path)
 	}
-	return []part{{io.NewSectionReader(s.file, 0, s.size), io.NopCloser(nil)}}, nil
+	return []part{{io.NewSectionReader(s.file, from, s.size-from), io.NopCloser(nil)}}, nil
 }
 
 func (s *pathStore) close() error {

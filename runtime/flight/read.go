@@ -5,6 +5,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/eventgen/eventgen/runtime/event"
@@ -43,16 +44,31 @@ func Read[E any, P event.Loadable[E]](r io.Reader) iter.Seq2[E, error] {
 	}
 }
 
-// ReadFile is [Read] for the file at a path.
+// ReadFile is [Read] for the file at a path, or for the files of a recording's Dir.
 func ReadFile[E any, P event.Loadable[E]](path string) iter.Seq2[E, error] {
 	return func(yield func(E, error) bool) {
-		file, err := os.Open(path)
-		if err != nil {
-			yield(*new(E), err)
-			return
+		paths := []string{path}
+		if files, _ := (folder{dir: path}).list(); len(files) > 0 {
+			paths = nil
+			for _, stored := range files {
+				if stored.suffix != temporarySuffix {
+					paths = append(paths, filepath.Join(path, stored.Name()))
+				}
+			}
 		}
-		defer file.Close()
-		Read[E, P](file)(yield)
+		more := true
+		for i := 0; i < len(paths) && more; i++ {
+			file, err := os.Open(paths[i])
+			if err != nil {
+				more = yield(*new(E), err)
+				continue
+			}
+			Read[E, P](file)(func(e E, err error) bool {
+				more = yield(e, err)
+				return more
+			})
+			_ = file.Close() // it was only read
+		}
 	}
 }
 

@@ -43,6 +43,7 @@ type Recording struct {
 	problems problems
 
 	triggers    callback.List[trigger]
+	dumping     callback.List[chan struct{}] // each is closed when a trigger's dump is written
 	subscribers callback.List[subscriber]
 
 	// edge is held while a chunk ends and the next begins. It guards the rest.
@@ -227,7 +228,11 @@ func (r *Recording) Flush() error {
 // Stop ends the recording and finishes its file. It reports everything that went
 // wrong, and any loss as a *[LossError]. What was recorded can still be dumped.
 func (r *Recording) Stop() error {
-	if !r.exists() || !r.stopping.CompareAndSwap(false, true) {
+	if !r.exists() {
+		return ErrNotRunning
+	}
+	if !r.stopping.CompareAndSwap(false, true) {
+		<-r.stopped // the caller may be about to exit
 		return ErrNotRunning
 	}
 	close(r.quit)

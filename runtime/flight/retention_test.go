@@ -172,3 +172,32 @@ func TestBadTriggersAreRefused(t *testing.T) {
 		tt.Fails(t, err, want)
 	}
 }
+
+func TestATriggerKeepsManyDumpsOfALargeRecording(t *testing.T) {
+	eachOnDisk(t, func(t *testing.T, options flight.Options) {
+		options.ChunkSize = 32 << 10
+		rec, dir := start(t, options), t.TempDir()
+		commitNumbers(0, 100_000)
+		tt.Check(t, rec.Flush())
+		for range 3 {
+			done := make(chan error)
+			remove := tt.Must(rec.AddTrigger(flight.Trigger{Event: "Work", Dir: dir, MaxSize: 1 << 20, Done: func(_ string, err error) { done <- err }}))
+			new(events.EventWork).Commit()
+			remove()
+			tt.Check(t, <-done)
+		}
+		remove := tt.Must(rec.AddTrigger(flight.Trigger{Event: "Work", Dir: dir, MaxSize: 1 << 20}))
+		new(events.EventWork).Commit()
+		remove()
+		tt.Check(t, rec.Stop()) // which waits for the dump all the same
+		tt.Equal(t, "dumps", len(tt.Must(filepath.Glob(filepath.Join(dir, "*.jfr")))), 4)
+		n := 0
+		for _, err := range flight.ReadFile[events.EventWork](dir) {
+			tt.Check(t, err)
+			n++
+		}
+		if n < 4 {
+			t.Errorf("the dumps hold %d of their events", n)
+		}
+	})
+}

@@ -153,7 +153,7 @@ func (r *Recording) syncWith(first request) error {
 	errs := []error{err}
 	for round := 0; len(answer.unresolved) > 0 && round < maxRounds; round++ {
 		values, failed := r.serialize(answer.unresolved)
-		answer, err = r.disk.ask(request{values: values})
+		answer, err = r.disk.ask(request{values: values, sealed: first.seal})
 		errs = append(errs, failed, err)
 	}
 	return errors.Join(errs...)
@@ -166,11 +166,17 @@ func (r *Recording) rotate(end request) (answer, error) {
 	if r.hasStopped() {
 		return answer{}, ErrNotRunning
 	}
-	failed := r.fire(func(p periodic) bool { return p.End })
-	synced := r.syncWith(request{retry: true})
-	result, err := r.disk.ask(end)
+	const maxTries = 16 // a flush, or a buffer that fills, may break the seal
+	errs := []error{r.fire(func(p periodic) bool { return p.End })}
+	result := answer{postponed: true}
+	for try := 0; result.postponed; try++ {
+		errs = append(errs, r.syncWith(request{retry: true, seal: true}))
+		end.sealed, end.patient = true, try < maxTries
+		result, _ = r.disk.ask(end)
+		errs = append(errs, result.err)
+	}
 	r.beginChunk()
-	return result, errors.Join(failed, synced, err)
+	return result, errors.Join(errs...)
 }
 
 // finishFile is called with the edge held, once no new commits arrive.

@@ -2,6 +2,7 @@ package flight
 
 import (
 	"io"
+	"slices"
 
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
@@ -17,8 +18,8 @@ type store interface {
 	// vanished reports whether the open file was deleted, and how many events of
 	// finished chunks went with it. The store then lets go of the file.
 	vanished() (name string, events uint64, gone bool)
-	// parts opens the finished chunks for reading. It works after close too.
-	parts() ([]part, error)
+	// parts opens the newest finished chunks for reading. It works after close too.
+	parts(budget int64) ([]part, error)
 	close() error
 }
 
@@ -26,6 +27,24 @@ type store interface {
 type part struct {
 	io.Reader
 	io.Closer
+}
+
+// A finishedChunk lies in a file of its own, or at an offset in the one file.
+type finishedChunk struct {
+	path         string
+	offset, size int64
+	events       uint64
+}
+
+// newest returns the last chunks that fit a budget of bytes, and at least two: the
+// last may have begun just before the dump.
+func newest(chunks []finishedChunk, budget int64) []finishedChunk {
+	for i, c := range slices.Backward(chunks) {
+		if budget -= c.size; budget < 0 && i < len(chunks)-2 {
+			return chunks[i+1:]
+		}
+	}
+	return chunks
 }
 
 func closeParts(parts []part) {

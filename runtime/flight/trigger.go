@@ -29,6 +29,7 @@ type Trigger struct {
 	// MinInterval is the least time from one dump to the next. The default is a minute.
 	MinInterval time.Duration
 	// MaxSize bounds the folder, by default to 256 MiB. The oldest dumps go first.
+	// Of a recording on disk, a dump takes the newest chunks, up to an eighth of this.
 	MaxSize int64
 	// Done, if not nil, is told of each dump, on a goroutine of its own.
 	Done func(path string, err error)
@@ -121,8 +122,12 @@ func (t *trigger) ring() {
 	if t.r.disk == nil {
 		held = t.r.buffer.Snapshot()
 	}
+	done := make(chan struct{})
+	unlist := t.r.dumping.Add(&done)
 	go func() {
 		path, err := t.r.dumpTo(t.Dir, t.MaxSize, held, false)
+		close(done)
+		unlist()
 		<-t.busy
 		if t.Done != nil {
 			_ = t.r.noteCallback(callSafely("a trigger's Done", func() { t.Done(path, err) }))
@@ -144,9 +149,9 @@ func callSafely(name string, f func()) (err error) {
 // about to exit.
 func (r *Recording) awaitTriggers() {
 	deadline := time.After(5 * r.options.Timeout)
-	for _, t := range r.triggers.All() {
+	for _, done := range r.dumping.All() {
 		select {
-		case t.busy <- struct{}{}:
+		case <-*done:
 		case <-deadline:
 			return
 		}
@@ -160,7 +165,7 @@ func (r *Recording) dumpTo(dir string, maxSize int64, held []buffer.Segment, cra
 	path, err := f.write(fileName{start: time.Now(), id: r.id, crash: crash}, func(w io.Writer) error {
 		earlier := held
 		held = nil
-		return r.dump(w, earlier, crash)
+		return r.dump(w, earlier, request{dump: max(1, maxSize/8), crash: crash})
 	})
 	r.buffer.Release(held...)
 	_, pruned := f.prune(maxSize, 0)

@@ -10,18 +10,17 @@ const (
 	_ uint = 1 - event.MinVersion // This code is too old: run go generate
 )
 
-func init() {
-	event.Register(&event.Catalog{
-		Events: []*event.Type{
-			&typeOfEventGarbageCollection,
-			&typeOfEventHeap,
-			&typeOfEventGoroutines,
-			&typeOfEventSchedulerLatency,
-			&typeOfEventCPU,
-			&typeOfEventBuild,
-		},
-	})
-}
+// This runs before every init function of the package, which may commit.
+var _ = event.Register(&event.Catalog{
+	Events: []*event.Type{
+		&typeOfEventGarbageCollection,
+		&typeOfEventHeap,
+		&typeOfEventGoroutines,
+		&typeOfEventSchedulerLatency,
+		&typeOfEventCPU,
+		&typeOfEventBuild,
+	},
+})
 
 var typeOfEventGarbageCollection = event.Type{Schema: event.Schema{
 	Name:        "go.GarbageCollection",

@@ -14,6 +14,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+
+	"github.com/eventgen/eventgen/runtime/flight"
 )
 
 var registered struct {
@@ -32,9 +34,12 @@ func Register() (remove func()) {
 			watchCollections(),
 			RegisterHeapPeriodic(emitHeap),
 			RegisterGoroutinesPeriodic(emitGoroutines),
-			RegisterSchedulerLatencyPeriodic(newLatencySampler().emit),
-			RegisterCPUPeriodic(newCPUSampler().emit),
+			RegisterSchedulerLatencyPeriodic(sample(EventSchedulerLatency{}.Type(), readLatencies, emitLatency)),
+			RegisterCPUPeriodic(sample(EventCPU{}.Type(), readCPU, emitCPU)),
 			RegisterBuildPeriodic(emitBuild),
+		}
+		for _, rec := range flight.Recordings() { // whose chunks have begun
+			_ = rec.Fire(EventBuild{}.Type().Name()) // it may be disabled there
 		}
 	}
 	return sync.OnceFunc(func() {

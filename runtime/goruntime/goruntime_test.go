@@ -65,3 +65,16 @@ func TestPeriodicEventsAgreeWithTheRuntime(t *testing.T) {
 	tt.Equal(t, "Go version", flighttest.Events[goruntime.EventBuild](rec)[0].GetGoVersion(), runtime.Version())
 	runtime.KeepAlive(held)
 }
+
+func TestEachRecordingHasItsOwnIntervalsAndTheBuild(t *testing.T) {
+	first, second := flighttest.Record(t), flighttest.Record(t)
+	defer goruntime.Register()()
+	first.Fire("CPU")
+	time.Sleep(30 * time.Millisecond)
+	second.Fire("CPU")
+	first.Fire("CPU")
+	if got := flighttest.Events[goruntime.EventCPU](first)[1].GetInterval(); got < 30*time.Millisecond {
+		t.Errorf("the interval is %v", got)
+	}
+	tt.Equal(t, "builds after a late Register", len(flighttest.Events[goruntime.EventBuild](first)), 1)
+}

@@ -1,21 +1,40 @@
 package goruntime
 
 import (
+	"maps"
 	"math"
 	"runtime/metrics"
 	"slices"
 	"time"
+
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
 )
 
-// The samplers report the change since their last call. The runtime makes the
-// calls of one callback one at a time.
-
-type latencySampler struct {
-	at     time.Time
-	counts []uint64
+// sample returns a periodic callback that emits the change since its last call for
+// the same recording, so that each recording's intervals join up. The runtime makes
+// the calls of one callback one at a time.
+func sample[T any](t *event.Type, read func() T, emit func(interval time.Duration, before, after T)) func() {
+	type reading struct {
+		at    time.Time
+		value T
+	}
+	latest, byRecording := reading{time.Now(), read()}, map[uint64]reading{}
+	return func() {
+		recording := registry.All().Events[t.ID()-registry.FirstEventID].FiringFor()
+		before, known := byRecording[recording]
+		if !known {
+			before = latest
+		}
+		latest = reading{time.Now(), read()}
+		if byRecording[recording] = latest; len(byRecording) > 2*flight.MaxRecordings {
+			oldest := slices.MinFunc(slices.Collect(maps.Keys(byRecording)), func(a, b uint64) int { return byRecording[a].at.Compare(byRecording[b].at) })
+			delete(byRecording, oldest)
+		}
+		emit(latest.at.Sub(before.at), before.value, latest.value)
+	}
 }
-
-func newLatencySampler() *latencySampler { return &latencySampler{time.Now(), readLatencies().Counts} }
 
 func readLatencies() *metrics.Float64Histogram {
 	sample := []metrics.Sample{{Name: "/sched/latencies:seconds"}}
@@ -25,12 +44,11 @@ func readLatencies() *metrics.Float64Histogram {
 	return sample[0].Value.Float64Histogram()
 }
 
-func (s *latencySampler) emit() {
-	now, histogram := time.Now(), readLatencies()
+func emitLatency(interval time.Duration, before, after *metrics.Float64Histogram) {
 	var total uint64
-	running := make([]uint64, len(histogram.Counts))
-	for i, count := range histogram.Counts {
-		total += count - s.counts[i]
+	running := make([]uint64, len(after.Counts))
+	for i, count := range after.Counts {
+		total += count - before.Counts[i]
 		running[i] = total
 	}
 	percentile := func(share float64) time.Duration {
@@ -39,40 +57,35 @@ func (s *latencySampler) emit() {
 		}
 		i, _ := slices.BinarySearch(running, uint64(math.Ceil(share*float64(total))))
 		// The last bucket has no upper edge.
-		return time.Duration(max(0, histogram.Buckets[min(i+1, len(running)-1)]) * float64(time.Second))
+		return time.Duration(max(0, after.Buckets[min(i+1, len(running)-1)]) * float64(time.Second))
 	}
 	var e EventSchedulerLatency
-	e.SetInterval(now.Sub(s.at))
+	e.SetInterval(interval)
 	e.SetSamples(total)
 	e.SetP50(percentile(0.5))
 	e.SetP99(percentile(0.99))
 	e.SetMax(percentile(1))
 	e.Commit()
-	s.at, s.counts = now, histogram.Counts
 }
 
-type cpuSampler struct {
-	at           time.Time
+type cpuReading struct {
 	user, system time.Duration
+	ok           bool
 }
 
-func newCPUSampler() *cpuSampler {
-	user, system, _ := cpuTime()
-	return &cpuSampler{time.Now(), user, system}
+func readCPU() (r cpuReading) {
+	r.user, r.system, r.ok = cpuTime()
+	return r
 }
 
-func (s *cpuSampler) emit() {
-	user, system, ok := cpuTime()
-	now := time.Now()
-	interval := now.Sub(s.at)
-	if !ok || interval <= 0 {
+func emitCPU(interval time.Duration, before, after cpuReading) {
+	if !before.ok || !after.ok || interval <= 0 {
 		return
 	}
 	var e EventCPU
 	e.SetInterval(interval)
-	e.SetUser(float32(user-s.user) / float32(interval))
-	e.SetSystem(float32(system-s.system) / float32(interval))
-	e.SetTotal(user + system)
+	e.SetUser(float32(after.user-before.user) / float32(interval))
+	e.SetSystem(float32(after.system-before.system) / float32(interval))
+	e.SetTotal(after.user + after.system)
 	e.Commit()
-	*s = cpuSampler{now, user, system}
 }

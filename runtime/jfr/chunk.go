@@ -34,10 +34,15 @@ type Chunk struct {
 
 // A Recording identifies the eventgen recording that a chunk belongs to.
 type Recording struct {
-	ID     string
-	Name   string
+	ID   string
+	Name string
+	// Kind is "file", "folder" or InMemory.
+	Kind   string
 	Labels map[string]string
 }
+
+// InMemory is the kind of a ring, whose dumps may repeat each other's events.
+const InMemory = "memory"
 
 // Start returns the time at which the chunk begins. Events may be older.
 func (c *Chunk) Start() time.Time { return time.Unix(0, c.header.start) }
@@ -179,7 +184,7 @@ func (c *Chunk) identify() {
 		case err != nil:
 			return
 		case e.Type.Name == "eventgen.Recording":
-			c.Recording.ID, c.Recording.Name = e.Field("id").Text(), e.Field("name").Text()
+			c.Recording.ID, c.Recording.Name, c.Recording.Kind = e.Field("id").Text(), e.Field("name").Text(), e.Field("kind").Text()
 			c.Recording.Labels = map[string]string{}
 		case e.Type.Name == "eventgen.Label" && c.Recording.Labels != nil:
 			c.Recording.Labels[e.Field("key").Text()] = e.Field("value").Text()

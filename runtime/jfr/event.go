@@ -23,6 +23,9 @@ func (e Event) Size() int {
 	return int(size)
 }
 
+// Bytes returns the event as it stands in the file. The caller must not change it.
+func (e Event) Bytes() []byte { return e.chunk.data[e.start:][:e.Size():e.Size()] }
+
 // Offset returns the event's place in the input.
 func (e Event) Offset() int64 { return e.chunk.offset + int64(e.start) }
 

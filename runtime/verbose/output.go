@@ -185,6 +185,9 @@ var errStalled = errors.New("an agent has stalled")
 func (o *output) flush() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.closed {
+		return errClosed
+	}
 	err := o.settle()
 	return errors.Join(err, o.problems())
 }

@@ -278,6 +278,7 @@ func TestAnAgentMayCommitOrPanic(t *testing.T) {
 	tt.Contains(t, out.String(), "outer", "inner")
 	tt.Fails(t, log.Close(), "on purpose")
 	tt.Fails(t, log.Close(), "closed")
+	tt.Fails(t, log.Flush(), "closed")
 }
 
 func TestFilesRotate(t *testing.T) {

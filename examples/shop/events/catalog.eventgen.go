@@ -10,33 +10,32 @@ const (
 	_ uint = 1 - event.MinVersion // This code is too old: run go generate
 )
 
-func init() {
-	event.Register(&event.Catalog{
-		Events: []*event.Type{
-			&typeOfEventRequest,
-			&typeOfEventQuery,
-			&typeOfEventCounters,
-		},
-		Types: []event.DataType{
-			{
-				Name: "shop.types.Outcome",
-				Fields: []event.FieldSchema{
-					{Name: "value", Type: "java.lang.String"},
-				},
-				Enum: enumOfOutcome,
+// This runs before every init function of the package, which may commit.
+var _ = event.Register(&event.Catalog{
+	Events: []*event.Type{
+		&typeOfEventRequest,
+		&typeOfEventQuery,
+		&typeOfEventCounters,
+	},
+	Types: []event.DataType{
+		{
+			Name: "shop.types.Outcome",
+			Fields: []event.FieldSchema{
+				{Name: "value", Type: "java.lang.String"},
 			},
-			{
-				Name:        "shop.types.Tenant",
-				Description: "A customer of the shop's platform.",
-				Fields: []event.FieldSchema{
-					{Name: "name", Type: "java.lang.String"},
-					{Name: "tier", Type: "int"},
-				},
-				Pool: &poolOfTenant,
-			},
+			Enum: enumOfOutcome,
 		},
-	})
-}
+		{
+			Name:        "shop.types.Tenant",
+			Description: "A customer of the shop's platform.",
+			Fields: []event.FieldSchema{
+				{Name: "name", Type: "java.lang.String"},
+				{Name: "tier", Type: "int"},
+			},
+			Pool: &poolOfTenant,
+		},
+	},
+})
 
 var typeOfEventRequest = event.Type{Schema: event.Schema{
 	Name:        "shop.Request",

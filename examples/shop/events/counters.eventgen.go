@@ -7,13 +7,12 @@ import "github.com/eventgen/eventgen/runtime/counter"
 // CounterOrders is the counter shop.orders (Orders Placed).
 var CounterOrders counter.Monotonic[int64]
 
-func init() {
-	counter.Register([]counter.Info{
-		{Name: "shop.orders", Label: "Orders Placed", Units: "events", Variability: "monotonic", Counter: &CounterOrders},
-	})
-	RegisterCountersPeriodic(func() {
-		var e EventCounters
-		e.SetOrders(CounterOrders.Load())
-		e.Commit()
-	})
-}
+var _ = counter.Register([]counter.Info{
+	{Name: "shop.orders", Label: "Orders Placed", Units: "events", Variability: "monotonic", Counter: &CounterOrders},
+})
+
+var _ = RegisterCountersPeriodic(func() {
+	var e EventCounters
+	e.SetOrders(CounterOrders.Load())
+	e.Commit()
+})

@@ -2,7 +2,10 @@
 
 package events
 
-import "github.com/eventgen/eventgen/runtime/event"
+import (
+	"github.com/eventgen/eventgen/runtime/event"
+	"strings"
+)
 
 // Outcome is the enum shop.types.Outcome.
 type Outcome int32
@@ -30,7 +33,7 @@ type Tenant struct {
 	Tier int32
 }
 
-var poolOfTenant = event.Pool[Tenant]{Write: Tenant.write}
+var poolOfTenant = event.Pool[Tenant]{Write: Tenant.write, Clone: Tenant.clone}
 
 // InternTenant returns the reference to v. Equal values give equal references.
 func InternTenant(v Tenant) event.Ref[Tenant] {
@@ -56,5 +59,10 @@ func (v Tenant) load(from event.Value) Tenant {
 	r := from.Record()
 	v.Name = r.Field("name").Text()
 	v.Tier = event.LoadInteger[int32](r.Field("tier"))
+	return v
+}
+
+func (v Tenant) clone() Tenant {
+	v.Name = strings.Clone(v.Name)
 	return v
 }

@@ -10,22 +10,21 @@ const (
 	_ uint = 1 - event.MinVersion // This code is too old: run go generate
 )
 
-func init() {
-	event.Register(&event.Catalog{
-		Events: []*event.Type{
-			&typeOfEventTexts,
-		},
-		Types: []event.DataType{
-			{
-				Name: "test.types.Color",
-				Fields: []event.FieldSchema{
-					{Name: "value", Type: "java.lang.String"},
-				},
-				Enum: enumOfColor,
+// This runs before every init function of the package, which may commit.
+var _ = event.Register(&event.Catalog{
+	Events: []*event.Type{
+		&typeOfEventTexts,
+	},
+	Types: []event.DataType{
+		{
+			Name: "test.types.Color",
+			Fields: []event.FieldSchema{
+				{Name: "value", Type: "java.lang.String"},
 			},
+			Enum: enumOfColor,
 		},
-	})
-}
+	},
+})
 
 var typeOfEventTexts = event.Type{Schema: event.Schema{
 	Name:     "test.Texts",

@@ -2,6 +2,7 @@ package buffer
 
 import (
 	"math/bits"
+	"runtime"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/pool"
@@ -103,7 +104,7 @@ func (b *Buffer) reuse(size int) *block {
 //go:norace
 func (b *Buffer) awaitRoom() bool {
 	for !b.closed.Load() && b.config.Policy != Overwrite && b.fullBytes+b.openBytes >= b.config.Size {
-		b.signal()
+		b.Signal()
 		if b.config.Policy == Drop {
 			b.Lose(Full)
 			return false
@@ -128,6 +129,17 @@ func (b *Buffer) awaitRoom() bool {
 func (b *Buffer) checkProgress() {
 	b.lock()
 	defer b.unlock()
+	// On a busy host the reader may only be waiting for a P. It gets its turns first,
+	// which on any other take no time.
+	const turns = 16
+	for range turns {
+		if b.waiters == 0 || time.Until(b.deadline) > 0 {
+			break
+		}
+		b.unlock()
+		runtime.Gosched()
+		b.lock()
+	}
 	if b.waiters == 0 {
 		return
 	}
@@ -178,7 +190,7 @@ func (b *Buffer) retire(done *block, taken int) {
 			b.remove(b.full.first)
 		}
 	} else if b.fullBytes >= b.config.Batch {
-		b.signal()
+		b.Signal()
 	}
 }
 
@@ -221,8 +233,19 @@ func (b *Buffer) drop(old *block) {
 	}
 }
 
+// IsHalfFull reports whether full blocks take half of the buffer's size.
+//
 //go:norace
-func (b *Buffer) signal() {
+func (b *Buffer) IsHalfFull() bool {
+	b.lock()
+	defer b.unlock()
+	return b.fullBytes+b.openBytes >= b.config.Size/2
+}
+
+// Signal makes the buffer Ready.
+//
+//go:norace
+func (b *Buffer) Signal() {
 	select {
 	case b.ready <- struct{}{}:
 	default:

@@ -122,14 +122,16 @@ func (p *Pool) Intern(e Encoded, value func() any) *Constant {
 
 // Keyed returns the constant that stands for the application's key.
 func (p *Pool) Keyed(key uint64) *Constant {
-	return p.find(maphash.Comparable(seed, key),
-		func(c *Constant) bool { return c.Origin == Keyed && c.UserKey == key },
-		func() *Constant {
-			c := p.New(Keyed)
-			c.UserKey = key
-			p.hasKeys.Store(true)
-			return c
-		})
+	return p.keyed(key, func() *Constant {
+		c := p.New(Keyed)
+		c.UserKey = key
+		p.hasKeys.Store(true)
+		return c
+	})
+}
+
+func (p *Pool) keyed(key uint64, create func() *Constant) *Constant {
+	return p.find(maphash.Comparable(seed, key), func(c *Constant) bool { return c.Origin == Keyed && c.UserKey == key }, create)
 }
 
 const shards = 64
@@ -142,8 +144,8 @@ type table struct {
 	_       [40]byte // a cache line each
 }
 
-// find returns the constant with this hash for which is holds, or makes it. Of
-// two values with one 64-bit hash, the older merely stops being shared.
+// find returns the constant with this hash for which is holds, or makes it if
+// create is not nil. Of two values with one 64-bit hash, the older merely stops being shared.
 func (p *Pool) find(hash uint64, is func(*Constant) bool, create func() *Constant) *Constant {
 	if p.tables.Load() == nil {
 		p.tables.CompareAndSwap(nil, new([shards]table))
@@ -153,6 +155,9 @@ func (p *Pool) find(hash uint64, is func(*Constant) bool, create func() *Constan
 	defer t.mu.Unlock()
 	if c := t.entries[hash].Value(); c != nil && is(c) {
 		return c
+	}
+	if create == nil {
+		return nil
 	}
 	if len(t.entries) >= t.sweepAt {
 		t.sweep()

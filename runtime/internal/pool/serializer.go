@@ -30,8 +30,7 @@ type serializers struct {
 	changes atomic.Int32
 
 	mu sync.Mutex
-	// parted is what the serializer that was removed last left behind, for the
-	// events that are still buffered.
+	// parted is what removed serializers left behind, for the keys that are still in use.
 	parted Table
 	latest atomic.Pointer[Table]
 }
@@ -54,13 +53,23 @@ func (p *Pool) AddSerializer(typeName string, cached bool, run func(Table) error
 				_ = s.refresh(final) // the values of the run before still serve
 			}
 			if result := s.result.Load(); result != nil {
-				p.mu.Lock()
-				p.parted = *result
-				p.mu.Unlock()
+				p.part(*result)
 			}
 			p.merge()
 		})
 	}
+}
+
+func (p *Pool) part(last Table) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	parted := maps.Clone(last)
+	for key, value := range p.parted {
+		if parted[key] == nil && p.keyed(key, nil) != nil {
+			parted[key] = value
+		}
+	}
+	p.parted = parted
 }
 
 func (s *Serializer) refresh(timeout time.Duration) error {

@@ -75,7 +75,11 @@ func (t *Throttle) decide(now int64) bool {
 	for {
 		admitted := t.admitted.Load()
 		lead := float64(admitted) - pace
-		if admitted >= t.quota || lead >= slack || lead >= -slack && rand.Uint32() > t.odds.Load() {
+		odds := float64(t.odds.Load())
+		if odds < math.MaxUint32 { // a lead would otherwise leave too little for the window's end
+			odds *= float64(t.quota-admitted) / max(1, float64(t.quota)-pace)
+		}
+		if admitted >= t.quota || lead >= slack || lead >= -slack && float64(rand.Uint32()) > odds {
 			return false
 		}
 		if t.admitted.CompareAndSwap(admitted, admitted+1) {
