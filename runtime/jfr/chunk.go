@@ -24,7 +24,7 @@ type Chunk struct {
 	size       int // as far as the input has it
 	typeByID   map[uint64]*Type
 	eventTypes [256]*Type // the same, for the usual ids
-	metadata   record
+	metadata   []byte     // the body alone, since the size before it may be damaged
 	// checkpoints are in file order. After damage, reading resumes at the next.
 	checkpoints []record
 	damage      *Error // the first that was found while loading
@@ -128,11 +128,12 @@ func (c *Chunk) load() *Error {
 }
 
 func (c *Chunk) useMetadata(r record) error {
-	types, byID, err := decodeMetadata(c.data, r.body, r.end)
+	d := metadataDecoder{data: c.data, pos: r.body, limit: r.body + min(r.end-r.body, maxRecordSize-padSize)}
+	types, byID, err := d.types()
 	if err != nil {
 		return err
 	}
-	c.Types, c.typeByID, c.metadata = types, byID, r
+	c.Types, c.typeByID, c.metadata = types, byID, c.data[r.body:d.pos]
 	for _, t := range types {
 		t.whole = Field{Type: t, chunk: c}
 		for i := range t.Fields {

@@ -166,6 +166,15 @@ func checkAnyInput(t *testing.T, data []byte) {
 	}
 }
 
+func TestRepairMendsTheSizeOfTheMetadata(t *testing.T) {
+	const sizeAt = 68
+	data := repair(t, sample(t))
+	data[sizeAt+3] = 0x7f
+	n, damage := readAll(repair(t, data))
+	tt.Check(t, damage)
+	tt.Equal(t, "events", n, numbered)
+}
+
 func TestRandomDamage(t *testing.T) {
 	data, r := sample(t), rand.New(rand.NewPCG(2, 2))
 	for range tt.Scale(2000, 50) {

@@ -81,18 +81,17 @@ func (e *element) get(key string) string {
 	return ""
 }
 
-// decodeMetadata reads the body of a metadata record.
-func decodeMetadata(data span, pos, limit int) ([]*Type, map[uint64]*Type, error) {
-	d := metadataDecoder{data: data, pos: pos, limit: limit}
+// types reads the body of a metadata record, and leaves pos at its end.
+func (d *metadataDecoder) types() ([]*Type, map[uint64]*Type, error) {
 	for range 3 { // time, duration and id
 		d.number()
 	}
 	for n := d.count(); n > 0; n-- {
-		end := data.skipString(d.pos, limit)
-		if end > limit {
+		end := d.data.skipString(d.pos, d.limit)
+		if end > d.limit {
 			return nil, nil, errMetadataCut
 		}
-		d.strings = append(d.strings, string(data.text(d.pos)))
+		d.strings = append(d.strings, string(d.data.text(d.pos)))
 		d.pos = end
 	}
 	root := d.element(0)

@@ -12,7 +12,8 @@ import (
 // From a damaged chunk it drops the pooled values that have lost a part, such as
 // a stack whose method is gone, because the JDK's tools fail on them.
 func (c *Chunk) Repair(w io.Writer, keep func(Event) bool) error {
-	contents := Contents{Metadata: c.data[c.metadata.start:c.metadata.end]}
+	contents := Contents{Metadata: append(openRecord(nil, metadataID), c.metadata...)}
+	putSize(contents.Metadata, len(contents.Metadata))
 	from, to := 0, 0
 	damaged := false
 	for e, err := range c.Events() {
