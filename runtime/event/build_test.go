@@ -25,6 +25,11 @@ func TestTheGatesInline(t *testing.T) {
 	}
 }
 
+func TestTheAssemblySuitsAPlugin(t *testing.T) {
+	tt.PlainOnly(t)
+	tt.Run(t, tt.Root(), "go", "build", "-asmflags=-dynlink", "./runtime/...")
+}
+
 func TestTheTagOffDropsTheCodeBehindGates(t *testing.T) {
 	tt.PlainOnly(t)
 	for tags, want := range map[string]bool{"": true, "eventgen_off": false} {

@@ -61,10 +61,13 @@ func (t *Type) ShouldCommit(s *State) bool {
 	if s.flags&missed != 0 {
 		return false
 	}
-	if s.route, s.sinks = route, 0; s.flags != begun|refused || route == nil || route.Only == nil {
+	// The later branches are the usual cases of choose.
+	if s.route, s.sinks = route, 0; s.flags&^begun != refused || route == nil || route.Only == nil {
 		t.choose(s)
+	} else if s.flags&begun == 0 {
+		s.sinks = 1
 	} else if s.endNow(); route.Sinks[0].Admits(s.start, time.Duration(max(0, s.end-s.start))) {
-		s.sinks = 1 // the usual case of choose
+		s.sinks = 1
 	}
 	if s.sinks == 0 && atomic.LoadUint32(&t.entry.Gate) <= registry.Recorded {
 		return false
@@ -109,7 +112,8 @@ func (t *Type) Accept(s *State) bool {
 func (t *Type) Commit(s *State, fields []Field) {
 	route, was := t.entry.Route.Load(), s.flags
 	switch {
-	case was == 0 && route != nil && route.Only != nil:
+	case (was == 0 || was == accepted && s.route == route) && route != nil && route.Only != nil:
+		s.flags = 0
 		route.Only.Write(&buffer.Header{Type: &t.entry.Prefix, Start: buffer.Unstamped}, fields)
 	case route == nil || !route.Plain || was >= startGiven || was&(begun|ended) == ended || was&accepted != 0 && s.route != route:
 		t.commit(s, fields)

@@ -13,7 +13,8 @@ const (
 	// maxHeld is how many bytes of constants make a block count as full.
 	maxHeld = 1 << 20
 
-	oneEvent = 1 << 32
+	goroutinesSeen = 64
+	oneEvent       = 1 << 32
 	// golden spreads an address over the top bits of its product.
 	golden = 0x9e3779b97f4a7c15
 )
@@ -27,10 +28,6 @@ type block struct {
 	data      []byte
 	limit     int // no shared record reaches past it
 
-	goroutine     uint64 // of the last event, and its key as a varint
-	goroutineKey  uint64
-	goroutineSize uintptr
-
 	goroutineCount, constantCount uint64
 	goroutines                    []uint64
 	constants                     []*pool.Constant
@@ -39,7 +36,7 @@ type block struct {
 	column                        uint8 // of Constant.Charged
 
 	// The caches keep most repeats out of the lists.
-	seenGoroutines [64]uint64
+	seenGoroutines [goroutinesSeen]uint64
 	seenConstants  [256]uintptr
 
 	bookkeeping
@@ -89,10 +86,11 @@ func (b *block) putRecord(p unsafe.Pointer, h *Header, fields []Field, spare int
 		p = b.putFields(p, []Field{Varint(uint64(h.Duration))}, 0)
 	}
 	if h.Type.HasThread {
-		if h.goroutine != b.goroutine && !b.listGoroutine(h.goroutine) {
+		if !b.listGoroutine(h.goroutine) {
 			return nil
 		}
-		p = put(p, b.goroutineKey, b.goroutineSize)
+		word, size := shortVarint(pool.GoroutineKey(h.goroutine))
+		p = put(p, word, size)
 	}
 	if h.Type.HasStack {
 		if p = b.putFields(p, []Field{h.Stack}, 0); p == nil {
@@ -104,7 +102,7 @@ func (b *block) putRecord(p unsafe.Pointer, h *Header, fields []Field, spare int
 
 //go:norace
 func (b *block) listGoroutine(id uint64) bool {
-	if seen := &b.seenGoroutines[id%uint64(len(b.seenGoroutines))]; *seen != id {
+	if seen := &b.seenGoroutines[id%goroutinesSeen]; *seen != id {
 		n := b.goroutineCount
 		if n == uint64(len(b.goroutines)) {
 			return false
@@ -112,8 +110,6 @@ func (b *block) listGoroutine(id uint64) bool {
 		b.goroutines[n], *seen = id, id
 		publish(&b.goroutineCount, n+1)
 	}
-	b.goroutine = id
-	b.goroutineKey, b.goroutineSize = shortVarint(pool.GoroutineKey(id))
 	return true
 }
 

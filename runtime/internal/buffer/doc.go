@@ -15,8 +15,8 @@
 // and read the published part of blocks that are still in use. No block is ever
 // taken from a P, so the world is never stopped.
 //
-// On amd64, appendQuick writes the usual event in one assembly call and hands any
-// other to block.append. A test holds the two to the same bytes.
+// On linux/amd64, writeQuickly writes the usual event in one assembly call and hands
+// any other to Buffer.write. A test holds the two to the same bytes.
 //
 // The files that end in _fast rely on the Go runtime as far as they state. Their
 // _portable twins use public APIs only, and serve under the tag purego, on other

@@ -1,7 +1,5 @@
-//go:build !(amd64 && gc && !purego && !go1.28 && !race)
+//go:build !(linux && amd64 && gc && !purego && !go1.28 && !race)
 
 package buffer
 
-const hasQuickPath = false
-
-func appendQuick(*block, *Header, []Field) bool { return false }
+func writeQuickly(b *Buffer, h *Header, fields []Field) { b.write(h, fields) }

@@ -37,19 +37,7 @@ func NewPrefix(id uint64, duration, thread, stack bool) Prefix {
 }
 
 // Write adds an event of the calling goroutine, or counts it as lost.
-//
-//go:norace
-func (b *Buffer) Write(h *Header, fields []Field) {
-	if hasQuickPath {
-		h.goroutine = readGoroutine()
-		slot := pin()
-		written := uint(slot) < maxSlots && appendQuick(b.slots[slot], h, fields)
-		if unpin(slot); written {
-			return
-		}
-	}
-	b.write(h, fields)
-}
+func (b *Buffer) Write(h *Header, fields []Field) { writeQuickly(b, h, fields) }
 
 //go:norace
 func (b *Buffer) write(h *Header, fields []Field) {

@@ -3,6 +3,7 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// R15 is left to the assembler, which needs it in a plugin.
 #define BLOCK  R8
 #define RECORD R9
 #define SPARE  R10
@@ -10,23 +11,52 @@
 #define MORE   R12
 #define SIZES  R13
 
-// VARINT writes AX at DI and advances DI. It changes AX, CX and DX.
+// VARINT writes AX at DI, all but a ninth byte, and advances DI. It leaves the
+// leading zeros of AX in CX, and changes DX.
 #define VARINT \
 	LZCNTQ AX, CX           \
 	PDEPQ  LOW7, AX, DX     \
 	ORQ    (MORE)(CX*8), DX \
-	SHRQ   $56, AX          \
 	MOVQ   DX, (DI)         \
-	MOVB   AX, 8(DI)        \
 	ADDQ   (SIZES)(CX*8), DI
 
-// func appendQuick(b *block, h *Header, fields []Field) bool
-TEXT ·appendQuick(SB), NOSPLIT|NOFRAME, $0-41
-	MOVQ b+0(FP), BLOCK
+// func writeQuickly(b *Buffer, h *Header, fields []Field)
+TEXT ·writeQuickly(SB), NOSPLIT|NOFRAME, $0-40
+	CMPB ·hasQuickPath(SB), $0
+	JEQ  fail
+
+	// The clock goes first, into DX, so that the rest runs in its shadow. Only
+	// Unstamped overflows when 1 is taken from it.
+	MOVQ    h+8(FP), BX
+	MOVQ    Header_Start(BX), DX
+	CMPQ    DX, $1
+	JOC     block
+	MOVQ    ·scale(SB), CX
+	TESTQ   CX, CX
+	JZ      fail
+	RDTSC
+	SHLQ    $32, DX
+	ORQ     DX, AX
+	XORL    DX, DX
+	SUBQ    counterScale_count(CX), AX
+	CMOVQMI DX, AX
+	SHLQ    $(64-const_slopeBits), AX
+	MULQ    counterScale_slope(CX)
+	ADDQ    counterScale_nanos(CX), DX
+	ADDQ    ·wallOffset(SB), DX
+
+block:
+	MOVQ  (TLS), SI
+	MOVQ  runtimeG_m(SI), AX
+	MOVQ  runtimeM_p(AX), AX
+	MOVL  runtimeP_id(AX), AX
+	CMPL  AX, $const_maxSlots
+	JCC   fail
+	MOVQ  b+0(FP), BLOCK
+	MOVQ  Buffer_slots(BLOCK)(AX*8), BLOCK
 	TESTQ BLOCK, BLOCK
-	JZ   fail
-	MOVQ h+8(FP), BX
-	MOVL block_published(BLOCK), RECORD
+	JZ    fail
+	MOVL  block_published(BLOCK), RECORD
 
 	// The same room as append asks for.
 	MOVQ    block_limit(BLOCK), SPARE
@@ -34,8 +64,8 @@ TEXT ·appendQuick(SB), NOSPLIT|NOFRAME, $0-41
 	MOVL    $const_maxSharedSize, AX
 	CMPQ    SPARE, AX
 	CMOVQGT AX, SPARE
-	MOVQ    fields_len+24(FP), SI
-	LEAQ    (SI)(SI*4), AX
+	MOVQ    fields_len+24(FP), AX
+	LEAQ    (AX)(AX*4), AX
 	LEAQ    const_maxHeaderSize(AX)(AX*1), AX // maxFieldSize is 10
 	SUBQ    AX, SPARE
 	JLT     fail
@@ -45,60 +75,46 @@ TEXT ·appendQuick(SB), NOSPLIT|NOFRAME, $0-41
 	MOVQ $0x7f7f7f7f7f7f7f7f, LOW7
 	LEAQ ·varintMore(SB), MORE
 	LEAQ ·varintSize(SB), SIZES
-	MOVQ Header_Type(BX), R15
-	MOVQ Prefix_id(R15), AX
+	MOVQ Header_Type(BX), R14
+	MOVQ Prefix_id(R14), AX
 	MOVQ AX, 2(RECORD)
-	MOVQ Prefix_idSize(R15), DI
+	MOVQ Prefix_idSize(R14), DI
 	ADDQ RECORD, DI
 
-	// Only Unstamped overflows when 1 is taken from it.
-	MOVQ Header_Start(BX), AX
-	CMPQ AX, $1
-	JOC  start
-	MOVQ ·scale(SB), CX
-	TESTQ CX, CX
-	JZ   fail
-	RDTSC
-	SHLQ $32, DX
-	ORQ  DX, AX
-	XORL DX, DX
-	SUBQ counterScale_count(CX), AX
-	CMOVQMI DX, AX
-	SHLQ $(64-const_slopeBits), AX
-	MULQ counterScale_slope(CX)
-	MOVQ counterScale_nanos(CX), AX
-	ADDQ ·wallOffset(SB), AX
-	ADDQ DX, AX
-
-start:
-	PDEPQ LOW7, AX, DX
-	ORQ   (MORE), DX
-	SHRQ  $56, AX
-	MOVQ  DX, 2(DI)
-	MOVB  AX, 10(DI)
+	PDEPQ LOW7, DX, AX
+	ORQ   (MORE), AX
+	SHRQ  $56, DX
+	MOVQ  AX, 2(DI)
+	MOVB  DX, 10(DI)
 	ADDQ  $11, DI
 
-	CMPB Prefix_HasDuration(R15), $0
+	CMPB Prefix_HasDuration(R14), $0
 	JEQ  thread
+	MOVB (Header_Duration+7)(BX), AX
+	MOVB AX, 8(DI)
 	MOVQ Header_Duration(BX), AX
 	VARINT
 
 thread:
-	CMPB Prefix_HasThread(R15), $0
+	CMPB Prefix_HasThread(R14), $0
 	JEQ  stack
-	MOVQ Header_goroutine(BX), AX
-	CMPQ AX, block_goroutine(BLOCK)
-	JNE  fail
-	MOVQ block_goroutineKey(BLOCK), AX
-	MOVQ AX, (DI)
-	ADDQ block_goroutineSize(BLOCK), DI
+	MOVQ runtimeG_id(SI), AX
+	MOVL AX, CX
+	ANDL $(const_goroutinesSeen-1), CX
+	CMPQ AX, block_seenGoroutines(BLOCK)(CX*8)
+	JNE  unlisted
+
+listed:
+	ADDQ AX, AX // pool.GoroutineKey
+	VARINT
 
 stack:
-	// SI counts up to 0, where the fields end at R15. The stack goes first, as one more.
-	MOVB Prefix_HasStack(R15), AX
+	// SI counts up to 0, where the fields end at R14. The stack goes first, as one more.
+	MOVB Prefix_HasStack(R14), AX
+	MOVQ fields_len+24(FP), SI
 	SHLQ $4, SI
-	MOVQ fields_base+16(FP), R15
-	ADDQ SI, R15
+	MOVQ fields_base+16(FP), R14
+	ADDQ SI, R14
 	NEGQ SI
 	SUBQ $Field__size, SI
 	TESTB AX, AX
@@ -110,8 +126,8 @@ stack:
 	PCALIGN $32
 
 load:
-	MOVQ Field_bits(R15)(SI*1), AX
-	MOVQ Field_ptr(R15)(SI*1), BX
+	MOVQ Field_bits(R14)(SI*1), AX
+	MOVQ Field_ptr(R14)(SI*1), BX
 
 field:
 	TESTQ BX, BX
@@ -119,6 +135,8 @@ field:
 
 number:
 	VARINT
+	CMPQ CX, $8
+	JLT  ninth
 
 next:
 	ADDQ $Field__size, SI
@@ -131,21 +149,28 @@ next:
 	MOVW  AX, (RECORD)
 	BTSQ  $32, DI
 	ADDQ  DI, block_published(BLOCK)
-	MOVB  $1, ret+40(FP)
 	RET
+
+ninth:
+	SHRQ $56, AX
+	MOVB AX, -1(DI)
+	JMP  next
 
 other:
 	LEAQ ·wordMark(SB), CX
 	CMPQ BX, CX
 	JEQ  word
-	CMPQ AX, $127
+	CMPQ AX, SPARE
 	JHI  kind
 
-	// A string whose length takes one byte. No load passes its end.
+	// A string that fits, so its length takes one byte or two. No load passes its end.
 	SUBQ AX, SPARE
-	JLT  fail
 	MOVB $const_tagUTF8, (DI)
 	MOVB AX, 1(DI)
+	CMPQ AX, $0x7f
+	JHI  longer
+
+text:
 	LEAQ 2(DI)(AX*1), DI
 	ADDQ AX, BX
 	NEGQ AX
@@ -187,6 +212,13 @@ under4:
 	JNZ  under4
 	JMP  next
 
+longer:
+	PDEPQ LOW7, AX, CX
+	ORL   $0x80, CX
+	MOVW  CX, 1(DI)
+	INCQ  DI
+	JMP   text
+
 word:
 	MOVQ AX, (DI)
 	ADDQ $8, DI
@@ -213,8 +245,23 @@ constant:
 	SHRQ  $(64-const_kindShift), AX
 	JMP   number
 
+unlisted:
+	MOVQ block_goroutineCount(BLOCK), DX
+	CMPQ DX, (block_goroutines+8)(BLOCK)
+	JEQ  fail
+	MOVQ AX, block_seenGoroutines(BLOCK)(CX*8)
+	MOVQ block_goroutines(BLOCK), CX
+	MOVQ AX, (CX)(DX*8)
+	INCQ block_goroutineCount(BLOCK)
+	JMP  listed
+
 fail:
-	MOVB $0, ret+40(FP)
+	JMP ·writeSlowly(SB)
+
+// func currentG() *runtimeG
+TEXT ·currentG(SB), NOSPLIT, $0-8
+	MOVQ (TLS), AX
+	MOVQ AX, ret+0(FP)
 	RET
 
 // func cpuid(leaf uint32) (a, b uint32)
