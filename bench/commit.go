@@ -12,13 +12,15 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
+
+	"github.com/eventgen/eventgen/bench/events"
 )
 
 func commitSuite() {
 	header(comparisonColumns...)
-	compare(shape{"Instant: goroutine, three integers, a 16-byte string", commitInstant, "instant"}, 0.5, 1)
-	compare(shape{"The same with `Begin`", commitTimed, "timed"}, 0.6, 1)
-	compare(shape{"The same with a stack of 16 frames", commitStacks(16, 1), "stack 16 1"}, 0.1, 1)
+	compare(shape{"Instant: goroutine, three integers, a 16-byte string", commitInstant, "instant"}, 1, 0.5, 0.33)
+	compare(shape{"The same with `Begin`", commitTimed, "timed"}, 1, 0.6)
+	compare(shape{"The same with a stack of 16 frames", commitStacks(16, 1), "stack 16 1"}, 1, 0.1)
 
 	defer record(ring)()
 	header("Work", "Figure", "Beside", "Ratio", "Target")
@@ -43,9 +45,20 @@ func commitSuite() {
 
 var gate uint32
 
+// loadAndBranch and askDisabled ask four times in a round, so that they time the
+// question rather than the loop's alignment.
 func loadAndBranch(n int) {
-	for range n {
-		if atomic.LoadUint32(&gate) != 0 {
+	for range n / 4 {
+		if atomic.LoadUint32(&gate) != 0 || atomic.LoadUint32(&gate) != 0 || atomic.LoadUint32(&gate) != 0 || atomic.LoadUint32(&gate) != 0 { //nolint:staticcheck // each load counts
+			commitEmpty(1)
+		}
+	}
+}
+
+func askDisabled(n int) {
+	var e events.EventDisabled
+	for range n / 4 {
+		if e.Enabled() || e.Enabled() || e.Enabled() || e.Enabled() { //nolint:staticcheck // each load counts
 			commitEmpty(1)
 		}
 	}

@@ -2,12 +2,14 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 )
 
@@ -61,14 +63,24 @@ func (p *peer) close() {
 	check(p.cmd.Wait())
 }
 
-// against races a load with JFR's, each in so many recordings in memory.
+// against races a load with JFR's, each in so many recordings in memory. One JVM
+// may compile the same code to twice the time of the next, so there are three races,
+// and it returns the one with the median ratio.
 func against(work func(int), command string, recordings int) (ours, theirs cost) {
+	var races [3][]cost
+	for i := range races {
+		races[i] = racePeer(work, command, recordings)
+	}
+	slices.SortFunc(races[:], func(a, b []cost) int { return cmp.Compare(a[0].wall/a[1].wall, b[0].wall/b[1].wall) })
+	return races[1][0], races[1][1]
+}
+
+func racePeer(work func(int), command string, recordings int) []cost {
 	p := newPeer()
 	defer p.close()
 	for range recordings {
 		p.ask("start")
 		defer record(ring)()
 	}
-	costs := race(inGo(work), p.load(command))
-	return costs[0], costs[1]
+	return race(inGo(work), p.load(command))
 }

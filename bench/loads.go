@@ -51,14 +51,6 @@ func commitAsked(n int) {
 	}
 }
 
-func askDisabled(n int) {
-	for range n {
-		if (events.EventDisabled{}).Enabled() {
-			commitEmpty(1)
-		}
-	}
-}
-
 func commitDisabled(n int) {
 	for i := range n {
 		var e events.EventDisabled

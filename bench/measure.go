@@ -41,18 +41,19 @@ func inGo(work func(n int)) load {
 	}
 }
 
-// race warms the loads up, and lets them take turns of a fifth of a second. For
-// each it returns the cost of one operation in its median turn.
+// race warms the loads up, and lets them take turns of a twentieth of a second. For
+// each it returns the cost of one operation in its median turn. A JVM counts CPU time
+// too coarsely for one turn, so its share of the wall time is that of all turns.
 func race(loads ...load) []cost {
-	const turn, warmUps, rounds = 2e8, 4, 7
+	const turn, warmUps, rounds = 5e7, 16, 21
 	sizes, turns := make([]int, len(loads)), make([][]cost, len(loads))
 	for i, l := range loads {
-		for n, full := 100, 0; full < warmUps; sizes[i] = n {
+		for n, full := 10, 0; full < warmUps; sizes[i] = n {
 			wall := l(n).wall
 			if wall > turn/2 || n == 1e9 {
 				full++
 			}
-			n = int(max(100, min(1e9, 10*float64(n), float64(n)*turn/wall)))
+			n = int(max(10, min(1e9, 10*float64(n), float64(n)*turn/wall)))
 		}
 	}
 	for range rounds {
@@ -64,7 +65,12 @@ func race(loads ...load) []cost {
 	medians := make([]cost, len(loads))
 	for i := range loads {
 		slices.SortFunc(turns[i], func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
+		var all cost
+		for _, c := range turns[i] {
+			all.wall, all.cpu = all.wall+c.wall, all.cpu+c.cpu
+		}
 		medians[i] = turns[i][rounds/2]
+		medians[i].cpu = medians[i].wall * all.cpu / all.wall
 	}
 	return medians
 }

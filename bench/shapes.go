@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/flight"
@@ -23,10 +24,14 @@ var comparisonColumns = []string{"Work, in a 64 MiB ring", "ns", "CPU ns", "Allo
 
 func allocations(c cost) string { return fmt.Sprintf("%.1f", c.allocations) }
 
-func compare(s shape, target float64, recordings int) {
+func compare(s shape, recordings int, targets ...float64) {
 	ours, theirs := against(s.work, s.command, recordings)
 	ratio := ours.wall / theirs.wall
-	row(s.name, figure(ours.wall), figure(ours.cpu), allocations(ours), figure(theirs.wall), figure(theirs.cpu), figure(ratio), atMost(ratio, target))
+	var verdicts []string
+	for _, target := range targets {
+		verdicts = append(verdicts, atMost(ratio, target))
+	}
+	row(s.name, figure(ours.wall), figure(ours.cpu), allocations(ours), figure(theirs.wall), figure(theirs.cpu), figure(ratio), strings.Join(verdicts, "; "))
 }
 
 func alone(name string, work func(int)) {
@@ -35,9 +40,10 @@ func alone(name string, work func(int)) {
 	row(name, figure(c.wall), figure(c.cpu), allocations(c))
 }
 
+var traceID, spanID = [16]byte{1}, [8]byte{2}
+
 func shapeSuite() {
 	header(comparisonColumns...)
-	compare(shape{"Four fields", commitInstant, "instant"}, 0.33, 1)
 	for _, s := range []shape{
 		{"No field", commitEmpty, "empty"},
 		{"40 fields", commitWide, "wide"},
@@ -45,6 +51,7 @@ func shapeSuite() {
 		{"Four floats", commitFloats, "floats"},
 		{"`Begin`, `ShouldCommit` and four fields", commitAsked, "asked"},
 		{"An empty string", commitTexts(0, 1), "text 0 1"},
+		{"A string of 200 bytes, among 65,536", commitTexts(200, 1<<16), "text 200 65536"},
 		{"A string of 1 KiB, among 65,536", commitTexts(1<<10, 1<<16), "text 1024 65536"},
 		{"A string of 1 KiB, among 64, which JFR pools", commitTexts(1<<10, 64), "text 1024 64"},
 		{"A string of 1 MiB", commitTexts(1<<20, 64), "text 1048576 64"},
@@ -57,16 +64,16 @@ func shapeSuite() {
 		{"Refused by its threshold", commitSlow, "slow"},
 		{"Refused by its throttle", commitThrottled, "throttled"},
 	} {
-		compare(s, 0.5, 1)
+		compare(s, 1, 0.5)
 	}
-	compare(shape{"Two recordings", commitInstant, "instant"}, 0.5, 2)
+	compare(shape{"Two recordings", commitInstant, "instant"}, 2, 0.5)
 
 	header("Work that JFR has no twin for", "ns", "CPU ns", "Allocations")
 	alone("An array of 8 longs", commitArray(8))
 	alone("An array of 1000 longs", commitArray(1000))
 	alone("Interning, a hit", commitInternHit)
 	alone("Interning, a miss", commitInternMiss)
-	event.SetTraceExtractor(func(context.Context) ([16]byte, [8]byte) { return [16]byte{1}, [8]byte{2} })
+	event.SetTraceExtractor(func(context.Context) ([16]byte, [8]byte) { return traceID, spanID })
 	alone("Four fields and trace ids", commitSpanned)
 	portable := exec.Command(build(".", "-tags", "purego"), "-portable")
 	portable.Stdout, portable.Stderr = os.Stdout, os.Stderr

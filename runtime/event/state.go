@@ -88,18 +88,6 @@ func (s *State) give(field *int64, t time.Time, replaces, given flags) {
 	}
 }
 
-// measure closes an open interval and returns its length. An event that never
-// began is not timed.
-func (s *State) measure(hasDuration bool) (duration time.Duration, timed bool) {
-	if !hasDuration || s.flags&(begun|startGiven) == 0 {
-		return 0, false
-	}
-	if s.flags&(ended|endGiven) == 0 {
-		s.endNow()
-	}
-	return time.Duration(s.length()), true
-}
-
 func (s *State) endNow() { s.end, s.flags = buffer.Now(), s.flags|ended|endImplied }
 
 // length is never negative. Between two readings of the clock, it does not

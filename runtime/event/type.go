@@ -78,7 +78,16 @@ func (t *Type) ShouldCommit(s *State) bool {
 
 // choose marks the sinks that take the event.
 func (t *Type) choose(s *State) {
-	duration, timed := s.measure(t.Schema.Duration)
+	// An event that never began is not timed. now stays 0 until the clock is read.
+	var now, duration int64
+	timed := t.Schema.Duration && s.flags&(begun|startGiven) != 0
+	if timed {
+		if s.flags&(ended|endGiven) == 0 {
+			s.endNow()
+			now = s.end
+		}
+		duration = s.length()
+	}
 	if s.route == nil {
 		return
 	}
@@ -91,7 +100,7 @@ func (t *Type) choose(s *State) {
 		if s.flags&begun != 0 && s.start < sink.Since || firingFor != 0 && firingFor != sink.Recording {
 			continue
 		}
-		if s.flags&kept != 0 || sink.Takes(duration, timed) {
+		if s.flags&kept != 0 || sink.Takes(time.Duration(duration), timed, now) {
 			s.sinks |= 1 << (i % registry.MaxSinks)
 		}
 	}

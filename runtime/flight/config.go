@@ -1,10 +1,10 @@
 package flight
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/eventgen/eventgen/internal/setting"
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
@@ -39,7 +39,7 @@ type eventConfig struct {
 	enabled  bool
 	sink     registry.Sink
 	schedule setting.Schedule
-	refused  atomic.Uint64
+	refused  *buffer.Tally // nil until there is a throttle
 }
 
 // A settingValue is a setting of one event type for a stretch of time.
@@ -130,7 +130,8 @@ func (ec *eventConfig) set(s Setting, now int64) {
 	case setting.Throttle:
 		ec.sink.Throttle = nil
 		if rate, _ := setting.ParseRate(s.Value); rate.Per > 0 {
-			ec.sink.Throttle = registry.NewThrottle(rate, &ec.refused)
+			ec.refused = cmp.Or(ec.refused, new(buffer.Tally))
+			ec.sink.Throttle = registry.NewThrottle(rate, ec.refused)
 		}
 	}
 }
@@ -180,8 +181,8 @@ func (c *config) refusals() []refusals {
 	defer c.mu.Unlock()
 	var list []refusals
 	for _, ec := range c.events {
-		if n := ec.refused.Load(); n > 0 {
-			list = append(list, refusals{ec.event, n})
+		if ec.refused != nil {
+			list = append(list, refusals{ec.event, ec.refused.Count()})
 		}
 	}
 	return list

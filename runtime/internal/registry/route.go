@@ -46,12 +46,12 @@ func (s *Sink) Admits(start int64, duration time.Duration) bool {
 }
 
 // Takes reports whether the sink's threshold and throttle let an event pass.
-// Only an event that was timed meets the threshold.
-func (s *Sink) Takes(duration time.Duration, timed bool) bool {
+// Only an event that was timed meets the threshold. now is as for [Throttle.Admit].
+func (s *Sink) Takes(duration time.Duration, timed bool, now int64) bool {
 	for _, a := range s.Alarms {
 		if duration > a.Over && a.Over >= 0 {
 			return true
 		}
 	}
-	return (!timed || duration >= s.Threshold) && (s.Throttle == nil || s.Throttle.Admit(buffer.Now()))
+	return (!timed || duration >= s.Threshold) && (s.Throttle == nil || s.Throttle.Admit(now))
 }

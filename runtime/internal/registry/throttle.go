@@ -20,7 +20,7 @@ import (
 type Throttle struct {
 	quota   int64
 	window  int64
-	refused *atomic.Uint64
+	refused *buffer.Tally
 
 	// Of the window: its start, and the refusals before it.
 	start, admitted atomic.Int64
@@ -29,7 +29,7 @@ type Throttle struct {
 }
 
 // NewThrottle returns a throttle that counts its refusals in refused.
-func NewThrottle(rate setting.Rate, refused *atomic.Uint64) *Throttle {
+func NewThrottle(rate setting.Rate, refused *buffer.Tally) *Throttle {
 	t := &Throttle{quota: rate.Count, window: int64(rate.Per), refused: refused}
 	// A short window has too small a quota to spread.
 	if scale := int64(time.Second) / t.window; scale > 1 {
@@ -45,23 +45,24 @@ func (t *Throttle) Twin() *Throttle {
 	if t == nil {
 		return nil
 	}
-	return NewThrottle(setting.Rate{Count: t.quota, Per: time.Duration(t.window)}, new(atomic.Uint64))
+	return NewThrottle(setting.Rate{Count: t.quota, Per: time.Duration(t.window)}, new(buffer.Tally))
 }
 
-// Admit decides on an event at the given reading of the clock.
+// Admit decides on an event at the given reading of the clock. For 0 it takes one.
 func (t *Throttle) Admit(now int64) (admit bool) {
-	buffer.Unordered(func() {
-		if admit = t.decide(now); !admit {
-			t.refused.Add(1)
-		}
-	})
+	if now == 0 {
+		now = buffer.Now()
+	}
+	if buffer.Unordered(func() { admit = t.decide(now) }); !admit {
+		t.refused.Raise()
+	}
 	return admit
 }
 
 func (t *Throttle) decide(now int64) bool {
 	start := t.start.Load()
 	if now-start >= t.window && t.start.CompareAndSwap(start, now) {
-		odds, refused := 1.0, t.refused.Load()
+		odds, refused := 1.0, t.refused.Count()
 		if seen := int64(refused-t.refusedBefore.Swap(refused)) + t.admitted.Swap(0); now-start < 2*t.window && seen > t.quota {
 			odds = float64(t.quota) / float64(seen)
 		}

@@ -1,22 +1,22 @@
 package registry
 
 import (
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/eventgen/eventgen/internal/setting"
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
 )
 
 func TestAThrottleSpreadsItsQuotaOverTheWindow(t *testing.T) {
 	const seconds, perSecond, quota = 50, 10_000, 100
-	var refused atomic.Uint64
+	var refused buffer.Tally
 	throttle := NewThrottle(setting.Rate{Count: quota, Per: time.Second}, &refused)
 	var bySecond [seconds]int
 	var byTenth [10]int
 	total := 0
 	for i := range seconds * perSecond {
-		if throttle.Admit(int64(i) * int64(time.Second) / perSecond) {
+		if throttle.Admit(1 + int64(i)*int64(time.Second)/perSecond) {
 			bySecond[i/perSecond]++
 			byTenth[i%perSecond*10/perSecond]++
 			total++
@@ -32,15 +32,15 @@ func TestAThrottleSpreadsItsQuotaOverTheWindow(t *testing.T) {
 			t.Errorf("tenth %d of the window has %d events; an even share is %d", tenth, n, even)
 		}
 	}
-	if int(refused.Load())+total != seconds*perSecond {
-		t.Errorf("%d were admitted and %d refused, of %d", total, refused.Load(), seconds*perSecond)
+	if int(refused.Count())+total != seconds*perSecond {
+		t.Errorf("%d were admitted and %d refused, of %d", total, refused.Count(), seconds*perSecond)
 	}
 }
 
 func TestAThrottleAdmitsAllOfASlowStream(t *testing.T) {
-	throttle := NewThrottle(setting.Rate{Count: 100, Per: time.Second}, new(atomic.Uint64))
+	throttle := NewThrottle(setting.Rate{Count: 100, Per: time.Second}, new(buffer.Tally))
 	for i := range 1000 {
-		if !throttle.Admit(int64(i) * int64(20*time.Millisecond)) {
+		if !throttle.Admit(1 + int64(i)*int64(20*time.Millisecond)) {
 			t.Fatalf("event %d was refused at half the rate", i)
 		}
 	}
