@@ -44,7 +44,7 @@ func generateSuite() {
 		runs := max(1, 9/times)
 		took := median(runs, func() (took float64) { took, memory = generate(larger); return took })
 		gofmt := median(runs, func() float64 { took, _ := execute(dir, "gofmt", "-l", out); return took })
-		row(fmt.Sprintf("%d times the events of `jdk25.xml`", times), figure(took), figure(memory), figure(gofmt), figure(took/gofmt), atMost(took/gofmt, 2.5))
+		row(fmt.Sprintf("The events of `jdk25.xml`, times %d", times), figure(took), figure(memory), figure(gofmt), figure(took/gofmt), atMost(took/gofmt, 2.5))
 	}
 
 	events := must(catalog.Load(path)).Events

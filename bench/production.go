@@ -70,13 +70,8 @@ func productionSuite() {
 	row("An idle recording", figure(percent)+"% of a core", "", "", atMost(percent, 0.1))
 
 	shop := build(module + "/examples/shop")
-	var on, off []float64
-	for range 5 {
-		on, off = append(on, shopRate(shop, "path="+path)), append(off, shopRate(shop, "memory,*#enabled=false"))
-	}
-	slices.Sort(on)
-	slices.Sort(off)
-	row("`examples/shop`, every request recorded", figure(on[2])+" requests/s", figure(off[2])+" with all events off", figure(on[2]/off[2]), "")
+	on, off := medians(21, func() float64 { return shopRate(shop, "path="+path) }, func() float64 { return shopRate(shop, "memory,*#enabled=false") })
+	row("`examples/shop`, every request recorded", figure(on)+" requests/s", figure(off)+" with all events off", figure(on/off), "")
 }
 
 // takeEvents counts the benchmark's events in a file, and removes it.
@@ -118,7 +113,7 @@ func idle() {
 
 // shopRate asks for the shop's emptiest page, which flatters the recorder least.
 func shopRate(program, recording string) float64 {
-	const clients, period = 4, 2 * time.Second
+	const clients, period = 4, time.Second
 	cmd := exec.Command(program, "-listen", "127.0.0.1:0", "-record", recording)
 	out := bufio.NewReader(must(cmd.StdoutPipe()))
 	check(cmd.Start())

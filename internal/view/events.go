@@ -5,6 +5,8 @@ import (
 	"iter"
 	"time"
 
+	"github.com/eventgen/eventgen/internal/ahead"
+	"github.com/eventgen/eventgen/internal/radix"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -71,7 +73,7 @@ func (in *Input) classify(c *chunk, t *jfr.Type) *class {
 // all returns the events in the order of the files.
 func (in *Input) all() iter.Seq[*event] {
 	return func(yield func(*event) bool) {
-		chunks, stop := ahead(checked(in.chunksOf(in.files)))
+		chunks, stop := ahead.Start(checked(in.chunksOf(in.files)))
 		defer stop()
 		for c := range chunks {
 			if !in.selectFrom(c, yield) {
@@ -93,22 +95,6 @@ func checked(chunks iter.Seq[*chunk]) iter.Seq[*chunk] {
 	}
 }
 
-// ahead works out each item on another goroutine while the one before is in use.
-func ahead[T any](items iter.Seq[T]) (results <-chan T, stop func()) {
-	next, stopped := make(chan T), make(chan struct{})
-	go func() {
-		defer close(next)
-		for item := range items {
-			select {
-			case next <- item:
-			case <-stopped:
-				return
-			}
-		}
-	}()
-	return next, func() { close(stopped) }
-}
-
 // A stream is files that follow each other, with one chunk in memory.
 type stream struct {
 	files []*file
@@ -128,7 +114,7 @@ func (in *Input) inTimeOrder() iter.Seq[*event] {
 		for len(streams) > 0 {
 			s := streams[0]
 			if s.batches == nil {
-				s.batches, s.stop = ahead(in.sortedChunks(s.files))
+				s.batches, s.stop = ahead.Start(in.sortedChunks(s.files))
 				defer s.stop()
 			} else if yield(&s.pending[0]) {
 				s.pending = s.pending[1:]
@@ -148,11 +134,11 @@ func (in *Input) inTimeOrder() iter.Seq[*event] {
 }
 
 // sortedChunks has two batches take turns, so each is valid until the one after
-// the next is asked for. That is as far as ahead goes.
+// the next is asked for. That is as far as package ahead goes.
 func (in *Input) sortedChunks(files []*file) iter.Seq[[]event] {
 	return func(yield func([]event) bool) {
 		var batch, inUse []event
-		var sorter sorter
+		var sorter radix.Sorter[event]
 		for c := range in.chunksOf(files) {
 			stale := batch
 			batch = batch[:0]
@@ -163,7 +149,7 @@ func (in *Input) sortedChunks(files []*file) iter.Seq[[]event] {
 			if clear(stale[min(len(stale), len(batch)):]); len(batch) == 0 {
 				continue
 			}
-			if sorter.sortByStart(batch); !yield(batch) {
+			if sorter.Sort(batch, func(e *event) int64 { return e.start }); !yield(batch) {
 				return
 			}
 			batch, inUse = inUse, batch

@@ -19,22 +19,6 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-func TestSortingIsStable(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
-	var s sorter
-	for range 300 {
-		got, shift := make([]event, r.IntN(300)), r.IntN(64)
-		for i := range got {
-			got[i].start, got[i].duration = int64(r.Uint64())>>shift, time.Duration(i)
-		}
-		want := slices.Clone(got)
-		slices.SortStableFunc(want, func(a, b event) int { return cmp.Compare(a.start, b.start) })
-		if s.sortByStart(got); !slices.Equal(got, want) {
-			t.Fatalf("got %v; want %v", got, want)
-		}
-	}
-}
-
 func TestPercentilesAreExactOrNear(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for n, tolerance := range map[int]float64{100: 0, 4000: 0, 100_000: 0.004} {

@@ -29,6 +29,10 @@ type Decoder struct {
 	depth  int
 	budget int
 	err    error
+
+	// The last event's thread, by its ID.
+	thread    int
+	goroutine int64
 }
 
 type refID struct {
@@ -37,7 +41,7 @@ type refID struct {
 }
 
 type namedValue struct {
-	name  string
+	field *jfr.Field // for its name
 	value jfr.Value
 }
 
@@ -92,10 +96,10 @@ type Record struct {
 func (v Value) Record() Record {
 	d, first := v.d, len(v.d.fields)
 	for f, value := range v.v.Fields() {
-		d.fields = append(d.fields, namedValue{f.Name, value})
+		d.fields = append(d.fields, namedValue{f, value})
 	}
 	if kind := v.v.Kind(); kind != jfr.Struct && kind != jfr.Null { // a struct of one field reads as that field
-		d.fields = append(d.fields, namedValue{v.v.Descriptor().Name, v.v})
+		d.fields = append(d.fields, namedValue{v.v.Descriptor(), v.v})
 	}
 	return Record{d: d, fields: d.fields[first:]}
 }
@@ -108,7 +112,7 @@ func (r *Record) Field(name string) Value {
 		if r.next++; r.next == len(r.fields) {
 			r.next = 0
 		}
-		if f.name == name {
+		if f.field.Name == name {
 			return Value{f.value, r.d}
 		}
 	}
@@ -118,10 +122,10 @@ func (r *Record) Field(name string) Value {
 // State returns the implicit fields of an event.
 func (r *Record) State() (s State) {
 	start, duration := r.d.event.Interval()
-	thread := r.Field("eventThread").v
-	goroutine := thread.Field("javaThreadId").Int()
-	if goroutine == 0 {
-		goroutine, _ = thread.Thread()
+	if thread := r.Field("eventThread").v; thread.ID() != r.d.thread {
+		if r.d.thread, r.d.goroutine = thread.ID(), thread.Field("javaThreadId").Int(); r.d.goroutine == 0 {
+			r.d.goroutine, _ = thread.Thread()
+		}
 	}
 	var frames *[]Frame
 	if stack := r.Field("stackTrace").v; stack.Kind() == jfr.Struct {
@@ -130,7 +134,7 @@ func (r *Record) State() (s State) {
 			frames, r.d.stacks[stack.ID()] = &list, &list
 		}
 	}
-	s.observe(start, int64(duration), uint64(goroutine), frames)
+	s.observe(start, int64(duration), uint64(r.d.goroutine), frames)
 	return s
 }
 

@@ -1,13 +1,13 @@
 package flight
 
 import (
-	"cmp"
 	"io"
 	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 
+	"github.com/eventgen/eventgen/internal/ahead"
+	"github.com/eventgen/eventgen/internal/radix"
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
@@ -23,11 +23,11 @@ func Read[E any, P event.Loadable[E]](r io.Reader) iter.Seq2[E, error] {
 	return func(yield func(E, error) bool) {
 		var decoder event.Decoder
 		var loaded, none E
-		for c, err := range jfr.Chunks(r) {
-			var events []timedEvent
-			if err == nil {
-				events, err = inTimeOrder(c, P(&loaded).Type().Name())
-			}
+		batches := inTimeOrder(r, P(&loaded).Type().Name())
+		if ahead.Suits(r) {
+			batches = ahead.Joined(batches)
+		}
+		for events, err := range batches {
 			for _, e := range events {
 				failed := decoder.Decode(e.Event, P(&loaded))
 				if failed != nil {
@@ -77,13 +77,26 @@ type timedEvent struct {
 	start int64
 }
 
-func inTimeOrder(c *jfr.Chunk, name string) (events []timedEvent, damage error) {
-	for e, err := range c.Events() {
-		if damage = err; err == nil && e.Type.Name == name {
-			start, _ := e.Interval()
-			events = append(events, timedEvent{e, start})
+// inTimeOrder returns the named events of each chunk, with any damage. Two batches
+// take turns, so each is valid until the one after the next is asked for.
+func inTimeOrder(r io.Reader, name string) iter.Seq2[[]timedEvent, error] {
+	return func(yield func([]timedEvent, error) bool) {
+		var batch, inUse []timedEvent
+		var sorter radix.Sorter[timedEvent]
+		for c, damage := range jfr.Chunks(r) {
+			clear(batch) // which would keep an old chunk alive
+			if batch = batch[:0]; damage == nil {
+				for e, err := range c.Events() {
+					if damage = err; err == nil && e.Type.Name == name {
+						start, _ := e.Interval()
+						batch = append(batch, timedEvent{e, start})
+					}
+				}
+			}
+			if sorter.Sort(batch, func(e *timedEvent) int64 { return e.start }); !yield(batch, damage) {
+				return
+			}
+			batch, inUse = inUse, batch
 		}
 	}
-	slices.SortStableFunc(events, func(a, b timedEvent) int { return cmp.Compare(a.start, b.start) })
-	return events, damage
 }

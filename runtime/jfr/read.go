@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+
+	"github.com/eventgen/eventgen/internal/ahead"
 )
 
 // MaxChunkSize is the size of the largest chunk that can be read.
@@ -25,12 +27,17 @@ func (e *Error) Error() string { return fmt.Sprintf("offset %d: %v", e.Offset, e
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Events returns every event of a recording, in the order of the file, and holds
-// one chunk in memory at a time. Damage is reported as an *[Error], after the
-// events that come before it; a caller that goes on gets what can be read beyond.
+// Events returns every event of a recording, in the order of the file. It holds one
+// chunk in memory, and from a regular file reads the next meanwhile. Damage is
+// reported as an *[Error], after the events that come before it; a caller that goes
+// on gets what can be read beyond.
 func Events(r io.Reader) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		for c, err := range Chunks(r) {
+		chunks := Chunks(r)
+		if ahead.Suits(r) {
+			chunks = ahead.Joined(checked(chunks))
+		}
+		for c, err := range chunks {
 			if err != nil {
 				if !yield(Event{}, err) {
 					return
@@ -41,6 +48,20 @@ func Events(r io.Reader) iter.Seq2[Event, error] {
 				if !yield(e, err) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// checked walks each chunk once, which makes the next walk quicker.
+func checked(chunks iter.Seq2[*Chunk, error]) iter.Seq2[*Chunk, error] {
+	return func(yield func(*Chunk, error) bool) {
+		for c, err := range chunks {
+			if err == nil {
+				c.Events()(func(Event, error) bool { return true })
+			}
+			if !yield(c, err) {
+				return
 			}
 		}
 	}

@@ -29,10 +29,11 @@ type Options struct {
 
 // A Log writes events until it is closed. Any goroutine may call its methods.
 type Log struct {
-	name     string
-	xml      bool
-	maxChain int
-	output   output
+	name      string
+	xml       bool
+	maxChain  int
+	output    output
+	stopClock func()
 
 	mu      sync.Mutex
 	sources []*source
@@ -82,6 +83,7 @@ func Open(options Options, events ...Source) (*Log, error) {
 	if err := l.output.open(options.Agents, f, l.note); err != nil {
 		return nil, err
 	}
+	l.stopClock = runClock()
 	l.mu.Lock()
 	l.rehook(func(*source) bool { return true })
 	l.mu.Unlock()
@@ -173,6 +175,7 @@ func (l *Log) Close() error {
 	}
 	l.rehook(func(*source) bool { return true })
 	l.mu.Unlock()
+	l.stopClock()
 	open.Lock()
 	open.logs = slices.DeleteFunc(open.logs, func(other *Log) bool { return other == l })
 	open.Unlock()

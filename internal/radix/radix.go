@@ -1,4 +1,6 @@
-package view
+// Package radix puts the events of a chunk in order of time. A chunk is many sorted
+// runs that overlap, which is a bad case for package slices.
+package radix
 
 import (
 	"math"
@@ -6,20 +8,19 @@ import (
 	"slices"
 )
 
-// A sorter keeps its memory from one chunk to the next.
-type sorter struct{ keys []sortKey }
+// A Sorter keeps its memory from one chunk to the next.
+type Sorter[E any] struct{ keys []sortKey }
 
 type sortKey struct {
 	delay uint64
 	from  int
 }
 
-// sortByStart is stable. A chunk is many sorted runs that overlap, which is a bad
-// case for package slices, so this sorts by digits and then moves each event once.
-func (s *sorter) sortByStart(events []event) {
+// Sort is stable. It sorts by digits, and then moves each event once.
+func (s *Sorter[E]) Sort(events []E, startOf func(*E) int64) {
 	first, last, sorted := int64(math.MaxInt64), int64(math.MinInt64), true
 	for i := range events {
-		start := events[i].start
+		start := startOf(&events[i])
 		first, last, sorted = min(first, start), max(last, start), sorted && start >= last
 	}
 	if sorted {
@@ -28,7 +29,7 @@ func (s *sorter) sortByStart(events []event) {
 	s.keys = slices.Grow(s.keys[:0], 2*len(events))
 	keys, spare := s.keys[:len(events)], s.keys[len(events):2*len(events)]
 	for i := range events {
-		keys[i] = sortKey{uint64(events[i].start - first), i}
+		keys[i] = sortKey{uint64(startOf(&events[i]) - first), i}
 	}
 	const digitBits, digitMask = 11, 1<<11 - 1
 	for shift := 0; shift < bits.Len64(uint64(last-first)); shift += digitBits {

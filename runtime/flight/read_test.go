@@ -1,0 +1,46 @@
+package flight_test
+
+import (
+	"bytes"
+	"os"
+	"testing"
+
+	events "github.com/eventgen/eventgen/internal/testevents"
+	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+func TestReadingAheadInAFileKeepsTheOrder(t *testing.T) {
+	const n = 50_000
+	path := tempPath(t)
+	rec := start(t, flight.Options{Path: path, ChunkSize: 16 << 10})
+	commitNumbers(0, n)
+	tt.Check(t, rec.Stop())
+	data := tt.Must(os.ReadFile(path))
+	if count := chunks(bytes.NewReader(data)); count < 10 {
+		t.Fatalf("the file has only %d chunks", count)
+	}
+
+	var fromFile []events.EventNumbered
+	for e, err := range flight.ReadFile[events.EventNumbered](path) {
+		tt.Check(t, err)
+		fromFile = append(fromFile, e)
+	}
+	tt.Equal(t, "events", len(fromFile), n)
+	tt.Equal(t, "events", fromFile, read[events.EventNumbered](t, data))
+
+	file := tt.Must(os.Open(tt.Write(t, t.TempDir(), "cut.jfr", string(data[:len(data)-1]))))
+	defer file.Close()
+	var last int64
+	var damage error
+	for e, err := range jfr.Events(file) {
+		if damage != nil || err == nil && e.Offset() <= last {
+			t.Fatalf("an event is out of place after offset %d", last)
+		}
+		if damage = err; err == nil {
+			last = e.Offset()
+		}
+	}
+	tt.Fails(t, damage, "cut short")
+}

@@ -1,0 +1,26 @@
+package verbose
+
+import (
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+)
+
+// runClock gives events the quick clock, as a recording does, until stop is called.
+// The system's takes a quarter of the time of a line.
+func runClock() (stop func()) {
+	buffer.StartClock()
+	quit := make(chan struct{})
+	go func() {
+		defer buffer.StopClock()
+		for ticks := time.Tick(buffer.ClockInterval); ; {
+			select {
+			case <-ticks:
+				buffer.SyncClock()
+			case <-quit:
+				return
+			}
+		}
+	}()
+	return func() { close(quit) }
+}
