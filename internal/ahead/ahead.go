@@ -17,7 +17,12 @@ func Start[T any](items iter.Seq[T]) (results <-chan T, stop func()) {
 			select {
 			case next <- item:
 			case <-stopped:
+			}
+			// Both may have been ready.
+			select {
+			case <-stopped:
 				return
+			default:
 			}
 		}
 	}()

@@ -6,22 +6,24 @@ import (
 )
 
 func TestLeavingALoopEndsTheWork(t *testing.T) {
-	ended, want := false, 0
-	for n := range Joined(func(yield func(int, error) bool) {
-		defer func() { ended = true }()
-		for n := 0; yield(n, nil); n++ {
-			continue
+	for last := range 100 {
+		made, want, ended := 0, 0, false
+		for n := range Joined(func(yield func(int, error) bool) {
+			for yield(made, nil) {
+				made++
+			}
+			ended = true
+		}) {
+			if n != want {
+				t.Errorf("got %d; want %d", n, want)
+			}
+			if want++; n == last {
+				break
+			}
 		}
-	}) {
-		if n != want {
-			t.Errorf("got %d; want %d", n, want)
+		if !ended || made > last+1 {
+			t.Fatalf("after item %d, the work reached item %d; ended is %v", last, made, ended)
 		}
-		if want++; want == 100 {
-			break
-		}
-	}
-	if !ended {
-		t.Error("the work goes on")
 	}
 }
 

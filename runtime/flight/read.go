@@ -19,6 +19,7 @@ import (
 //
 // Events and fields match by name, so a recording made before a field was added or
 // removed still reads. After an error, the caller may go on to what follows.
+// From a regular file, the next chunk is read while the loop's body runs.
 func Read[E any, P event.Loadable[E]](r io.Reader) iter.Seq2[E, error] {
 	return func(yield func(E, error) bool) {
 		var decoder event.Decoder
@@ -84,8 +85,7 @@ func inTimeOrder(r io.Reader, name string) iter.Seq2[[]timedEvent, error] {
 		var batch, inUse []timedEvent
 		var sorter radix.Sorter[timedEvent]
 		for c, damage := range jfr.Chunks(r) {
-			clear(batch) // which would keep an old chunk alive
-			if batch = batch[:0]; damage == nil {
+			if damage == nil {
 				for e, err := range c.Events() {
 					if damage = err; err == nil && e.Type.Name == name {
 						start, _ := e.Interval()
@@ -96,7 +96,8 @@ func inTimeOrder(r io.Reader, name string) iter.Seq2[[]timedEvent, error] {
 			if sorter.Sort(batch, func(e *timedEvent) int64 { return e.start }); !yield(batch, damage) {
 				return
 			}
-			batch, inUse = inUse, batch
+			clear(inUse) // which would keep an old chunk alive
+			batch, inUse = inUse[:0], batch
 		}
 	}
 }

@@ -9,10 +9,12 @@ import (
 // runClock gives events the quick clock, as a recording does, until stop is called.
 // The system's takes a quarter of the time of a line.
 func runClock() (stop func()) {
+	if buffer.TimeIsFake() {
+		return func() {}
+	}
 	buffer.StartClock()
 	quit := make(chan struct{})
 	go func() {
-		defer buffer.StopClock()
 		for ticks := time.Tick(buffer.ClockInterval); ; {
 			select {
 			case <-ticks:
@@ -22,5 +24,8 @@ func runClock() (stop func()) {
 			}
 		}
 	}()
-	return func() { close(quit) }
+	return func() {
+		quit <- struct{}{}
+		buffer.StopClock()
+	}
 }

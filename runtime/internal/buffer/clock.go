@@ -132,15 +132,20 @@ func StartClock() {
 	if clock.users++; clock.users > 1 {
 		return
 	}
-	// Time with no monotonic reading is the fake time of a testing/synctest bubble.
-	now := time.Now()
-	clock.useCounter = now != now.Round(0) && counterIsSteady()
+	clock.useCounter = !TimeIsFake() && counterIsSteady()
 	if clock.useCounter && clock.rate == 0 {
 		clock.last = readClocks()
 		time.Sleep(time.Millisecond)
 	}
 	tune()
 	started.Store(true)
+}
+
+// TimeIsFake reports whether the caller is in a testing/synctest bubble, whose time
+// has no monotonic reading.
+func TimeIsFake() bool {
+	now := time.Now()
+	return now == now.Round(0) //nolint:staticcheck // Equal would ignore the reading
 }
 
 // SyncClock corrects the clock's rate, and follows a step of the wall clock.

@@ -23,15 +23,16 @@ var hasQuickPath = hasQuickProcessor() && layoutHolds()
 // hasQuickProcessor reports whether the processor has PDEP and LZCNT, and is not
 // an AMD before Zen 3, which runs PDEP from microcode.
 func hasQuickProcessor() bool {
-	const bmi2, bulldozer, zen3 = 1 << 8, 0x15, 0x19
-	lastLeaf, _ := cpuid(0)
-	signature, _ := cpuid(1)
-	_, features := cpuid(7)
+	const bmi2, lzcnt, bulldozer, zen3 = 1 << 8, 1 << 5, 0x15, 0x19
+	lastLeaf, _, _ := cpuid(0)
+	signature, _, _ := cpuid(1)
+	_, features, _ := cpuid(7)
+	_, _, extended := cpuid(0x80000001)
 	family := signature>>8&0xf + signature>>20&0xff
-	return lastLeaf >= 7 && features&bmi2 != 0 && (family < bulldozer || family >= zen3)
+	return lastLeaf >= 7 && features&bmi2 != 0 && extended&lzcnt != 0 && (family < bulldozer || family >= zen3)
 }
 
-func cpuid(leaf uint32) (a, b uint32)
+func cpuid(leaf uint32) (a, b, c uint32)
 
 // The runtime's goroutine, thread and P, as runtime/runtime2.go lays them out in Go
 // 1.26 and 1.27.

@@ -264,11 +264,12 @@ TEXT ·currentG(SB), NOSPLIT, $0-8
 	MOVQ AX, ret+0(FP)
 	RET
 
-// func cpuid(leaf uint32) (a, b uint32)
-TEXT ·cpuid(SB), NOSPLIT, $0-16
+// func cpuid(leaf uint32) (a, b, c uint32)
+TEXT ·cpuid(SB), NOSPLIT, $0-20
 	MOVL leaf+0(FP), AX
 	XORL CX, CX
 	CPUID
 	MOVL AX, a+8(FP)
 	MOVL BX, b+12(FP)
+	MOVL CX, c+16(FP)
 	RET
