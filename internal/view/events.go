@@ -3,6 +3,7 @@ package view
 import (
 	"container/heap"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/eventgen/eventgen/internal/ahead"
@@ -143,6 +144,9 @@ func (in *Input) sortedChunks(files []*file) iter.Seq[[]event] {
 			stale := batch
 			batch = batch[:0]
 			in.selectFrom(c, func(e *event) bool {
+				if len(batch) == cap(batch) {
+					batch = slices.Grow(batch, 2*len(batch)) // append would copy five times as much
+				}
 				batch = append(batch, *e)
 				return true
 			})

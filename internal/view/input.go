@@ -159,10 +159,9 @@ type chunk struct {
 	*jfr.Chunk
 	file *file
 	// rendered and stacks remember pooled values by their jfr.Value.ID.
-	rendered map[int][]byte
+	rendered spellings
 	stacks   map[int]*stack
-	// cached is the size of rendered, and overflowed says that an event was cut.
-	cached     int
+	// overflowed says that an event was cut.
 	overflowed bool
 }
 

@@ -31,11 +31,7 @@ type walker struct {
 	marks int
 }
 
-const (
-	maxDepth = 1000
-	// maxRemembered bounds the spelt-out values that a chunk keeps.
-	maxRemembered = 16 << 20
-)
+const maxDepth = 1000
 
 // begin prepares for an event whose output starts at the end of b. No value that
 // is spelt out only once can reach the limit.
@@ -67,7 +63,7 @@ func (w *walker) appendValue(b []byte, v jfr.Value) []byte {
 		return w.appendStruct(b, v)
 	}
 	c := w.chunk
-	if known, ok := c.rendered[v.ID()]; ok {
+	if known := c.rendered.find(v.ID()); known != nil {
 		return append(b, known...)
 	}
 	if slices.Contains(w.path, v.ID()) {
@@ -77,11 +73,8 @@ func (w *walker) appendValue(b []byte, v jfr.Value) []byte {
 	w.path = append(w.path, v.ID())
 	b = w.appendStruct(b, v)
 	w.path = w.path[:len(w.path)-1]
-	if size := len(b) - start; w.marks == marks && c.cached+size <= maxRemembered {
-		if c.rendered == nil {
-			c.rendered = map[int][]byte{}
-		}
-		c.rendered[v.ID()], c.cached = slices.Clone(b[start:]), c.cached+size
+	if w.marks == marks {
+		c.rendered.remember(v.ID(), b[start:])
 	}
 	return b
 }

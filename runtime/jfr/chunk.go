@@ -198,35 +198,37 @@ func (c *Chunk) identify() {
 // Events returns the chunk's events in the order of the file, which is not that
 // of time. If the chunk is damaged, an *[Error] follows those that can be read.
 func (c *Chunk) Events() iter.Seq2[Event, error] {
-	return func(yield func(Event, error) bool) {
-		damage, sound := c.damage, c.sound.Load()
-		for pos := headerSize; pos < c.size; {
-			r, ok := c.frame(pos)
-			var t *Type
-			if r.id < uint64(len(c.eventTypes)) {
-				t = c.eventTypes[r.id]
-			} else if t = c.typeByID[r.id]; t != nil && !t.IsEvent() {
-				t = nil
-			}
-			switch {
-			case ok && t != nil && (sound || c.data.skipFields(t, r.body, r.end) <= r.end):
-				if !yield(Event{t, c, int32(r.start), int32(r.body)}, nil) {
-					return
-				}
-			case c.endsAt(r):
-				r.end = c.size
-			case !ok || r.id > checkpointID:
-				if damage == nil {
-					damage = c.errorAt(pos, unsound(r, t, ok))
-				}
-				r.end = c.resumeAfter(pos)
-			}
-			pos = r.end
+	return func(yield func(Event, error) bool) { c.walk(yield) }
+}
+
+// walk is Events, and reports whether yield wants more.
+func (c *Chunk) walk(yield func(Event, error) bool) bool {
+	damage, sound := c.damage, c.sound.Load()
+	for pos := headerSize; pos < c.size; {
+		r, ok := c.frame(pos)
+		var t *Type
+		if r.id < uint64(len(c.eventTypes)) {
+			t = c.eventTypes[r.id]
+		} else if t = c.typeByID[r.id]; t != nil && !t.IsEvent() {
+			t = nil
 		}
-		if c.sound.Store(damage == nil); damage != nil {
-			yield(Event{}, damage)
+		switch {
+		case ok && t != nil && (sound || c.data.skipFields(t, r.body, r.end) <= r.end):
+			if !yield(Event{t, c, int32(r.start), int32(r.body)}, nil) {
+				return false
+			}
+		case c.endsAt(r):
+			r.end = c.size
+		case !ok || r.id > checkpointID:
+			if damage == nil {
+				damage = c.errorAt(pos, unsound(r, t, ok))
+			}
+			r.end = c.resumeAfter(pos)
 		}
+		pos = r.end
 	}
+	c.sound.Store(damage == nil)
+	return damage == nil || yield(Event{}, damage)
 }
 
 // endsAt reports whether r is the pad after the last flush that the header

@@ -9,25 +9,15 @@ import (
 // This file turns bytes that have been found sound into values.
 
 // read returns the field at pos, and the position after it. It is a short way for
-// the usual field, which it takes without a call.
+// the usual field, which it passes over only once.
 func (f *Field) read(data span, pos int) (Value, int) {
-	word := binary.LittleEndian.Uint64(data[pos : pos+8])
 	if f.wire != wireVarint {
-		if f.wire == wireString && word&0x80ff == stringUTF8 {
-			return Value{f, 0, int32(pos), String}, pos + 2 + int(word>>8&0x7f)
+		if f.wire == wireString && data.isShortText(pos) {
+			return Value{f, 0, int32(pos), String}, pos + 2 + int(data[pos+1])
 		}
 		return f.at(pos), data.skipField(f, pos, f.chunk.size)
 	}
-	bits, end := word&0x7f, pos+1
-	switch {
-	case word&0x80 == 0:
-	case word&0x8000 == 0:
-		bits, end = bits|word>>1&0x3f80, pos+2
-	case word&moreBits == moreBits:
-		bits, end = gather(word)|uint64(data[pos+8])<<56, pos+9
-	default:
-		bits, end = gather(word), pos+varintSize(word)
-	}
+	bits, end := varint(data, pos)
 	if !f.Pooled {
 		return f.number(bits, pos), end
 	}
@@ -111,10 +101,6 @@ func (f *Field) text(pos int) Value {
 
 // text returns the sound string at pos as UTF-8.
 func (data span) text(pos int) []byte {
-	if data.isShortText(pos) {
-		end := pos + 2 + int(data[pos+1])
-		return data[pos+2 : end : end]
-	}
 	tag := data[pos]
 	if tag < stringUTF8 {
 		return nil

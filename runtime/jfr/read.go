@@ -38,27 +38,20 @@ func Events(r io.Reader) iter.Seq2[Event, error] {
 			chunks = ahead.Joined(checked(chunks))
 		}
 		for c, err := range chunks {
-			if err != nil {
-				if !yield(Event{}, err) {
-					return
-				}
-				continue
-			}
-			for e, err := range c.Events() {
-				if !yield(e, err) {
-					return
-				}
+			if err != nil && !yield(Event{}, err) || err == nil && !c.walk(yield) {
+				return
 			}
 		}
 	}
 }
 
-// checked walks each chunk once, which makes the next walk quicker.
+// checked walks each chunk once, which makes the next walk quicker. It leaves out the
+// first, for which the caller is waiting.
 func checked(chunks iter.Seq2[*Chunk, error]) iter.Seq2[*Chunk, error] {
 	return func(yield func(*Chunk, error) bool) {
 		for c, err := range chunks {
-			if err == nil {
-				c.Events()(func(Event, error) bool { return true })
+			if err == nil && c.offset > 0 {
+				c.walk(func(Event, error) bool { return true })
 			}
 			if !yield(c, err) {
 				return

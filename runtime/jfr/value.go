@@ -1,6 +1,7 @@
 package jfr
 
 import (
+	"encoding/binary"
 	"iter"
 	"math"
 	"strconv"
@@ -131,6 +132,10 @@ func (v Value) Text() string { return string(v.Bytes()) }
 // caller must not change the result.
 func (v Value) Bytes() []byte {
 	switch {
+	case v.kind == String && v.field.chunk.data.isShortText(int(v.pos)):
+		data, start := v.field.chunk.data, int(v.pos)+2
+		end := start + int(data[start-1])
+		return data[start:end:end]
 	case v.kind == String:
 		return v.field.chunk.data.text(int(v.pos))
 	case v.kind == Array && v.field.Type.wire == wireByte && !v.field.Pooled:
@@ -166,9 +171,18 @@ func (v Value) Fields() iter.Seq2[*Field, Value] {
 		}
 		data, fields, pos := v.field.chunk.data, v.field.Type.Fields, int(v.pos)
 		for i := range fields {
-			f := &fields[i]
-			value, next := f.read(data, pos)
-			if pos = next; !yield(f, value) {
+			// Small numbers, which no sign or width changes, are read without a call.
+			f, opening := &fields[i], uint64(binary.LittleEndian.Uint16(data[pos:pos+2]))
+			value := Value{f, opening & 0x7f, int32(pos), f.kind}
+			switch {
+			case f.wire != wireVarint || f.Pooled || opening&0x8080 == 0x8080:
+				value, pos = f.read(data, pos)
+			case opening&0x80 == 0:
+				pos++
+			default:
+				value.bits, pos = value.bits|opening>>1&0x3f80, pos+2
+			}
+			if !yield(f, value) {
 				return
 			}
 		}
