@@ -38,7 +38,10 @@ type peer struct {
 }
 
 func newPeer() *peer {
-	cmd := exec.Command(filepath.Join(jdk(), "java"), "-XX:FlightRecorderOptions:memorysize=64m,repository="+scratch, "-Xlog:disable", "-cp", scratch, "Peer")
+	// Warnings must stay off stdout. With -Xlog:disable alone, JFR takes every level
+	// to be on, and spends a thread on formatting each event that it writes to disk.
+	cmd := exec.Command(filepath.Join(jdk(), "java"), "-XX:FlightRecorderOptions:memorysize=64m,repository="+scratch,
+		"-Xlog:disable", "-Xlog:all=warning:stderr", "-cp", scratch, "Peer")
 	cmd.Stderr = os.Stderr
 	p := &peer{cmd, must(cmd.StdinPipe()), bufio.NewReader(must(cmd.StdoutPipe()))}
 	check(cmd.Start())
