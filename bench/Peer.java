@@ -185,11 +185,11 @@ public class Peer {
             case "start" -> {
                 Recording r = new Recording();
                 r.setToDisk(words.length > 1);
-                if (words.length > 1) r.setDestination(Path.of(words[1]));
                 r.start();
                 recordings.push(r);
             }
-            case "stop" -> { try (Recording r = recordings.pop()) { r.stop(); } }
+            case "stop" -> recordings.peek().stop();
+            case "close" -> { try (Recording r = recordings.pop()) { if (words.length > 1) r.dump(Path.of(words[1])); } }
             case "instant" -> instants(n[0]);
             case "negative" -> negatives(n[0]);
             case "text" -> texts(n[0], n[1], n[2]);

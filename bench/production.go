@@ -27,41 +27,45 @@ func productionSuite() {
 		work()
 		stop()
 	}
-	theirs := func(command string, n int) (result float64) {
-		p.ask("start", path)
-		_, result = p.ask(command, n)
-		p.ask("stop")
-		return result
+	// Both times reach from the start until the last event is on disk. JFR then copies
+	// its chunks into one file, which is left out.
+	theirs := func(command string, n int) (took, result float64) {
+		took = seconds(func() {
+			p.ask("start disk")
+			_, result = p.ask(command, n)
+			p.ask("stop")
+		})
+		p.ask("close", path)
+		return took, result
 	}
-	// JFR drops events under overload, so only those in the file count. Its Stop copies
-	// the file, so that is left out of its time.
 	const n = 30_000_000
 	theirs("twice", n)
 	takeEvents(path)
-	ourRate := median(3, func() float64 {
+	leastShare := 1.0 // JFR drops events under overload, so only those in the file count
+	ourRate, theirRate := medians(11, func() float64 {
 		took := seconds(func() { ours(func() { commitTwice(n) }) })
 		if takeEvents(path) != n {
 			panic("events were lost")
 		}
 		return n / took
+	}, func() float64 {
+		took, _ := theirs("twice", n)
+		kept := takeEvents(path)
+		leastShare = min(leastShare, kept/n)
+		return kept / took
 	})
-	var share float64
-	theirRate := median(3, func() float64 {
-		p.ask("start", path)
-		c, _ := p.ask("twice", n)
-		p.ask("stop")
-		share = takeEvents(path) / n
-		return share * n / c.wall * 1e9
-	})
-	row("Sustained, from two goroutines", figure(ourRate/1e6)+" million/s, none lost", fmt.Sprintf("%s million/s for JFR, %.0f%% lost", figure(theirRate/1e6), 100*(1-share)),
+	row("Sustained, from two goroutines", figure(ourRate/1e6)+" million/s, none lost", fmt.Sprintf("%s million/s for JFR, up to %.0f%% lost", figure(theirRate/1e6), 100*(1-leastShare)),
 		figure(ourRate/theirRate), atLeast(ourRate/theirRate, 2))
 
-	ourTail := median(3, func() (tail float64) {
+	ourTail, theirTail := medians(5, func() (tail float64) {
 		ours(func() { tail = paced(3_000_000) })
 		takeEvents(path)
 		return tail
+	}, func() float64 {
+		_, tail := theirs("paced", 3_000_000)
+		takeEvents(path)
+		return tail
 	})
-	theirTail := median(5, func() float64 { return theirs("paced", 3_000_000) })
 	row("p99.9 at a million events a second, with the clock's own cost", figure(ourTail)+" ns", figure(theirTail)+" ns for JFR", figure(ourTail/theirTail), atMost(ourTail/theirTail, 1))
 	p.close()
 
