@@ -24,7 +24,7 @@ type dirStore struct {
 
 func (s *dirStore) folder() folder { return folder{s.options.Dir, s.options.FileMode} }
 
-func (s *dirStore) open(start int64, begin func(jfr.File, int64) (*jfr.LiveChunk, error)) (*jfr.LiveChunk, error) {
+func (s *dirStore) open(start int64, begin func(*os.File, int64) (*jfr.LiveChunk, error)) (*jfr.LiveChunk, error) {
 	if !s.recovered {
 		s.recovered = true
 		s.folder().recoverCrashes()

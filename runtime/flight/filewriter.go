@@ -3,9 +3,12 @@ package flight
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
@@ -19,6 +22,7 @@ type fileWriter struct {
 	live       *jfr.LiveChunk
 	chunk      *chunk
 	since      int64 // when the chunk before it ended
+	began      int64
 	payload    int64 // bytes of events and constants
 	events     uint64
 	introduced bool
@@ -46,11 +50,18 @@ func (w *fileWriter) open() error {
 	}
 	w.chunk.declare()
 	start := max(w.since+1, buffer.UnixNow())
-	live, err := w.store.open(start, func(file jfr.File, base int64) (*jfr.LiveChunk, error) {
+	// Only at such a rate is it worth taking disk space before it is needed.
+	racing := w.lastSize >= w.r.options.ChunkSize && start-w.began < int64(time.Second)
+	live, err := w.store.open(start, func(file *os.File, base int64) (*jfr.LiveChunk, error) {
+		var target jfr.File = file
 		if w.r.options.wrapFile != nil {
-			file = w.r.options.wrapFile(file)
+			target = w.r.options.wrapFile(file)
 		}
-		return jfr.OpenChunk(file, base, room, start, w.chunk.metadata())
+		live, err := jfr.OpenChunk(target, base, room, start, w.chunk.metadata())
+		if err == nil && racing {
+			disk.Allocate(file, base, room)
+		}
+		return live, err
 	})
 	if err != nil {
 		return err
@@ -58,7 +69,7 @@ func (w *fileWriter) open() error {
 	if w.since == 0 {
 		w.since = start
 	}
-	w.live, w.payload, w.events, w.committed = live, 0, 0, 0
+	w.live, w.began, w.payload, w.events, w.committed = live, start, 0, 0, 0
 	w.introduced, w.newTypes, w.told.change = false, false, 0
 	w.count(func(t *tally) { t.chunks++ })
 	return nil

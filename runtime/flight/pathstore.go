@@ -22,7 +22,7 @@ type pathStore struct {
 	recent []finishedChunk
 }
 
-func (s *pathStore) open(_ int64, begin func(jfr.File, int64) (*jfr.LiveChunk, error)) (*jfr.LiveChunk, error) {
+func (s *pathStore) open(_ int64, begin func(*os.File, int64) (*jfr.LiveChunk, error)) (*jfr.LiveChunk, error) {
 	if s.file == nil {
 		file, err := disk.Claim(s.options.Path, s.options.FileMode)
 		if err != nil {

@@ -2,6 +2,7 @@ package flight
 
 import (
 	"io"
+	"os"
 	"slices"
 
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -10,7 +11,7 @@ import (
 // A store decides which file each chunk goes to.
 type store interface {
 	// open has begin start a chunk at the end of a file.
-	open(start int64, begin func(file jfr.File, base int64) (*jfr.LiveChunk, error)) (*jfr.LiveChunk, error)
+	open(start int64, begin func(file *os.File, base int64) (*jfr.LiveChunk, error)) (*jfr.LiveChunk, error)
 	// finish follows the end of a chunk, which left the file with the given size.
 	finish(size int64, events uint64, crash bool) error
 	// prune deletes what is too old or too much.

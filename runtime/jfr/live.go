@@ -37,7 +37,7 @@ const (
 )
 
 // OpenChunk appends a chunk to a file of base bytes and reserves room for it.
-// The room takes no disk space until it is used, and grows when it runs out.
+// The room is a hole in the file, and grows when it runs out.
 func OpenChunk(file File, base, room, start int64, metadata []byte) (*LiveChunk, error) {
 	c := &LiveChunk{file: file, base: base, header: newHeader(start)}
 	c.header.metadata = headerSize

@@ -242,6 +242,17 @@ func (b *Buffer) IsHalfFull() bool {
 	return b.fullBytes+b.openBytes >= b.config.Size/2
 }
 
+// yieldToReader offers the P to a reader that is behind, and may only lack one. That
+// costs less than filling the buffer and waiting, which leaves processors idle. After
+// a stall, commits must not be held up again.
+//
+//go:norace
+func (b *Buffer) yieldToReader() {
+	if b.config.Policy == Wait && !b.stalled.Load() && !b.closed.Load() && b.IsHalfFull() {
+		runtime.Gosched()
+	}
+}
+
 // Signal makes the buffer Ready.
 //
 //go:norace

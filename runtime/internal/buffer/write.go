@@ -52,6 +52,7 @@ func (b *Buffer) write(h *Header, fields []Field) {
 	showSync()
 	if !written {
 		b.writeToNewBlock(h, fields)
+		b.yieldToReader()
 	}
 }
 
