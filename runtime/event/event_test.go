@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -215,15 +216,21 @@ func TestCommitsDoNotAllocate(t *testing.T) {
 		"context": func() { var e events.EventTraced; e.SetContext(ctx); e.Commit() },
 		"intern":  func() { events.InternTenant(events.Tenant{Name: "acme"}) },
 	}
+	const tries = 4
 	check := func(when string) {
 		for name, commit := range commits {
-			// The average is rounded down, so a rare allocation needs the whole run in one call.
-			if n := testing.AllocsPerRun(1, func() {
-				for range 10_000 {
-					commit()
-				}
-			}); n > 10 {
-				t.Errorf("%s: 10,000 commits %s allocate %v times", name, when, n)
+			// The count is the whole process's, and a stack allocates when it is first seen, so
+			// the quietest try counts. AllocsPerRun rounds down, so each is one long run.
+			var counts [tries]float64
+			for i := range counts {
+				counts[i] = testing.AllocsPerRun(1, func() {
+					for range 10_000 {
+						commit()
+					}
+				})
+			}
+			if slices.Min(counts[:]) > 0 {
+				t.Errorf("%s: runs of 10,000 commits %s allocate %v times", name, when, counts)
 			}
 		}
 	}
@@ -232,6 +239,6 @@ func TestCommitsDoNotAllocate(t *testing.T) {
 	defer events.HookWork(func(e events.EventWork) { hooked += len(e.GetName()) })()
 	defer events.HookArrays(func(e events.EventArrays) { hooked += len(e.GetLongs()) })()
 	check("with hooks")
-	tt.Equal(t, "what the hooks saw", hooked, 20_000*1002)
+	tt.Equal(t, "what the hooks saw", hooked, tries*20_000*1002)
 	runtime.KeepAlive(tenant)
 }
