@@ -63,7 +63,7 @@ func record(t testing.TB, options flight.Options, commit func()) []byte {
 
 func open(data []byte) *Input { return tt.Must(Open([]string{"-"}, bytes.NewReader(data), &Filter{})) }
 
-func TestManyChunksPrintEachEventOnceAndInOrder(t *testing.T) {
+func TestManyChunksPrintEachEventOnceAndEachChunkInOrder(t *testing.T) {
 	const n = 30_000
 	data := record(t, flight.Options{ChunkSize: 16 << 10, MaxSize: 1 << 20}, func() {
 		for i := range int64(n) {
@@ -73,18 +73,20 @@ func TestManyChunksPrintEachEventOnceAndInOrder(t *testing.T) {
 			e.Commit()
 		}
 	})
-	next, chunks := int64(0), map[*jfr.Chunk]bool{}
+	// A goroutine that changes its P leaves a block behind, which may land in a later chunk.
+	seen, lastOf := map[int64]bool{}, map[*jfr.Chunk]int64{}
 	for e := range open(data).inTimeOrder() {
 		if e.Type.Name != "test.Numbered" {
 			continue
 		}
-		if chunks[e.Chunk()] = true; e.Field("n").Int() != next {
-			t.Fatalf("got event %d; want %d", e.Field("n").Int(), next)
+		i := e.Field("n").Int()
+		if seen[i] || i < lastOf[e.Chunk()] {
+			t.Fatalf("event %d comes twice, or after %d", i, lastOf[e.Chunk()])
 		}
-		next++
+		seen[i], lastOf[e.Chunk()] = true, i
 	}
-	if next != n || len(chunks) < 5 {
-		t.Errorf("%d events in %d chunks", next, len(chunks))
+	if len(seen) != n || len(lastOf) < 5 {
+		t.Errorf("%d events in %d chunks", len(seen), len(lastOf))
 	}
 }
 
