@@ -177,3 +177,12 @@ func TestWhatDumpsRepeatCountsOnce(t *testing.T) {
 		tt.Equal(t, "losses", summary.Lost, map[string]uint64{"event too large": 1})
 	}
 }
+
+func TestAPercentSignSuitsPercentagesAndArraysOfThem(t *testing.T) {
+	for annotation, suits := range map[string]bool{"jdk.jfr.Percentage": true, jfr.ElementSpace + "Percentage": true, "jdk.jfr.Frequency": false} {
+		field := &jfr.Field{Type: &jfr.Type{Name: "float"}, Annotations: jfr.Annotations{{Type: &jfr.Type{Name: annotation}}}}
+		if _, err := compareNumber("5%", field); (err == nil) != suits {
+			t.Errorf("with %s, the error is %v", annotation, err)
+		}
+	}
+}

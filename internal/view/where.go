@@ -198,7 +198,8 @@ func enumText(t *jfr.Type, value string) (string, error) {
 }
 
 func compareNumber(text string, field *jfr.Field) (func(jfr.Value) int, error) {
-	if percent, ok := strings.CutSuffix(text, "%"); ok && field.Annotations.Has("jdk.jfr.Percentage") {
+	_, isPercentage := field.Meaning("Percentage")
+	if percent, ok := strings.CutSuffix(text, "%"); ok && isPercentage {
 		text = percent + "e-2"
 	}
 	base := 10
