@@ -189,7 +189,7 @@ public class Peer {
                 recordings.push(r);
             }
             case "stop" -> recordings.peek().stop();
-            case "close" -> { try (Recording r = recordings.pop()) { if (words.length > 1) r.dump(Path.of(words[1])); } }
+            case "close" -> { try (Recording r = recordings.pop()) { r.dump(Path.of(words[1])); } }
             case "instant" -> instants(n[0]);
             case "negative" -> negatives(n[0]);
             case "text" -> texts(n[0], n[1], n[2]);

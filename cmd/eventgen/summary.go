@@ -30,7 +30,7 @@ eventgen summary --json --by @labels.pod replica-*.jfr`,
 				return err
 			}
 			stop := showProgress(in)
-			summary := view.Summarize(in, append(*by, "")[0])
+			summary := view.Summarize(in, cmp.Or(*by...))
 			stop()
 			switch {
 			case !in.Readable() || summary.Events == 0 && in.Unmatched() != nil:

@@ -84,7 +84,7 @@ func (o Options) Kind() string {
 	return jfr.InMemory
 }
 
-func (o *Options) onDisk() bool { return o.Path != "" || o.Dir != "" }
+func (o *Options) onDisk() bool { return o.Kind() != jfr.InMemory }
 
 func (o *Options) check() error {
 	labels := len(o.Name)

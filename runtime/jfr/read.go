@@ -38,7 +38,11 @@ func Events(r io.Reader) iter.Seq2[Event, error] {
 			chunks = ahead.Joined(checked(chunks))
 		}
 		for c, err := range chunks {
-			if err != nil && !yield(Event{}, err) || err == nil && !c.walk(yield) {
+			if err != nil {
+				if !yield(Event{}, err) {
+					return
+				}
+			} else if !c.walk(yield) {
 				return
 			}
 		}
