@@ -34,8 +34,7 @@ func hasQuickProcessor() bool {
 
 func cpuid(leaf uint32) (a, b, c uint32)
 
-// The runtime's goroutine, thread and P, as runtime/runtime2.go lays them out in Go
-// 1.26 and 1.27.
+// The runtime's goroutine, thread and P, as runtime/runtime2.go lays them out in Go 1.27.
 type (
 	runtimeG struct {
 		_  [48]byte
