@@ -43,13 +43,13 @@ func commitSuite() {
 	}
 }
 
-var gate uint32
+var gate atomic.Uint32
 
 // loadAndBranch and askDisabled ask four times in a round, so that they time the
 // question rather than the loop's alignment.
 func loadAndBranch(n int) {
 	for range n / 4 {
-		if atomic.LoadUint32(&gate) != 0 || atomic.LoadUint32(&gate) != 0 || atomic.LoadUint32(&gate) != 0 || atomic.LoadUint32(&gate) != 0 { //nolint:staticcheck // each load counts
+		if gate.Load() != 0 || gate.Load() != 0 || gate.Load() != 0 || gate.Load() != 0 { //nolint:staticcheck // each load counts
 			commitEmpty(1)
 		}
 	}

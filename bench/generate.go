@@ -60,11 +60,11 @@ func generateSuite() {
 		execute(dir, "go", "build", "-ldflags=-s -w", "-o", "program")
 		return float64(must(os.Stat(filepath.Join(dir, "program"))).Size())
 	}
-	var commits string
+	var commits strings.Builder
 	for _, e := range events {
-		commits += "new(events." + golang.EventName(e) + ").Commit();"
+		commits.WriteString("new(events." + golang.EventName(e) + ").Commit();")
 	}
-	without, unused, used := sizeOf("", ""), sizeOf(`_ "scratch/events"`, ""), sizeOf(`"scratch/events"`, commits)
+	without, unused, used := sizeOf("", ""), sizeOf(`_ "scratch/events"`, ""), sizeOf(`"scratch/events"`, commits.String())
 	write(filepath.Join(out, "changed.go"), "package events\nconst Changed = `"+dir+"`\n")
 	compile, _ := execute(dir, "go", "build", "./events")
 

@@ -48,7 +48,7 @@ func (r *resolver) counters(nodes []*node, events register) {
 		return
 	}
 	e := &Event{
-		Decl:     Decl{Pos: nodes[0].pos, Name: countersEvent, Description: "The values of the catalog's counters."},
+		Pos: nodes[0].pos, Name: countersEvent, Description: "The values of the catalog's counters.",
 		FullName: r.catalog.Namespace + "." + countersEvent, Category: []string{countersEvent}, Periodic: true,
 		Settings: []Setting{{setting.Enabled, "true"}, {setting.Period, "1 s"}},
 	}

@@ -30,8 +30,8 @@ func (r *resolver) event(n *node) *Event {
 
 	if e.Context {
 		e.Fields = []*Field{
-			{Decl: Decl{Pos: n.at("context"), Name: "traceId", Label: "Trace Id"}, Base: TraceID},
-			{Decl: Decl{Pos: n.at("context"), Name: "spanId", Label: "Span Id"}, Base: SpanID},
+			{Pos: n.at("context"), Name: "traceId", Label: "Trace Id", Base: TraceID},
+			{Pos: n.at("context"), Name: "spanId", Label: "Span Id", Base: SpanID},
 		}
 	}
 	for _, f := range r.fields(n) {

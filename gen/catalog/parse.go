@@ -283,7 +283,7 @@ func (p *parser) attributes(e *etree.Element, n *node) {
 			n.attributes = append(n.attributes, attribute{a.Key, tidy(a.Value), i})
 		}
 	}
-	var hints string
+	var hints strings.Builder
 	var places []xmlfile.AttributePos
 	if len(unknown) > 0 {
 		places = n.pos.Attributes()
@@ -294,12 +294,12 @@ func (p *parser) attributes(e *etree.Element, n *node) {
 		if meant := mistakenAttributes[key]; n.spec.attribute(meant) != nil {
 			hint = fmt.Sprintf(": did you mean %q?", meant)
 		}
-		hints += hint
+		hints.WriteString(hint)
 		p.fail(n, places[i].Name, "unknown attribute %s of <%s>%s", quote(key), e.Tag, hint)
 	}
 	for _, spec := range n.spec.attributes {
 		switch value := n.get(spec.name); {
-		case spec.required && value == "" && !strings.Contains(hints, quote(spec.name)):
+		case spec.required && value == "" && !strings.Contains(hints.String(), quote(spec.name)):
 			p.fail(n, n.at(spec.name), "<%s> needs a %s", e.Tag, spec.name)
 		case spec.kind == flag && n.find(spec.name) != nil && n.flag(spec.name, true) != n.flag(spec.name, false):
 			p.fail(n, n.at(spec.name), `%s is %s; it must be "true" or "false"`, spec.name, quote(value))

@@ -11,9 +11,9 @@ type Path []*Field
 
 // The fields that an event has without declaring them. A path may be one of these.
 var (
-	StartTime = &Field{Decl: Decl{Name: "startTime"}, Base: Long, Content: ContentType{Annotations: []Annotation{{"Timestamp", "TICKS"}}}}
-	Duration  = &Field{Decl: Decl{Name: "duration"}, Base: Long, Content: ContentType{Annotations: []Annotation{{"Timespan", "TICKS"}}}}
-	Goroutine = &Field{Decl: Decl{Name: "eventThread"}, Base: Long, Unsigned: true}
+	StartTime = &Field{Name: "startTime", Base: Long, Content: ContentType{Annotations: []Annotation{{"Timestamp", "TICKS"}}}}
+	Duration  = &Field{Name: "duration", Base: Long, Content: ContentType{Annotations: []Annotation{{"Timespan", "TICKS"}}}}
+	Goroutine = &Field{Name: "eventThread", Base: Long, Unsigned: true}
 )
 
 // Last returns the field that holds the value.

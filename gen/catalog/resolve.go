@@ -26,7 +26,7 @@ type resolver struct {
 
 func resolve(path string, data []byte, prelude *resolver) *resolver {
 	r := &resolver{
-		parser: parser{done: map[string]bool{}}, prelude: prelude,
+		done: map[string]bool{}, prelude: prelude,
 		primitives: map[string]Field{}, contentTypes: map[string]ContentType{},
 		types: map[string]*Type{}, relations: map[string]*Relation{},
 		javaNames: map[string]*node{}, typeNames: register{}, fieldNodes: map[*Field]*node{}, eventNodes: map[*Event]*node{},
@@ -242,7 +242,7 @@ func (r *resolver) defineType(t *Type, n *node) {
 	case !t.IsEnum() && len(t.Fields) == 0:
 		r.fail(n, n.pos, "a type needs a <Field>, or <Value> elements to be an enum")
 	case t.IsEnum() && len(t.Fields) == 0:
-		t.Fields = []*Field{{Decl: Decl{Pos: n.pos, Name: "value"}, Base: String}}
+		t.Fields = []*Field{{Pos: n.pos, Name: "value", Base: String}}
 	case t.IsEnum() && (len(t.Fields) > 1 || t.Fields[0].Base != String || t.Fields[0].Array):
 		r.fail(n, t.Fields[0].Pos, "an enum has no field, or a single one of type string")
 	}

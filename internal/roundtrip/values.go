@@ -103,9 +103,9 @@ func (g *generator) plain(f *catalog.Field, v reflect.Value) {
 
 func (g *generator) text() string {
 	pieces := []string{"", "a", "word ", "<&\"'>", "\n\t\x01", "é", "日本語", "😀", strings.Repeat("long ", 40)}
-	var text string
+	var text strings.Builder
 	for range g.IntN(4) {
-		text += pieces[g.IntN(len(pieces))]
+		text.WriteString(pieces[g.IntN(len(pieces))])
 	}
-	return text
+	return text.String()
 }

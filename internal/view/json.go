@@ -17,7 +17,7 @@ type jsonPrinter struct {
 }
 
 func newJSONPrinter(in *Input) *jsonPrinter {
-	return &jsonPrinter{walker: walker{notation: jsonNotation{}, in: in}}
+	return &jsonPrinter{notation: jsonNotation{}, in: in}
 }
 
 func (p *jsonPrinter) appendEvent(b []byte, e *event) []byte {

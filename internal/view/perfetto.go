@@ -17,7 +17,7 @@ import (
 // ExportPerfetto writes a timeline in the Trace Event format. A recording is a
 // process, and a goroutine a track. Events with no goroutine go on their type's.
 func ExportPerfetto(w io.Writer, in *Input) error {
-	t := &timeline{walker: walker{notation: jsonNotation{}, in: in}, processes: map[string]int{}, tracks: map[trackKey]*track{}}
+	t := &timeline{notation: jsonNotation{}, in: in, processes: map[string]int{}, tracks: map[trackKey]*track{}}
 	if _, err := io.WriteString(w, `{"displayTimeUnit":"ns","traceEvents":[`); err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func Summarize(in *Input, by string) *Summary {
 }
 
 func newSummarizer(in *Input) *summarizer {
-	return &summarizer{walker: walker{notation: textNotation{}, in: in}, from: math.MaxInt64, to: math.MinInt64}
+	return &summarizer{notation: textNotation{}, in: in, from: math.MaxInt64, to: math.MinInt64}
 }
 
 // slot returns the element for a class in a list that grows as needed.

@@ -16,7 +16,7 @@ type textPrinter struct {
 }
 
 func newTextPrinter(in *Input) *textPrinter {
-	return &textPrinter{walker: walker{notation: textNotation{}, in: in}}
+	return &textPrinter{notation: textNotation{}, in: in}
 }
 
 func (p *textPrinter) appendEvent(b []byte, e *event) []byte {
