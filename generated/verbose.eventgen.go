@@ -7,7 +7,7 @@ import "github.com/eventgen/eventgen/runtime/verbose"
 // VerboseClassUnload returns the template of EventClassUnload, for
 // verbose.Open.
 func VerboseClassUnload() *verbose.Event[EventClassUnload] {
-	return &verbose.Event[EventClassUnload]{Template: verbose.Template[EventClassUnload]{
+	return &verbose.Event[EventClassUnload]{
 		Type:  &typeOfEventClassUnload,
 		Hook:  HookClassUnload,
 		Cycle: verbose.Alone,
@@ -22,13 +22,13 @@ func VerboseClassUnload() *verbose.Event[EventClassUnload] {
 			w.Uint(e.address, 16, 16, '0')
 			w.Literal("]")
 		},
-	}}
+	}
 }
 
 // VerboseConcurrentKickoff returns the template of EventConcurrentKickoff, for
 // verbose.Open.
 func VerboseConcurrentKickoff() *verbose.Event[EventConcurrentKickoff] {
-	return &verbose.Event[EventConcurrentKickoff]{Template: verbose.Template[EventConcurrentKickoff]{
+	return &verbose.Event[EventConcurrentKickoff]{
 		Type:  &typeOfEventConcurrentKickoff,
 		Hook:  HookConcurrentKickoff,
 		Cycle: verbose.Alone,
@@ -57,5 +57,5 @@ func VerboseConcurrentKickoff() *verbose.Event[EventConcurrentKickoff] {
 			w.Uint(e.kickOffThreshold, 10, 0, ' ')
 			w.Literal("\" />\n</con>")
 		},
-	}}
+	}
 }

@@ -6,7 +6,7 @@ import "github.com/eventgen/eventgen/runtime/verbose"
 
 // VerboseLine returns the template of EventLine, for verbose.Open.
 func VerboseLine() *verbose.Event[EventLine] {
-	return &verbose.Event[EventLine]{Template: verbose.Template[EventLine]{
+	return &verbose.Event[EventLine]{
 		Type:  &typeOfEventLine,
 		Hook:  HookLine,
 		Cycle: verbose.Alone,
@@ -22,5 +22,5 @@ func VerboseLine() *verbose.Event[EventLine] {
 			w.Literal(" text=")
 			w.Text(e.text)
 		},
-	}}
+	}
 }

@@ -31,7 +31,7 @@ func (x eventEmitter) template() {
 	}
 	x.declare(templateName(x.event) + " returns the template of " + x.name + ", for verbose.Open.").
 		Func().Id(templateName(x.event)).Params().Op("*").Add(generic("Event")).
-		Block(jen.Return(jen.Op("&").Add(generic("Event")).Values(jen.Id("Template").Op(":").Add(generic("Template")).Custom(lines("{", "}"), m...))))
+		Block(jen.Return(jen.Op("&").Add(generic("Event")).Custom(lines("{", "}"), m...)))
 }
 
 func write(method string, arguments ...jen.Code) *jen.Statement {

@@ -9,7 +9,7 @@ import (
 
 // VerboseMaybe returns the template of EventMaybe, for verbose.Open.
 func VerboseMaybe() *verbose.Event[EventMaybe] {
-	return &verbose.Event[EventMaybe]{Template: verbose.Template[EventMaybe]{
+	return &verbose.Event[EventMaybe]{
 		Type:  &typeOfEventMaybe,
 		Hook:  HookMaybe,
 		Cycle: verbose.Alone,
@@ -52,12 +52,12 @@ func VerboseMaybe() *verbose.Event[EventMaybe] {
 			}
 			w.Literal("</maybe>")
 		},
-	}}
+	}
 }
 
 // VerboseFormats returns the template of EventFormats, for verbose.Open.
 func VerboseFormats() *verbose.Event[EventFormats] {
-	return &verbose.Event[EventFormats]{Template: verbose.Template[EventFormats]{
+	return &verbose.Event[EventFormats]{
 		Type:  &typeOfEventFormats,
 		Hook:  HookFormats,
 		Cycle: verbose.Alone,
@@ -124,21 +124,21 @@ func VerboseFormats() *verbose.Event[EventFormats] {
 			w.Literal(" ")
 			w.Time(e.StartTime(), "2006")
 		},
-	}}
+	}
 }
 
 // VerboseCycleStart returns the template of EventCycleStart, for verbose.Open.
 func VerboseCycleStart() *verbose.Event[EventCycleStart] {
-	return &verbose.Event[EventCycleStart]{Template: verbose.Template[EventCycleStart]{
+	return &verbose.Event[EventCycleStart]{
 		Type:  &typeOfEventCycleStart,
 		Hook:  HookCycleStart,
 		Cycle: verbose.Join,
-	}}
+	}
 }
 
 // VerboseCycleStep returns the template of EventCycleStep, for verbose.Open.
 func VerboseCycleStep() *verbose.Event[EventCycleStep] {
-	return &verbose.Event[EventCycleStep]{Template: verbose.Template[EventCycleStep]{
+	return &verbose.Event[EventCycleStep]{
 		Type:  &typeOfEventCycleStep,
 		Hook:  HookCycleStep,
 		Cycle: verbose.Join,
@@ -148,12 +148,12 @@ func VerboseCycleStep() *verbose.Event[EventCycleStep] {
 			w.Text(e.name)
 			w.Literal("\" />")
 		},
-	}}
+	}
 }
 
 // VerboseCycleEnd returns the template of EventCycleEnd, for verbose.Open.
 func VerboseCycleEnd() *verbose.Event[EventCycleEnd] {
-	return &verbose.Event[EventCycleEnd]{Template: verbose.Template[EventCycleEnd]{
+	return &verbose.Event[EventCycleEnd]{
 		Type:  &typeOfEventCycleEnd,
 		Hook:  HookCycleEnd,
 		Cycle: verbose.End,
@@ -169,5 +169,5 @@ func VerboseCycleEnd() *verbose.Event[EventCycleEnd] {
 			}
 			w.Literal(" />")
 		},
-	}}
+	}
 }
