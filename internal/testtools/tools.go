@@ -10,6 +10,7 @@ package testtools
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -18,7 +19,9 @@ import (
 	"reflect"
 	"runtime"
 	"runtime/debug"
+	"runtime/pprof"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -204,5 +207,20 @@ func Equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s:\ngot  %.2000s\nwant %.2000s", what, fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want))
+	}
+}
+
+// NoLeaks fails the test if a goroutine that the function starts, or that those
+// start, is left blocked for good.
+func NoLeaks(t *testing.T, work func()) {
+	t.Helper()
+	pprof.Do(t.Context(), pprof.Labels("test", t.Name()), func(context.Context) { work() })
+	time.Sleep(20 * time.Millisecond) // a goroutine shows as leaked only once it has blocked
+	var profile strings.Builder
+	Check(t, pprof.Lookup("goroutineleak").WriteTo(&profile, 1))
+	for stack := range strings.SplitSeq(profile.String(), "\n\n") {
+		if strings.Contains(stack, strconv.Quote(t.Name())) {
+			t.Error("a goroutine has leaked:\n" + stack)
+		}
 	}
 }

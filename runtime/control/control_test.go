@@ -22,9 +22,9 @@ import (
 type client func(request, body string, header ...string) string
 
 func serve(t *testing.T, options control.Options) client {
-	server := httptest.NewServer(http.StripPrefix("/debug/flight/", control.Handler(options)))
+	server := httptest.NewTestServer(t, http.StripPrefix("/debug/flight/", control.Handler(options)))
+	connection := server.Client()
 	t.Cleanup(func() {
-		server.Close()
 		for _, rec := range flight.Recordings() {
 			tt.Check(t, rec.Stop())
 		}
@@ -35,7 +35,7 @@ func serve(t *testing.T, options control.Options) client {
 		if len(header) > 0 {
 			r.Header.Set(header[0], header[1])
 		}
-		response := tt.Must(server.Client().Do(r))
+		response := tt.Must(connection.Do(r))
 		defer response.Body.Close()
 		return strconv.Itoa(response.StatusCode) + " " + string(tt.Must(io.ReadAll(response.Body)))
 	}

@@ -159,7 +159,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 func TestStopLeavesNoGoroutine(t *testing.T) {
 	eachKind(t, func(t *testing.T, options flight.Options) {
 		before := runtime.NumGoroutine()
-		tt.Check(t, start(t, options, "Counters#enabled=true").Stop())
+		tt.NoLeaks(t, func() { tt.Check(t, start(t, options, "Counters#enabled=true").Stop()) })
 		tt.Eventually(t, "the goroutines have ended", func() bool { return runtime.NumGoroutine() <= before })
 	})
 }
