@@ -8,14 +8,14 @@ import (
 func TestLeavingALoopEndsTheWork(t *testing.T) {
 	for last := range 100 {
 		made, want, ended := 0, 0, false
-		for n := range Joined(func(yield func(int, error) bool) {
+		for n, err := range Joined(func(yield func(int, error) bool) {
 			for yield(made, nil) {
 				made++
 			}
 			ended = true
 		}) {
-			if n != want {
-				t.Errorf("got %d; want %d", n, want)
+			if n != want || err != nil {
+				t.Errorf("got %d and %v; want %d", n, err, want)
 			}
 			if want++; n == last {
 				break

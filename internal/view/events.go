@@ -201,8 +201,10 @@ func (in *Input) firstChunk(f *file) *jfr.Chunk {
 		return nil
 	}
 	defer r.Close()
-	for c := range jfr.Chunks(r) {
-		return c
+	for c, err := range jfr.Chunks(r) {
+		if err == nil {
+			return c
+		}
 	}
 	return nil
 }

@@ -120,7 +120,8 @@ func sum(list []jfr.Event, field string) (total uint64) {
 }
 
 func chunks(r io.Reader) (n int) {
-	for range jfr.Chunks(r) {
+	for c, err := range jfr.Chunks(r) {
+		tt.Must(c, err)
 		n++
 	}
 	return n

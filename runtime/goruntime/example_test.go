@@ -22,7 +22,10 @@ func ExampleRegister() {
 	if err := rec.Dump(&file); err != nil {
 		log.Fatal(err)
 	}
-	for e := range flight.Read[goruntime.EventBuild](&file) {
+	for e, err := range flight.Read[goruntime.EventBuild](&file) {
+		if err != nil {
+			log.Fatal(err)
+		}
 		fmt.Println(e.GetGoVersion() == runtime.Version())
 	}
 	// Output: true

@@ -161,8 +161,10 @@ func checkAnyInput(t *testing.T, data []byte) {
 			t.Fatalf("repair kept %d of %d events, with %v", again, n, damage)
 		}
 	}
-	for range flight.Read[events.EventRefs](bytes.NewReader(data)) {
-		continue
+	for e, err := range flight.Read[events.EventRefs](bytes.NewReader(data)) {
+		if err != nil && e != (events.EventRefs{}) {
+			t.Fatalf("an event comes with the error %v", err)
+		}
 	}
 }
 
