@@ -24,8 +24,8 @@ type File struct {
 
 // An Output is everything that one catalog generates.
 type Output struct {
-	// Dir is the folder in which any other file with eventgen's header is stale.
-	// It may be empty.
+	// Dir is the folder in which any other Go file with eventgen's header is stale.
+	// It may be empty. Docs are never stale: another command line may keep them.
 	Dir   string
 	Files []File
 }
@@ -79,7 +79,7 @@ func (o *Output) Compare() ([]Difference, error) {
 	}
 	for _, entry := range entries {
 		path := filepath.Join(o.Dir, entry.Name())
-		if !entry.Type().IsRegular() || !slices.Contains([]string{".go", ".md", ".html", ".json"}, filepath.Ext(path)) {
+		if !entry.Type().IsRegular() || filepath.Ext(path) != ".go" {
 			continue
 		}
 		info, err := entry.Info()

@@ -31,7 +31,7 @@ func inspectPackage(dir, name string) (golang.Options, error) {
 	positions := token.NewFileSet()
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if filepath.Ext(path) != ".go" || strings.IndexAny(entry.Name(), "._") == 0 {
+		if !isGoFile(entry.Name()) {
 			continue
 		}
 		mode := parser.SkipObjectResolution
@@ -66,6 +66,16 @@ func inspectPackage(dir, name string) (golang.Options, error) {
 		return options, fmt.Errorf("%q cannot be the name of a Go package: give one with --package", options.Package)
 	}
 	return options, nil
+}
+
+// isGoFile reports whether the go command looks at a file of this name.
+func isGoFile(name string) bool {
+	return filepath.Ext(name) == ".go" && strings.IndexAny(name, "._") != 0
+}
+
+func packageClause(source []byte) string {
+	file, _ := parser.ParseFile(token.NewFileSet(), "", source, parser.PackageClauseOnly)
+	return file.Name.Name
 }
 
 func folderPackage(dir string) string {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -15,16 +16,14 @@ var generateCommand = &command{
 	name:      "generate",
 	arguments: "[flags] [CATALOG]",
 	summary:   "Compile a catalog into a Go package",
-	details:   "CATALOG defaults to metadata.xml. Only files that bear eventgen's header are replaced or deleted.",
+	details: `CATALOG defaults to metadata.xml. If a go:generate line compiles it, that line gives the other flags.
+Only files that bear eventgen's header are replaced, and only such Go files are deleted.`,
 	examples: `eventgen
-eventgen --out . --docs EVENTS.md
-eventgen --out . --docs EVENTS.md --check`,
+eventgen --check
+eventgen --out . --docs EVENTS.md`,
 	setup: func(flags *pflag.FlagSet) func([]string) error {
 		var config gen.Config
-		flags.StringVar(&config.Out, "out", gen.DefaultOut, "the package's `folder`")
-		flags.StringVar(&config.Package, "package", "", "the package's `name` (default: that of the Go files in the folder, else the folder's)")
-		flags.StringArrayVar(&config.Docs, "docs", nil, "also write schema docs to this `file`, ending in .md, .html or .json; may be repeated")
-		check := flags.Bool("check", false, "write nothing, and fail if a file is missing, changed or extra")
+		check := defineGenerateFlags(flags, &config)
 		return func(args []string) error {
 			if *check && len(args) > 0 && (args[0] == "true" || args[0] == "false") {
 				return usagef("unexpected argument %q: write --check or --check=%s", args[0], args[0])
@@ -39,19 +38,41 @@ eventgen --out . --docs EVENTS.md --check`,
 			}
 			if len(args) == 1 {
 				config.Catalog = args[0]
-			} else if _, err := os.Stat(gen.DefaultCatalog); os.IsNotExist(err) {
-				return fmt.Errorf(`there is no %s here: name a catalog, or start one with "eventgen init"`, gen.DefaultCatalog)
 			}
-			output, err := gen.Generate(config)
-			if err != nil {
-				return err
-			}
-			if *check {
-				return checkOutput(output)
-			}
-			return output.Write()
+			return generate(config, *check)
 		}
 	},
+}
+
+func defineGenerateFlags(flags *pflag.FlagSet, config *gen.Config) (check *bool) {
+	flags.StringVar(&config.Out, "out", "", "the package's `folder` (default: "+gen.DefaultOut+")")
+	flags.StringVar(&config.Package, "package", "", "the package's `name` (default: that of the Go files in the folder, else the folder's)")
+	flags.StringArrayVar(&config.Docs, "docs", nil, "also write schema docs to this `file`, ending in .md, .html or .json; may be repeated")
+	return flags.Bool("check", false, "write nothing, and fail if a file is missing, changed or extra")
+}
+
+func generate(given gen.Config, check bool) error {
+	configs := asGoGenerate(given)
+	if len(configs) == 0 {
+		if _, err := os.Stat(gen.DefaultCatalog); given.Catalog == "" && os.IsNotExist(err) {
+			return fmt.Errorf(`there is no %s here: name a catalog, or start one with "eventgen init"`, gen.DefaultCatalog)
+		}
+		configs = []gen.Config{given}
+	}
+	finish := (*gen.Output).Write
+	if check {
+		finish = checkOutput
+	}
+	for _, config := range configs {
+		output, err := gen.Generate(config)
+		if err == nil {
+			err = finish(output)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func checkOutput(output *gen.Output) error {
@@ -62,5 +83,5 @@ func checkOutput(output *gen.Output) error {
 	for _, d := range differences {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", terminal.Safe(d.Path), d.State)
 	}
-	return fmt.Errorf("the generated files are out of date: run go generate, and give --check the same flags as that has")
+	return errors.New("the generated files are out of date: run go generate, or this command without --check")
 }
