@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/eventgen/eventgen/gen/catalog"
@@ -26,7 +27,8 @@ func inspectPackage(dir, name string) (golang.Options, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return options, err
 	}
-	var written, generated string
+	// The package clause of files that are built here, built elsewhere, tests, and eventgen's.
+	var written, elsewhere, tested, generated string
 	var files []*ast.File
 	positions := token.NewFileSet()
 	for _, entry := range entries {
@@ -34,7 +36,7 @@ func inspectPackage(dir, name string) (golang.Options, error) {
 		if !isGoFile(entry.Name()) {
 			continue
 		}
-		mode := parser.SkipObjectResolution
+		mode := parser.SkipObjectResolution | parser.ParseComments
 		if bearsHeader(path) {
 			mode = parser.PackageClauseOnly
 		}
@@ -44,13 +46,18 @@ func inspectPackage(dir, name string) (golang.Options, error) {
 			generated = file.Name.Name
 		default:
 			files = append(files, file)
-			if built, _ := build.Default.MatchFile(dir, entry.Name()); built && !strings.HasSuffix(path, "_test.go") {
+			switch built, _ := build.Default.MatchFile(dir, entry.Name()); {
+			case strings.HasSuffix(path, "_test.go"):
+				tested = strings.TrimSuffix(file.Name.Name, "_test")
+			case built:
 				written = file.Name.Name
+			case !isNeverBuilt(file):
+				elsewhere = file.Name.Name
 			}
 		}
 	}
 
-	options.Package = cmp.Or(name, written, generated, folderPackage(dir))
+	options.Package = cmp.Or(name, written, elsewhere, tested, generated, folderPackage(dir))
 	for _, file := range files { // tests and other platforms' too, so that the output is the same on all
 		if file.Name.Name != options.Package {
 			continue
@@ -59,13 +66,28 @@ func inspectPackage(dir, name string) (golang.Options, error) {
 			options.Declared[name] = positions.Position(pos).String()
 		}
 	}
-	switch {
-	case written != "" && options.Package != written:
+	if written != "" && options.Package != written {
 		return options, fmt.Errorf("the Go files in %s are of package %s, not %s", dir, written, options.Package)
-	case !token.IsIdentifier(options.Package) || options.Package == "_":
-		return options, fmt.Errorf("%q cannot be the name of a Go package: give one with --package", options.Package)
 	}
-	return options, nil
+	return options, checkPackageName(options.Package)
+}
+
+func checkPackageName(name string) error {
+	if !token.IsIdentifier(name) || name == "_" {
+		return fmt.Errorf("%q cannot be the name of a Go package: give one with --package", name)
+	}
+	return nil
+}
+
+// isNeverBuilt tells the scripts and lists of tools that lie in a package's folder
+// and are no part of it. By custom, their only build tag is one of these.
+func isNeverBuilt(file *ast.File) bool {
+	return slices.ContainsFunc(file.Comments, func(group *ast.CommentGroup) bool {
+		return slices.ContainsFunc(group.List, func(c *ast.Comment) bool {
+			tag, ok := strings.CutPrefix(strings.TrimSpace(c.Text), "//go:build ")
+			return ok && slices.Contains([]string{"ignore", "tools", "mage"}, tag)
+		})
+	})
 }
 
 // isGoFile reports whether the go command looks at a file of this name.
