@@ -1,15 +1,8 @@
 package gen
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"path"
 	"path/filepath"
-	"strings"
-
-	"golang.org/x/mod/modfile"
-	"golang.org/x/mod/module"
 
 	"github.com/eventgen/eventgen/gen/catalog"
 )
@@ -44,28 +37,8 @@ func Starter(dir string) ([]File, error) {
 		return nil, err
 	}
 	return []File{
-		{filepath.Join(dir, DefaultCatalog), fmt.Appendf(nil, starterCatalog, moduleNamespace(dir))},
+		{filepath.Join(dir, DefaultCatalog), fmt.Appendf(nil, starterCatalog, newNamespace(dir))},
 		{filepath.Join(dir, "metadata.xsd"), catalog.XSD()},
 		{filepath.Join(dir, "eventgen.go"), fmt.Appendf(nil, starterSource, options.Package)},
 	}, nil
-}
-
-// moduleNamespace makes a namespace of the last part of the enclosing module's
-// path, without its major version.
-func moduleNamespace(dir string) string {
-	const fallback = "app"
-	dir, _ = filepath.Abs(dir)
-	data, err := os.ReadFile(filepath.Join(dir, "go.mod"))
-	if err != nil {
-		if parent := filepath.Dir(dir); parent != dir {
-			return moduleNamespace(parent)
-		}
-		return fallback
-	}
-	prefix, _, _ := module.SplitPathVersion(modfile.ModulePath(data))
-	name := cmp.Or(strings.ToLower(catalog.Identifier(path.Base(prefix))), fallback)
-	if catalog.NamespaceFault(name) != "" || name == "jdk" {
-		return name + fallback
-	}
-	return name
 }
