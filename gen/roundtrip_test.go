@@ -221,3 +221,12 @@ func randomCatalog(r *rand.Rand) string {
 	}
 	return text + `<Counter name="hits"/><Counter name="a.b.time" units="ticks" variability="constant"/></Metadata>`
 }
+
+func TestInlineStructsNestAsDeepAsTheLimitSays(t *testing.T) {
+	const leaf = `<Field name="n" type="int"/>`
+	_, err := generate(t, tt.Nested(33, leaf))
+	tt.Fails(t, err, "32 levels of inline structs")
+	tt.PlainOnly(t)
+	recording, _ := exercise(t, tt.Write(t, t.TempDir(), "deep.xml", tt.Nested(32, leaf)), 1, 3)
+	tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) { jdk.Agrees(t, recording) })
+}

@@ -170,7 +170,10 @@ func misfit(a Annotation, base Base) string {
 const maxFields = 4096
 
 // A shape is the extent of a type with its inline structs.
-type shape struct{ depth, fields int }
+type shape struct {
+	levels int // of inline structs within it
+	fields int
+}
 
 // checkNesting refuses inline structs that hold themselves, or too much.
 func (r *resolver) checkNesting() {
@@ -178,7 +181,7 @@ func (r *resolver) checkNesting() {
 	var path []string
 	var measure func(fields []*Field) shape
 	measure = func(fields []*Field) shape {
-		total := shape{depth: 1}
+		var total shape
 		for _, f := range fields {
 			inner, n := shape{fields: 1}, r.fieldNodes[f]
 			switch known, seen := shapes[f.Type]; {
@@ -190,16 +193,19 @@ func (r *resolver) checkNesting() {
 			case seen:
 				inner = *known
 			case len(path) > jfr.MaxNesting:
-				inner.depth = jfr.MaxNesting
+				inner.levels = jfr.MaxNesting
 			default:
 				shapes[f.Type], path = nil, append(path, f.Type.Name)
 				measured := measure(f.Type.Fields)
 				inner, shapes[f.Type], path = measured, &measured, path[:len(path)-1]
 			}
-			total = shape{max(total.depth, inner.depth+1), total.fields + inner.fields}
-			if total.depth > jfr.MaxNesting || total.fields > maxFields {
+			if f.Inline {
+				total.levels = max(total.levels, inner.levels+1)
+			}
+			total.fields += inner.fields
+			if total.levels > jfr.MaxNesting || total.fields > maxFields {
 				r.fail(n, n.pos, "it takes its owner past the limit of %d fields, or of %d levels of inline structs", maxFields, jfr.MaxNesting)
-				return shape{1, 1}
+				return shape{fields: 1}
 			}
 		}
 		return total

@@ -46,7 +46,7 @@ func (c Change) String() string {
 // the events of several catalogs, so against a catalog only those of that
 // namespace count, if it has any.
 func Compare(old, new *catalog.Catalog) []Change {
-	d := &differ{changes: []Change{}, hasSource: !old.Recorded && !new.Recorded}
+	d := &differ{changes: []Change{}, comparable: map[*catalog.Type]bool{}, hasSource: !old.Recorded && !new.Recorded}
 	old, new = narrow(old, new), narrow(new, old)
 	// Names in Go do not hold the namespace, so a change of it is one change.
 	key := func(_ *catalog.Catalog, name string) string { return name }
@@ -99,8 +99,9 @@ type differ struct {
 	// key returns what a name of either catalog is matched by.
 	key func(*catalog.Catalog, string) string
 	// hasSource says that neither side is a recording.
-	hasSource bool
-	changes   []Change
+	hasSource  bool
+	changes    []Change
+	comparable map[*catalog.Type]bool
 }
 
 // A subject is the declaration that is being compared.

@@ -3,6 +3,7 @@ package diff_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/eventgen/eventgen/gen/catalog"
@@ -38,4 +39,12 @@ func TestWhomAChangeBreaks(t *testing.T) {
 			t.Errorf("from %s to %s: %v break %v; want %s", c[0], c[1], changes, victims, c[2])
 		}
 	}
+}
+
+func TestAnArrayAtAnyDepthMakesItsOwnersIncomparable(t *testing.T) {
+	parse := func(field string) *catalog.Catalog {
+		return tt.Must(catalog.Parse("a.xml", []byte(tt.Nested(32, field))))
+	}
+	changes := diff.Compare(parse(`<Field name="n" type="int"/>`), parse(`<Field name="n" type="int" array="true"/>`))
+	tt.Equal(t, "types that are no longer comparable", strings.Count(fmt.Sprint(changes), "comparability"), 32)
 }

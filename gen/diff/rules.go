@@ -197,8 +197,15 @@ func stillReads(old, new *catalog.Field) bool {
 	return new.Base == catalog.Double && (old.Base == catalog.Float || old.Base.Bits() > 0 && old.Base.Bits() < 64)
 }
 
-func isComparable(t *catalog.Type, depth int) bool {
-	return !slices.ContainsFunc(t.Fields, func(f *catalog.Field) bool { return f.Array || f.Inline && depth < 8 && !isComparable(f.Type, depth+1) })
+// isComparable reports whether Go can compare values of a type. Inline structs form
+// no cycle, but many fields may share one, so the answers are remembered.
+func (d *differ) isComparable(t *catalog.Type) bool {
+	answer, known := d.comparable[t]
+	if !known {
+		answer = !slices.ContainsFunc(t.Fields, func(f *catalog.Field) bool { return f.Array || f.Inline && !d.isComparable(f.Type) })
+		d.comparable[t] = answer
+	}
+	return answer
 }
 
 func (d *differ) dataType(s subject, old, new *catalog.Type) {
@@ -210,7 +217,7 @@ func (d *differ) dataType(s subject, old, new *catalog.Type) {
 		return
 	}
 	if !old.IsEnum() {
-		s.feature("comparability in Go", isComparable(old, 0), isComparable(new, 0), Callers)
+		s.feature("comparability in Go", d.isComparable(old), d.isComparable(new), Callers)
 		s.fields(old.Fields, new.Fields)
 	}
 	match(d, "value", s.name+".", old.Values, new.Values, func(v *catalog.Value) string { return v.Name }, func(s subject, was, is *catalog.Value) {

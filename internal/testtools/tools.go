@@ -224,3 +224,15 @@ func NoLeaks(t *testing.T, work func()) {
 		}
 	}
 }
+
+// Nested returns a catalog whose event holds so many levels of inline structs, T1
+// outermost. The innermost has the given field.
+func Nested(levels int, field string) string {
+	text := `<Metadata><Event name="Deep">`
+	closing := "</Event>"
+	for level := 1; level <= levels; level++ {
+		text += fmt.Sprintf(`<Field name="inner" type="T%d" struct="true"/>%s<Type name="T%[1]d">`, level, closing)
+		closing = "</Type>"
+	}
+	return text + field + "</Type></Metadata>"
+}

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// MaxNesting is how deep inline structs may nest.
+// MaxNesting is how many levels of inline structs an event or a type may hold.
 const MaxNesting = 32
 
 var errMetadataCut = errors.New("it ends too soon")
@@ -241,14 +241,17 @@ func (t *Type) check() error {
 	if t.IsEvent() && (len(t.Fields) == 0 || t.Fields[0].wire != wireVarint) {
 		return fmt.Errorf("event %q does not open with a start time", t.Name)
 	}
-	if t.nesting(0) > MaxNesting {
+	if t.nesting(0) >= tooDeep {
 		return fmt.Errorf("type %q holds an empty struct, holds itself or nests more than %d deep", t.Name, MaxNesting)
 	}
 	return nil
 }
 
+// tooDeep is the least nesting that is refused.
+const tooDeep = MaxNesting + 2
+
+// nesting counts t itself and the levels of inline structs within it.
 func (t *Type) nesting(above int) int {
-	const tooDeep = MaxNesting + 1
 	if t.depth == 0 {
 		t.depth = tooDeep // while t is being measured, meeting it again is a cycle
 		depth := 1
