@@ -20,6 +20,7 @@ var _ = event.Register(&event.Catalog{
 		&typeOfEventRefs,
 		&typeOfEventNumbered,
 		&typeOfEventWork,
+		&typeOfEventCall,
 		&typeOfEventTraced,
 		&typeOfEventSampled,
 		&typeOfEventQuiet,
@@ -40,6 +41,13 @@ var _ = event.Register(&event.Catalog{
 				{Name: "value", Type: "java.lang.String"},
 			},
 			Enum: enumOfColor,
+		},
+		{
+			Name: "test.types.Answer",
+			Fields: []event.FieldSchema{
+				{Name: "value", Type: "java.lang.String"},
+			},
+			Enum: enumOfAnswer,
 		},
 		{
 			Name: "test.types.Point",
@@ -172,6 +180,22 @@ var typeOfEventWork = event.Type{Schema: event.Schema{
 	Fields: []event.FieldSchema{
 		{Name: "name", Type: "java.lang.String"},
 		{Name: "size", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
+	},
+}}
+
+var typeOfEventCall = event.Type{Schema: event.Schema{
+	Name:     "test.Call",
+	Category: []string{"Test"},
+	Duration: true,
+	Thread:   true,
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
+	Fields: []event.FieldSchema{
+		{Name: "serial", Type: "long"},
+		{Name: "key", Type: "java.lang.String"},
+		{Name: "failed", Type: "boolean"},
+		{Name: "share", Type: "double", Annotations: []string{"jdk.jfr.Percentage"}},
+		{Name: "answer", Type: "test.types.Answer", Pooled: true},
+		{Name: "tenant", Type: "test.types.Tenant", Pooled: true},
 	},
 }}
 

@@ -883,6 +883,144 @@ func HookWork(hook func(EventWork)) (remove func()) {
 	return event.Hook(&typeOfEventWork, hook)
 }
 
+// EventCall is the event test.Call.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// threshold=0ns.
+type EventCall struct {
+	core   event.State
+	serial int64
+	key    string
+	failed bool
+	share  float64
+	answer Answer
+	tenant event.Ref[Tenant]
+}
+
+// Type returns the event's type.
+func (EventCall) Type() *event.Type { return &typeOfEventCall }
+
+// Enabled reports whether anything listens.
+func (EventCall) Enabled() bool { return typeOfEventCall.Enabled() }
+
+// Begin starts the event's interval afresh.
+func (e *EventCall) Begin() {
+	if typeOfEventCall.Enabled() {
+		e.core.Begin()
+	} else {
+		e.core.Miss()
+	}
+}
+
+// End ends the interval, which ShouldCommit and Commit otherwise do.
+func (e *EventCall) End() {
+	if typeOfEventCall.Enabled() {
+		e.core.End()
+	} else {
+		e.core.Miss()
+	}
+}
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventCall) ShouldCommit() bool {
+	return typeOfEventCall.Enabled() && typeOfEventCall.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventCall) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventCall) Commit() {
+	if typeOfEventCall.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventCall) commit() {
+	typeOfEventCall.Commit(&e.core, []event.Field{
+		event.Long(e.serial),
+		event.String(e.key),
+		event.Bool(e.failed),
+		event.Double(e.share),
+		enumOfAnswer.Field(int32(e.answer)),
+		e.tenant.Field(),
+	})
+}
+
+// SetSerial sets serial.
+func (e *EventCall) SetSerial(v int64) { e.serial = v }
+
+// GetSerial returns serial.
+func (e *EventCall) GetSerial() int64 { return e.serial }
+
+// SetKey sets key.
+func (e *EventCall) SetKey(v string) { e.key = v }
+
+// GetKey returns key.
+func (e *EventCall) GetKey() string { return e.key }
+
+// SetFailed sets failed.
+func (e *EventCall) SetFailed(v bool) { e.failed = v }
+
+// GetFailed returns failed.
+func (e *EventCall) GetFailed() bool { return e.failed }
+
+// SetShare sets share, a fraction (1 is 100%).
+func (e *EventCall) SetShare(v float64) { e.share = v }
+
+// GetShare returns share.
+func (e *EventCall) GetShare() float64 { return e.share }
+
+// SetAnswer sets answer.
+func (e *EventCall) SetAnswer(v Answer) { e.answer = v }
+
+// GetAnswer returns answer.
+func (e *EventCall) GetAnswer() Answer { return e.answer }
+
+// SetTenant sets tenant.
+func (e *EventCall) SetTenant(v event.Ref[Tenant]) { e.tenant = v }
+
+// GetTenant returns tenant.
+func (e *EventCall) GetTenant() event.Ref[Tenant] { return e.tenant }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventCall) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// SetEndTime gives the end in place of the clock.
+func (e *EventCall) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventCall) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventCall) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventCall) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventCall) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventCall) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.serial = event.LoadInteger[int64](r.Field("serial"))
+	e.key = r.Field("key").Text()
+	e.failed = r.Field("failed").Bool()
+	e.share = r.Field("share").Float()
+	e.answer = Answer(enumOfAnswer.Load(r.Field("answer")))
+	e.tenant = poolOfTenant.Load(r.Field("tenant"), Tenant.load)
+}
+
+// HookCall has every commit call hook, in the committing goroutine.
+func HookCall(hook func(EventCall)) (remove func()) {
+	return event.Hook(&typeOfEventCall, hook)
+}
+
 // EventTraced is the event test.Traced.
 //
 // The zero value is ready to use. The default settings are enabled=true.

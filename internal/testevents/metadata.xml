@@ -57,6 +57,14 @@
     <Field name="name" type="string"/>
     <Field name="size" type="ulong" contentType="bytes"/>
   </Event>
+  <Event name="Call" thread="true" category="Test">
+    <Field name="serial" type="long"/>
+    <Field name="key" type="string"/>
+    <Field name="failed" type="boolean"/>
+    <Field name="share" type="double" contentType="percentage"/>
+    <Field name="answer" type="Answer"/>
+    <Field name="tenant" type="Tenant"/>
+  </Event>
   <Event name="Traced" startTime="false" context="true" category="Test"/>
   <Event name="Sampled" startTime="false" stackTrace="true" throttle="100/s" level="some,all" category="Test"/>
   <Event name="Quiet" cutoff="true" enabled="false" category="Test"/>
@@ -114,6 +122,11 @@
     <Value name="Red"/>
     <Value name="SeaGreen" label="Sea green"/>
     <Value name="Infrared" value="-5"/>
+  </Type>
+  <Type name="Answer">
+    <Value name="unknown"/>
+    <Value name="Yes" label="Aye"/>
+    <Value name="Sure" label="Yes"/>
   </Type>
   <Type name="Point">
     <Field name="x" type="int"/>

@@ -27,6 +27,26 @@ var enumOfColor = event.Enum{
 // "unknown".
 func (v Color) String() string { return enumOfColor.Text(int32(v)) }
 
+// Answer is the enum test.types.Answer.
+type Answer int32
+
+// The values of Answer.
+const (
+	AnswerUnknown Answer = 1
+	AnswerYes     Answer = 2
+	AnswerSure    Answer = 3
+)
+
+var enumOfAnswer = event.Enum{
+	{Number: 1, Name: "unknown", Text: "unknown"},
+	{Number: 2, Name: "Yes", Text: "Aye"},
+	{Number: 3, Name: "Sure", Text: "Yes"},
+}
+
+// String returns what a recording shows: the label, else the name, else
+// "unknown".
+func (v Answer) String() string { return enumOfAnswer.Text(int32(v)) }
+
 // Point is the type test.types.Point.
 type Point struct {
 	X int32

@@ -15,10 +15,6 @@ type Enum []EnumValue
 // An EnumValue is a number, its name and the text that is recorded for it.
 type EnumValue = jfr.EnumValue
 
-// unknown stands for any number that the enum lacks. It has key 1 in the pool,
-// and the values follow.
-const unknown = "unknown"
-
 // index returns the place of a number, or -1.
 func (e Enum) index(number int32) int {
 	if i := uint32(number - e[0].Number); i < uint32(len(e)) && e[i].Number == number {
@@ -36,7 +32,7 @@ func (e Enum) Text(number int32) string {
 	if i := e.index(number); i >= 0 {
 		return e[i].Text
 	}
-	return unknown
+	return jfr.UnknownText(e)
 }
 
 // Field returns a number as a field.
@@ -65,8 +61,10 @@ func (e Enum) annotation() jfr.Annotation {
 	return layout.Annotate(jfr.EnumAnnotation, values...)
 }
 
+// encode returns the pool. Key 1 stands for any number that the enum lacks, and the
+// values follow.
 func (e Enum) encode() [][]byte {
-	values := [][]byte{encodeAlone(String(unknown)).Data}
+	values := [][]byte{encodeAlone(String(jfr.UnknownText(e))).Data}
 	for _, v := range e {
 		values = append(values, encodeAlone(String(v.Text)).Data)
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -241,4 +242,18 @@ func TestCommitsDoNotAllocate(t *testing.T) {
 	check("with hooks")
 	tt.Equal(t, "what the hooks saw", hooked, tries*20_000*1002)
 	runtime.KeepAlive(tenant)
+}
+
+func TestAnEnumsOwnUnknownIsNotAnUnsetOrUndeclaredNumber(t *testing.T) {
+	rec := flighttest.Record(t)
+	for _, answer := range []events.Answer{events.AnswerUnknown, 0, 99} {
+		var e events.EventCall
+		e.SetAnswer(answer)
+		e.Commit()
+	}
+	var got []string
+	for _, e := range flighttest.Events[events.EventCall](rec) {
+		got = append(got, strconv.Itoa(int(e.GetAnswer()))+" "+e.GetAnswer().String())
+	}
+	tt.Equal(t, "answers", got, []string{"1 unknown", "0 (unknown)", "0 (unknown)"})
 }

@@ -1,6 +1,7 @@
 package jfr
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -159,6 +160,16 @@ type EnumValue struct {
 }
 
 func (v EnumValue) String() string { return strconv.Itoa(int(v.Number)) + " " + v.Name + " " + v.Text }
+
+// UnknownText returns what is recorded for a number that none of an enum's values
+// has: "unknown", in as many brackets as it takes to differ from their names and texts.
+func UnknownText(values []EnumValue) string {
+	text := "unknown"
+	for slices.ContainsFunc(values, func(v EnumValue) bool { return v.Text == text || v.Name == text }) {
+		text = "(" + text + ")"
+	}
+	return text
+}
 
 // EnumValues returns the values of an enum, and nil for any other type.
 func (t *Type) EnumValues() []EnumValue {
