@@ -110,6 +110,39 @@ func (j JDK) Counts(t testing.TB, path string) map[string]int {
 	return counts
 }
 
+// RecordNumbers has a JVM commit demo.Numbered events, whose field n counts from 0,
+// and returns its folder. That holds early.jfr with 5000 of them, late.jfr with 8000, and
+// the JVM's own chunks under repository. The JVM ends in a burst, with no time to finish the last.
+func (j JDK) RecordNumbers(t testing.TB) string {
+	t.Helper()
+	dir := t.TempDir()
+	source := Write(t, dir, "Numbers.java", `import jdk.jfr.*;
+import java.nio.file.Path;
+public class Numbers {
+    @Name("demo.Numbered") static class Numbered extends Event { int n; }
+    static int next;
+    static void commit(int count) {
+        while (count-- > 0) { Numbered e = new Numbered(); e.n = next++; e.commit(); }
+    }
+    public static void main(String[] args) throws Exception {
+        Recording r = new Recording();
+        r.start();
+        for (int flush = 0; flush < 2; flush++) { commit(1000); Thread.sleep(1200); }
+        commit(3000);
+        r.dump(Path.of(args[0], "early.jfr"));
+        commit(3000);
+        r.dump(Path.of(args[0], "late.jfr"));
+        commit(200_000);
+        Thread.sleep(100);
+        Runtime.getRuntime().exec(new String[] {"sh", "-c", "kill -9 " + ProcessHandle.current().pid()}).waitFor();
+    }
+}`)
+	_, err := j.Try("java", "-XX:FlightRecorderOptions:repository="+filepath.Join(dir, "repository"), source, dir)
+	Fails(t, err, "killed")
+	Check(t, os.Remove(source))
+	return dir
+}
+
 // Record returns the path of a real JVM's recording with settings=profile. The JVM
 // compiles a program and runs it, which gives events of many kinds.
 func (j JDK) Record(t testing.TB) string {

@@ -28,6 +28,8 @@ type Chunk struct {
 	// checkpoints are in file order. After damage, reading resumes at the next.
 	checkpoints []record
 	damage      *Error // the first that was found while loading
+	// openEnded says that the chunk is cut or growing, so its metadata may not be the last.
+	openEnded bool
 	// sound says that a walk has checked every event, so the next need not.
 	sound atomic.Bool
 }
@@ -94,107 +96,6 @@ func (c *Chunk) note(pos int, err error) {
 	}
 }
 
-// load reads the metadata and the checkpoints. Where the header's offsets lead
-// nowhere, it looks for those records among all the others.
-func (c *Chunk) load() *Error {
-	err := errors.New("the header does not point at it")
-	r, ok := c.recordAt(c.header.metadata, metadataID)
-	if ok {
-		err = c.useMetadata(r)
-	}
-	if err != nil {
-		c.note(r.start, fmt.Errorf("the chunk's metadata is unreadable: %w", err))
-		if !slices.ContainsFunc(c.scan(metadataID), func(r record) bool { return c.useMetadata(r) == nil }) {
-			return c.damage
-		}
-	}
-
-	if !c.followCheckpoints() {
-		c.note(0, errors.New("the chain of checkpoints is broken"))
-		c.checkpoints = append(c.checkpoints, c.scan(checkpointID)...)
-	}
-	slices.SortFunc(c.checkpoints, func(a, b record) int { return a.start - b.start })
-	end := 0
-	c.checkpoints = slices.DeleteFunc(c.checkpoints, func(r record) bool {
-		overlaps := r.start < end
-		end = max(end, r.end)
-		return overlaps
-	})
-	for _, r := range c.checkpoints {
-		c.note(r.start, c.loadCheckpoint(r))
-	}
-	c.identify()
-	return nil
-}
-
-func (c *Chunk) useMetadata(r record) error {
-	d := metadataDecoder{data: c.data, pos: r.body, limit: r.body + min(r.end-r.body, maxRecordSize-padSize)}
-	types, byID, err := d.types()
-	if err != nil {
-		return err
-	}
-	c.Types, c.typeByID, c.metadata = types, byID, c.data[r.body:d.pos]
-	for _, t := range types {
-		t.whole = Field{Type: t, chunk: c}
-		for i := range t.Fields {
-			t.Fields[i].chunk = c
-		}
-	}
-	for id, t := range byID {
-		if id > checkpointID && id < uint64(len(c.eventTypes)) && t.IsEvent() {
-			c.eventTypes[id] = t
-		}
-	}
-	return nil
-}
-
-func (c *Chunk) followCheckpoints() bool {
-	for offset := c.header.checkpoint; ; {
-		r, ok := c.recordAt(offset, checkpointID)
-		if !ok {
-			return false
-		}
-		c.checkpoints = append(c.checkpoints, r)
-		delta, _ := c.checkpointDelta(r)
-		if delta >= 0 {
-			return delta == 0
-		}
-		offset += delta
-	}
-}
-
-// scan returns the records with the given id, newest first, up to the first
-// that is unsound. That one is included: part of a checkpoint is still of use.
-func (c *Chunk) scan(id uint64) []record {
-	var found []record
-	for pos := headerSize; pos < c.size; {
-		r, _ := c.frame(pos)
-		if r.id == id && r.end > r.body {
-			found = append(found, r)
-		}
-		pos = r.end
-	}
-	slices.Reverse(found)
-	return found
-}
-
-// identify reads the events with which eventgen opens a chunk.
-func (c *Chunk) identify() {
-	for e, err := range c.Events() {
-		switch {
-		case err != nil:
-			return
-		case e.Type.Name == "eventgen.Recording":
-			c.Recording.ID, c.Recording.Name, c.Recording.Kind = e.Field("id").Text(), e.Field("name").Text(), e.Field("kind").Text()
-			c.Recording.Labels = map[string]string{}
-		case e.Type.Name == "eventgen.Label" && c.Recording.Labels != nil:
-			c.Recording.Labels[e.Field("key").Text()] = e.Field("value").Text()
-		default:
-			return
-		}
-	}
-}
-
 // Events returns the chunk's events in the order of the file, which is not that
 // of time. If the chunk is damaged, an *[Error] follows those that can be read.
 func (c *Chunk) Events() iter.Seq2[Event, error] {
@@ -221,9 +122,12 @@ func (c *Chunk) walk(yield func(Event, error) bool) bool {
 			r.end = c.size
 		case !ok || r.id > checkpointID:
 			if damage == nil {
-				damage = c.errorAt(pos, unsound(r, t, ok))
+				damage = c.errorAt(pos, c.unsound(r, t, ok))
 			}
-			r.end = c.resumeAfter(pos)
+			// An event of a type that the lost metadata declared says nothing against those after it.
+			if mayBeNewer := ok && t == nil && c.openEnded; !mayBeNewer {
+				r.end = c.resumeAfter(pos)
+			}
 		}
 		pos = r.end
 	}
@@ -240,8 +144,10 @@ func (c *Chunk) endsAt(r record) bool {
 	return isPad && int64(r.start) > c.header.checkpoint && c.damage == nil
 }
 
-func unsound(r record, t *Type, framed bool) error {
+func (c *Chunk) unsound(r record, t *Type, framed bool) error {
 	switch {
+	case !framed && c.openEnded:
+		return errors.New("the file is cut short in a record")
 	case !framed:
 		return errors.New("a record has an impossible size")
 	case t == nil:
