@@ -55,7 +55,10 @@ func (r *Recording) dumpFiles(w io.Writer, q request) (failed, err error) {
 		a.parts, a.err = r.disk.writer.store.parts(q.dump) // the drain has ended
 	}
 	defer closeParts(a.parts)
-	for _, p := range a.parts {
+	for i, p := range a.parts {
+		if i == len(a.parts)-1 { // or the dump would look like what a killed process left
+			p.Reader = jfr.AsLast(p.Reader)
+		}
 		if _, err := io.Copy(w, p); err != nil {
 			return nil, err
 		}
@@ -68,12 +71,12 @@ func (r *Recording) dumpFiles(w io.Writer, q request) (failed, err error) {
 
 func (r *Recording) dumpRing(w io.Writer, earlier []buffer.Segment) (failed, err error) {
 	segments, values, failed := r.snapshot()
-	blocks := map[buffer.BlockID]bool{}
+	blocks := map[uint64]bool{}
 	for _, s := range segments {
-		blocks[s.Block()] = true
+		blocks[s.Block] = true
 	}
 	for _, s := range slices.Backward(earlier) {
-		if blocks[s.Block()] {
+		if blocks[s.Block] {
 			r.buffer.Release(s)
 		} else {
 			segments = slices.Insert(segments, 0, s)
@@ -117,10 +120,15 @@ type dumper struct {
 	failed     error
 }
 
+// The notes of each dumped chunk are a stream of their own, numbered apart from blocks.
+const firstNoteStream = 1 << 55
+
 // write releases the segments.
 func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
 	defer func() { d.buffer.Release(segments...) }()
-	now := buffer.UnixNow()
+	now := cmp.Or(d.r.ended.Load(), buffer.UnixNow())
+	origin := d.r.origin()
+	origin.Dump = d.r.dumps.Add(1)
 	start := min(now, max(cmp.Or(d.since, now), d.cutoff))
 	for _, s := range segments {
 		start = min(start, max(s.Opened, d.cutoff))
@@ -128,12 +136,17 @@ func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
 	for first := true; first || len(segments) > 0; first = false {
 		c := newChunk()
 		c.declare()
-		contents := jfr.Contents{Start: start, End: max(start, now), Events: [][]byte{nil}}
+		contents := jfr.Contents{Start: start, End: max(start, now), Events: [][]byte{nil}, Origin: origin, Runs: []jfr.Run{{}}}
 		taken, size := 0, 0
 		for ; taken < len(segments) && int64(size+c.fresh.size) < d.r.options.ChunkSize || taken == 0 && len(segments) > 0; taken++ {
-			if runs := d.recent(segments[taken], c.declared.Events); len(runs) > 0 {
-				c.add(segments[taken])
-				contents.Events, size = append(contents.Events, runs...), size+len(segments[taken].Records)
+			s := segments[taken]
+			runs := d.recent(s, c.declared.Events)
+			if len(runs) > 0 {
+				c.add(s)
+				size += len(s.Records)
+			}
+			for _, run := range runs {
+				contents.Events, contents.Runs = append(contents.Events, s.Records[run.At:][:run.Size]), append(contents.Runs, run)
 			}
 		}
 		d.resolve(c)
@@ -145,6 +158,7 @@ func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
 		}
 		c.declare()
 		contents.Events[0], contents.Metadata, contents.Pools = notes, c.metadata(), c.takePools()
+		contents.Runs[0] = jfr.Run{Stream: firstNoteStream + d.r.noteStreams.Add(1), Size: len(notes)}
 		if err := jfr.WriteChunk(w, contents); err != nil {
 			return err
 		}
@@ -155,16 +169,16 @@ func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
 }
 
 // recent returns the runs of events in a segment that are young enough.
-func (d *dumper) recent(s buffer.Segment, events []*registry.Event) (runs [][]byte) {
+func (d *dumper) recent(s buffer.Segment, events []*registry.Event) (runs []jfr.Run) {
 	if d.cutoff == 0 {
-		return [][]byte{s.Records}
+		return []jfr.Run{{Stream: s.Block, Size: len(s.Records)}}
 	}
 	jfr.SelectRecords(s.Records, func(typeID uint64, start, duration int64) bool {
 		if events[typeID-registry.FirstEventID].Prefix.HasDuration {
 			start += duration
 		}
 		return start >= d.cutoff
-	}, func(run []byte) { runs = append(runs, run) })
+	}, func(from, to int) { runs = append(runs, jfr.Run{Stream: s.Block, At: from, Size: to - from}) })
 	return runs
 }
 

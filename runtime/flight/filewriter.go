@@ -57,7 +57,7 @@ func (w *fileWriter) open() error {
 		if w.r.options.wrapFile != nil {
 			target = w.r.options.wrapFile(file)
 		}
-		live, err := jfr.OpenChunk(target, base, room, start, w.chunk.metadata())
+		live, err := jfr.OpenChunk(target, base, room, start, w.r.origin(), w.chunk.metadata())
 		if err == nil && racing {
 			disk.Allocate(file, base, room)
 		}

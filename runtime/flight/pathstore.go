@@ -59,16 +59,23 @@ func (s *pathStore) parts(budget int64) ([]part, error) {
 	if s.size > budget {
 		from = newest(s.recent, budget)[0].offset
 	}
+	last := s.size
+	if len(s.recent) > 0 {
+		last = s.recent[len(s.recent)-1].offset
+	}
+	split := func(file *os.File, closer io.Closer) []part {
+		return []part{{io.NewSectionReader(file, from, last-from), io.NopCloser(nil)}, {io.NewSectionReader(file, last, s.size-last), closer}}
+	}
 	if file, err := os.Open(s.options.Path); err == nil {
 		if info, err := file.Stat(); err == nil && os.SameFile(info, s.info) {
-			return []part{{io.NewSectionReader(file, from, s.size-from), file}}, nil
+			return split(file, file), nil
 		}
 		_ = file.Close() // it is somebody else's
 	}
 	if s.file == nil {
 		return nil, fmt.Errorf("%s is no longer the file that was recorded", s.options.Path)
 	}
-	return []part{{io.NewSectionReader(s.file, from, s.size-from), io.NopCloser(nil)}}, nil
+	return split(s.file, io.NopCloser(nil)), nil
 }
 
 func (s *pathStore) close() error {

@@ -15,6 +15,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // MaxRecordings is how many recordings can run at once.
@@ -35,6 +36,11 @@ type Recording struct {
 	serial  uint64
 	id      string
 	started time.Time
+	began   int64 // the same by the clock of events, in Unix nanoseconds
+	// ended is when a ring took its last event, in Unix nanoseconds, or 0 while it runs.
+	ended atomic.Int64
+	// These number the dumps of a ring, and the notes in them.
+	dumps, noteStreams atomic.Uint64
 
 	config   *config
 	buffer   *buffer.Buffer
@@ -84,7 +90,7 @@ func Start(options Options) (*Recording, error) {
 	}
 	r := &Recording{
 		options: options,
-		id:      strings.ToLower(rand.Text()[:idLength]),
+		id:      newID(),
 		config:  newConfig(),
 		quit:    make(chan struct{}),
 		stopped: make(chan struct{}),
@@ -97,6 +103,7 @@ func Start(options Options) (*Recording, error) {
 
 	buffer.StartClock()
 	r.started = time.Now()
+	r.began = buffer.UnixNow()
 	r.edge.Lock()
 	defer r.edge.Unlock()
 	if err := r.enlist(); err != nil {
@@ -115,6 +122,15 @@ func Start(options Options) (*Recording, error) {
 		_ = r.sync() // the recording keeps the error
 	}
 	return r, nil
+}
+
+func newID() string { return strings.ToLower(rand.Text()[:idLength]) }
+
+// processID tells this process from all others, which its pid does not across containers.
+var processID = sync.OnceValue(newID)
+
+func (r *Recording) origin() jfr.Origin {
+	return jfr.Origin{Process: processID(), RecordingID: r.id, Began: r.began}
 }
 
 // enlist takes a place among the running recordings, and opens the first file.
@@ -245,6 +261,7 @@ func (r *Recording) Stop() error {
 		r.finishFile()
 	} else {
 		r.buffer.Close()
+		r.ended.Store(buffer.UnixNow())
 		r.finalTables, _ = r.serialize(slices.DeleteFunc(slices.Clone(registry.All().Pools), func(p *pool.Pool) bool { return !p.HasKeys() }))
 	}
 	close(r.stopped)

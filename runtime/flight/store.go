@@ -19,7 +19,8 @@ type store interface {
 	// vanished reports whether the open file was deleted, and how many events of
 	// finished chunks went with it. The store then lets go of the file.
 	vanished() (name string, events uint64, gone bool)
-	// parts opens the newest finished chunks for reading. It works after close too.
+	// parts opens the newest finished chunks for reading, the very newest in a part of
+	// its own. It works after close too.
 	parts(budget int64) ([]part, error)
 	close() error
 }

@@ -17,22 +17,32 @@ type Chunk struct {
 	Types []*Type
 	// Recording says who wrote the chunk. It is empty for a JVM's.
 	Recording Recording
+	Manifest  Manifest
 
-	header     header
-	offset     int64 // in the input
-	data       span
-	size       int // as far as the input has it
-	typeByID   map[uint64]*Type
-	eventTypes [256]*Type // the same, for the usual ids
-	metadata   []byte     // the body alone, since the size before it may be damaged
+	header   header
+	offset   int64 // in the input
+	data     span
+	size     int // as far as the input has it
+	typeByID map[uint64]*Type
+	// eventTypes serves the usual ids, and moreEventTypes the others.
+	eventTypes     [256]*Type
+	moreEventTypes map[uint64]*Type
+	metadata       []byte // the body alone, since the size before it may be damaged
 	// checkpoints are in file order. After damage, reading resumes at the next.
 	checkpoints []record
 	damage      *Error // the first that was found while loading
 	// openEnded says that the chunk is cut or growing, so its metadata may not be the last.
 	openEnded bool
-	// sound says that a walk has checked every event, so the next need not.
-	sound atomic.Bool
+	walked    atomic.Int32
 }
+
+// What a walk over all of a chunk's events has found.
+const (
+	notWalked = iota
+	walkedToDamage
+	walkedSound
+	walkedPlain // sound, and no event has a weight, so the next walk need not look at fields
+)
 
 // A Recording identifies the eventgen recording that a chunk belongs to.
 type Recording struct {
@@ -104,18 +114,19 @@ func (c *Chunk) Events() iter.Seq2[Event, error] {
 
 // walk is Events, and reports whether yield wants more.
 func (c *Chunk) walk(yield func(Event, error) bool) bool {
-	damage, sound := c.damage, c.sound.Load()
+	damage, plain, found := c.damage, c.walked.Load() == walkedPlain, int32(walkedPlain)
 	for pos := headerSize; pos < c.size; {
 		r, ok := c.frame(pos)
-		var t *Type
-		if r.id < uint64(len(c.eventTypes)) {
-			t = c.eventTypes[r.id]
-		} else if t = c.typeByID[r.id]; t != nil && !t.IsEvent() {
-			t = nil
+		t, tail := c.eventType(r.id), r.end
+		if ok && t != nil && !plain {
+			tail = c.data.skipFields(t, r.body, r.end)
 		}
 		switch {
-		case ok && t != nil && (sound || c.data.skipFields(t, r.body, r.end) <= r.end):
-			if !yield(Event{t, c, int32(r.start), int32(r.body)}, nil) {
+		case ok && t != nil && tail <= r.end:
+			if tail < r.end {
+				found = walkedSound
+			}
+			if !yield(Event{t, c, bounds{int32(r.start), int32(r.body), int32(tail), int32(r.end)}}, nil) {
 				return false
 			}
 		case c.endsAt(r):
@@ -131,8 +142,19 @@ func (c *Chunk) walk(yield func(Event, error) bool) bool {
 		}
 		pos = r.end
 	}
-	c.sound.Store(damage == nil)
+	if damage != nil {
+		found = walkedToDamage
+	}
+	c.walked.Store(found)
 	return damage == nil || yield(Event{}, damage)
+}
+
+// eventType returns nil for an id that is no event's.
+func (c *Chunk) eventType(id uint64) *Type {
+	if id < uint64(len(c.eventTypes)) {
+		return c.eventTypes[id]
+	}
+	return c.moreEventTypes[id]
 }
 
 // endsAt reports whether r is the pad after the last flush that the header

@@ -169,8 +169,8 @@ func checkAnyInput(t *testing.T, data []byte) {
 }
 
 func TestRepairMendsTheSizeOfTheMetadata(t *testing.T) {
-	const sizeAt = 68
 	data := repair(t, sample(t))
+	sizeAt := binary.BigEndian.Uint64(data[24:])
 	data[sizeAt+3] = 0x7f
 	n, damage := readAll(repair(t, data))
 	tt.Check(t, damage)

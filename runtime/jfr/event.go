@@ -10,21 +10,52 @@ import (
 type Event struct {
 	Type *Type
 
-	chunk       *Chunk
-	start, body int32
+	chunk *Chunk
+	bounds
+}
+
+// bounds are positions in a chunk: of an event's record, of its first field, after its
+// last field, and after the record. In a struct of their own, an Event stays in registers.
+type bounds struct{ start, body, tail, end int32 }
+
+// A Place is the position of an event in its chunk.
+type Place int32
+
+// Place returns the event's position, by which [Chunk.EventAt] finds it again.
+func (e Event) Place() Place { return Place(e.start) }
+
+// EventAt returns the event of this chunk that has the given Place.
+func (c *Chunk) EventAt(place Place) Event {
+	r, _ := c.frame(int(place))
+	t, tail := c.eventType(r.id), r.end
+	if c.walked.Load() != walkedPlain {
+		tail = c.data.skipFields(t, r.body, r.end)
+	}
+	return Event{t, c, bounds{int32(r.start), int32(r.body), int32(tail), int32(r.end)}}
+}
+
+// IsSampled reports whether eventgen recorded the event under a throttle. Its weight
+// then follows its last field, where other readers step over it.
+func (e Event) IsSampled() bool { return e.tail < e.end && e.chunk.Recording.ID != "" }
+
+// Weight returns how many events this one stands for: itself, and those that a throttle
+// refused since it last admitted one. admitted is false if the event passed no throttle,
+// or was let past it by Keep or a trigger.
+func (e Event) Weight() (weight uint64, admitted bool) {
+	if e.IsSampled() {
+		weight, _ = varint(e.chunk.data, int(e.tail))
+	}
+	return max(1, weight), weight > 0
 }
 
 // Chunk returns the chunk that holds the event.
 func (e Event) Chunk() *Chunk { return e.chunk }
 
 // Size returns the number of bytes that the event takes in the file.
-func (e Event) Size() int {
-	size, _ := varint(e.chunk.data, int(e.start))
-	return int(size)
-}
+func (e Event) Size() int { return int(e.end - e.start) }
 
 // Bytes returns the event as it stands in the file. The caller must not change it.
-func (e Event) Bytes() []byte { return e.chunk.data[e.start:][:e.Size():e.Size()] }
+func (e Event) Bytes() []byte { return e.chunk.data[e.start:e.end:e.end] }
 
 // Offset returns the event's place in the input.
 func (e Event) Offset() int64 { return e.chunk.offset + int64(e.start) }

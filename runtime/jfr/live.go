@@ -38,11 +38,16 @@ const (
 
 // OpenChunk appends a chunk to a file of base bytes and reserves room for it.
 // The room is a hole in the file, and grows when it runs out.
-func OpenChunk(file File, base, room, start int64, metadata []byte) (*LiveChunk, error) {
+func OpenChunk(file File, base, room, start int64, origin Origin, metadata []byte) (*LiveChunk, error) {
 	c := &LiveChunk{file: file, base: base, header: newHeader(start)}
-	c.header.metadata = headerSize
-	c.header.checkpoint = headerSize + int64(len(metadata))
-	body, err := appendCheckpoint(slices.Clone(metadata), start, 0, nil)
+	// The chunk is a stream of its own, named by its start.
+	body, err := (&Manifest{Origin: origin, Runs: []Run{{Stream: uint64(start), Size: MaxChunkSize}}}).encode(0)
+	if err != nil {
+		return nil, err
+	}
+	c.header.metadata = headerSize + int64(len(body))
+	c.header.checkpoint = c.header.metadata + int64(len(metadata))
+	body, err = appendCheckpoint(append(body, metadata...), start, 0, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ func newChunk(h header, offset int64, data []byte) *Chunk {
 
 // load fails if no event can be read. lender may be nil.
 func (c *Chunk) load(lender *Lender) *Error {
+	c.loadManifest()
 	if err := c.loadMetadata(lender); err != nil {
 		return err
 	}
@@ -101,9 +102,14 @@ func (c *Chunk) useMetadata(data span, r record) error {
 			t.Fields[i].chunk = c
 		}
 	}
+	c.moreEventTypes = map[uint64]*Type{}
 	for id, t := range byID {
-		if id > checkpointID && id < uint64(len(c.eventTypes)) && t.IsEvent() {
+		switch {
+		case id <= checkpointID || !t.IsEvent():
+		case id < uint64(len(c.eventTypes)):
 			c.eventTypes[id] = t
+		default:
+			c.moreEventTypes[id] = t
 		}
 	}
 	return nil
@@ -141,6 +147,7 @@ func (c *Chunk) scan(id uint64) []record {
 
 // identify reads the events with which eventgen opens a chunk.
 func (c *Chunk) identify() {
+	c.Recording.ID = c.Manifest.RecordingID // a chunk has no events before its first flush
 	for e, err := range c.Events() {
 		switch {
 		case err != nil:

@@ -6,53 +6,60 @@ import (
 	"slices"
 )
 
-// Repair writes all that can be read of the chunk as a sound and finished one,
-// without any room it had reserved. keep chooses among the events; nil keeps all.
+// Repair writes all that can be read of the chunk as a sound and finished one, without
+// any room it had reserved. keep chooses among the events; nil keeps all. Of the pooled
+// values, only those stay that the kept events refer to. The chunk's Manifest carries over.
 //
 // From a damaged chunk it drops the pooled values that have lost a part, such as
 // a stack whose method is gone, because the JDK's tools fail on them.
 func (c *Chunk) Repair(w io.Writer, keep func(Event) bool) error {
-	contents := Contents{Metadata: append(openRecord(nil, metadataID), c.metadata...)}
+	damaged := !c.IsWhole()
+	for pass, again := 0, damaged; again && pass < MaxNesting; pass++ {
+		again = c.dropIncomplete()
+	}
+	contents := Contents{Metadata: append(openRecord(nil, metadataID), c.metadata...), Origin: c.Manifest.Origin}
 	putSize(contents.Metadata, len(contents.Metadata))
-	from, to := 0, 0
-	damaged := false
+	contents.Salvaged = contents.Salvaged || damaged
+
+	tracer, needed, shares := c.NewTracer(), newReferences(c), map[Place]uint64{}
+	from, to, written := 0, 0, 0
 	for e, err := range c.Events() {
-		if damaged = err != nil; damaged {
-			break
-		}
-		if keep != nil && !keep(e) {
+		if err != nil || keep != nil && !keep(e) {
 			continue
 		}
 		if int(e.start) != to {
 			contents.Events = append(contents.Events, c.data[from:to])
 			from = int(e.start)
 		}
-		to = int(e.start) + e.Size()
-	}
-	contents.Events = append(contents.Events, c.data[from:to])
-
-	for pass := 0; damaged && pass < MaxNesting; pass++ {
-		damaged = c.dropIncomplete()
-	}
-	for _, t := range c.Types {
-		if t.constants == nil {
-			continue
+		// A reader works shares out anew, unless it lacks some of the events.
+		if contents.Excerpt && e.IsSampled() && c.Manifest.Shares[e.Place()] > 0 {
+			shares[Place(written)] = c.Manifest.Shares[e.Place()]
 		}
-		pool := &Pool{TypeID: t.ID}
-		for _, key := range t.constants.keys {
-			pos := t.constants.find(key)
-			pool.Add(key, c.data[pos:c.data.skipValue(t, pos, c.size)])
-		}
-		contents.Pools = append(contents.Pools, pool)
+		to, written = int(e.end), written+e.Size()
+		tracer.Add(e)
+		needed.add(e.Type, int(e.body))
+	}
+	contents.Events, contents.Pools, contents.Shares = append(contents.Events, c.data[from:to]), needed.pools(), shares
+	if !tracer.Failed {
+		contents.Runs = tracer.Runs
 	}
 
 	h := c.header
-	h.flags = flagVarints
+	h.flags = h.flags&flagLastChunk | flagVarints
 	buffered := bufio.NewWriter(w)
 	if err := writeChunk(buffered, h, contents); err != nil {
 		return err
 	}
 	return buffered.Flush()
+}
+
+// IsWhole reports whether the chunk is finished, and has no damage. Unless the events
+// have been read, it reads them.
+func (c *Chunk) IsWhole() bool {
+	if c.walked.Load() == notWalked {
+		c.walk(func(Event, error) bool { return true })
+	}
+	return c.walked.Load() != walkedToDamage && !c.openEnded
 }
 
 // dropIncomplete forgets the constants that refer to one that is missing, and
@@ -63,32 +70,16 @@ func (c *Chunk) dropIncomplete() (dropped bool) {
 			continue
 		}
 		t.constants.keys = slices.DeleteFunc(t.constants.keys, func(key uint64) bool {
-			if c.isComplete(t, t.constants.find(key)) {
-				return false
+			complete := true
+			c.data.eachReference(t, t.constants.find(key), func(pool *Type, key uint64) {
+				complete = complete && (key == 0 || pool.constants.find(key) != 0)
+			})
+			if !complete {
+				t.constants.set(key, 0)
+				dropped = true
 			}
-			t.constants.set(key, 0)
-			dropped = true
-			return true
+			return !complete
 		})
 	}
 	return dropped
-}
-
-func (c *Chunk) isComplete(t *Type, pos int) bool {
-	for i := range t.Fields {
-		f, count := &t.Fields[i], uint64(1)
-		if f.Array {
-			count, pos = varint(c.data, pos)
-		}
-		for ; count > 0; count-- {
-			if key, _ := varint(c.data, pos); f.Pooled && key != 0 && f.Type.constants.find(key) == 0 {
-				return false
-			}
-			if !f.Pooled && !c.isComplete(f.Type, pos) {
-				return false
-			}
-			pos = c.data.skipElement(f, pos, c.size)
-		}
-	}
-	return true
 }

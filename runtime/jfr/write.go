@@ -22,7 +22,7 @@ func (p *Pool) Add(key uint64, value []byte) {
 // Size returns the number of bytes that the values take.
 func (p *Pool) Size() int { return len(p.entries) }
 
-var errRecordTooLarge = errors.New("the pooled values of one flush exceed 256 MiB")
+var errRecordTooLarge = errors.New("the pooled values or the manifest of a chunk exceed 256 MiB")
 
 // appendCheckpoint appends a checkpoint record. delta leads from it to the
 // previous checkpoint, and is 0 for the first.
@@ -49,7 +49,10 @@ type Contents struct {
 	Start, End int64 // Unix nanoseconds
 	Metadata   []byte
 	Pools      []*Pool
-	Events     [][]byte // runs of whole records
+	Events     [][]byte // whole records
+	// The runs of the Manifest cover the Events, so their offsets need not be set. The
+	// places of its shares count from the first event.
+	Manifest
 }
 
 // WriteChunk writes one finished chunk.
@@ -66,8 +69,12 @@ func writeChunk(w io.Writer, h header, c Contents) error {
 	if err != nil {
 		return err
 	}
-	h.metadata = headerSize
-	first := headerSize + int64(len(c.Metadata))
+	manifest, err := c.encode(len(c.Metadata) + len(pools))
+	if err != nil {
+		return err
+	}
+	h.metadata = headerSize + int64(len(manifest))
+	first := h.metadata + int64(len(c.Metadata))
 	h.checkpoint = first + int64(len(pools))
 	for _, run := range c.Events {
 		h.checkpoint += int64(len(run))
@@ -77,7 +84,7 @@ func writeChunk(w io.Writer, h header, c Contents) error {
 		return err
 	}
 	h.size = h.checkpoint + int64(len(last))
-	for _, part := range slices.Concat([][]byte{h.encode(), c.Metadata, pools}, c.Events, [][]byte{last}) {
+	for _, part := range slices.Concat([][]byte{h.encode(), manifest, c.Metadata, pools}, c.Events, [][]byte{last}) {
 		if _, err := w.Write(part); err != nil {
 			return err
 		}
@@ -85,10 +92,10 @@ func writeChunk(w io.Writer, h header, c Contents) error {
 	return nil
 }
 
-// SelectRecords calls yield with each run of adjacent events in records for
-// which keep is true. keep gets the type id and the first two fields: the start
+// SelectRecords calls yield with the bounds of each run of adjacent events in records
+// for which keep is true. keep gets the type id and the first two fields: the start
 // time and, where the type has one, the duration. The records must be sound.
-func SelectRecords(records []byte, keep func(typeID uint64, start, second int64) bool, yield func(run []byte)) {
+func SelectRecords(records []byte, keep func(typeID uint64, start, second int64) bool, yield func(from, to int)) {
 	data := slices.Concat(records, make([]byte, overread))
 	from := 0
 	for pos := 0; pos < len(records); {
@@ -99,13 +106,13 @@ func SelectRecords(records []byte, keep func(typeID uint64, start, second int64)
 		next := pos + int(size)
 		if !keep(id, int64(start), int64(second)) {
 			if from < pos {
-				yield(records[from:pos])
+				yield(from, pos)
 			}
 			from = next
 		}
 		pos = next
 	}
 	if from < len(records) {
-		yield(records[from:])
+		yield(from, len(records))
 	}
 }

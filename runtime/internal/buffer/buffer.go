@@ -60,6 +60,7 @@ type Buffer struct {
 	openBytes  int // of blocks that are handed out and not installed on a P
 	fullBytes  int
 	retired    uint64 // events
+	serials    uint64 // of blocks
 	// How long a new block's lists are. Each doubles when it fills a block.
 	goroutineRoom, constantRoom int
 	lap                         uint32

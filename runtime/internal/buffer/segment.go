@@ -15,15 +15,11 @@ type Segment struct {
 	Constants  []*pool.Constant
 	// Opened is a time, in Unix nanoseconds, before any record was written.
 	Opened int64
+	// Block numbers the buffer's blocks from 1, anew each time one is handed out.
+	Block uint64
 
 	block *block
 }
-
-// BlockID tells apart the blocks whose segments have not been released.
-type BlockID struct{ block *block }
-
-// Block returns the block that the segment was read from.
-func (s Segment) Block() BlockID { return BlockID{s.block} }
 
 // Ready delivers when full blocks wait to be drained.
 func (b *Buffer) Ready() <-chan struct{} { return b.ready }
@@ -60,6 +56,7 @@ func (b *Buffer) collect(all, consume bool) []Segment {
 				Goroutines: blk.goroutines[:observe(&blk.goroutineCount)],
 				Constants:  blk.constants[:observe(&blk.constantCount)],
 				Opened:     blk.opened,
+				Block:      blk.serial,
 				block:      blk,
 			})
 			if consume {

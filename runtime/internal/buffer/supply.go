@@ -14,6 +14,7 @@ const MaxWait = 100 * time.Millisecond
 // bookkeeping is the part of a block that the buffer's lock guards.
 type bookkeeping struct {
 	previous, next *block
+	serial         uint64 // among the blocks that the buffer has handed out
 	opened         int64  // Unix nanoseconds
 	read           uint64 // the value of published up to which Drain has read
 	weight         int    // as counted in fullBytes
@@ -80,6 +81,8 @@ func (b *Buffer) register(fresh *block) {
 	showWrites()
 	b.lock()
 	defer b.unlock()
+	b.serials++
+	fresh.serial = b.serials
 	b.open.push(fresh)
 }
 
