@@ -18,6 +18,8 @@ type State struct {
 	route      *registry.Route
 	goroutine  uint64
 	stack      *[]Frame
+	// throttledBy has a bit for each of the route's sinks that counted a refusal.
+	throttledBy uint32
 }
 
 type flags uint32
@@ -34,7 +36,8 @@ const (
 	endGiven
 	missed // Begin or End ran while the event was disabled
 	kept
-	observed // read back, or in the hands of a hook
+	throttled // throttledBy counts
+	observed  // read back, or in the hands of a hook
 
 	anyStart = begun | startGiven | missed
 	anyEnd   = ended | endGiven | endImplied
@@ -82,7 +85,7 @@ func (s *State) give(field *int64, t time.Time, replaces, given flags) {
 	if s.flags&(accepted|refused) != 0 && (given == startGiven || s.flags&endImplied != 0) {
 		s.flags &^= anyEnd
 	}
-	s.flags &^= replaces | accepted | refused
+	s.flags &^= replaces | accepted | refused | throttled
 	if nanos, ok := unixNanos(t); ok {
 		*field, s.flags = nanos, s.flags|given
 	}

@@ -57,6 +57,13 @@ func (t *Type) ShouldCommit(s *State) bool {
 	if s.flags&accepted != 0 && s.route == route {
 		return true
 	}
+	if s.flags&throttled != 0 {
+		// Without a Begin or a Keep to show that this is the same event, it is the value's next use.
+		if s.flags&(begun|kept) != 0 {
+			s.takeBackRefusals()
+		}
+		s.flags &^= throttled
+	}
 	s.flags = s.flags&^accepted | refused
 	if s.flags&missed != 0 {
 		return false
@@ -91,6 +98,7 @@ func (t *Type) choose(s *State) {
 	if s.route == nil {
 		return
 	}
+	s.throttledBy = 0
 	var firingFor uint64
 	if t.entry.Periodic {
 		firingFor = t.entry.FiringFor()
@@ -100,9 +108,23 @@ func (t *Type) choose(s *State) {
 		if s.flags&begun != 0 && s.start < sink.Since || firingFor != 0 && firingFor != sink.Recording {
 			continue
 		}
-		if s.flags&kept != 0 || sink.Takes(time.Duration(duration), timed, now) {
-			s.sinks |= 1 << (i % registry.MaxSinks)
+		verdict, bit := registry.Taken, uint32(1)<<(i%registry.MaxSinks)
+		if s.flags&kept == 0 {
+			verdict = sink.Judge(time.Duration(duration), timed, now)
 		}
+		switch verdict {
+		case registry.Taken:
+			s.sinks |= bit
+		case registry.Throttled:
+			s.flags, s.throttledBy = s.flags|throttled, s.throttledBy|bit
+		}
+	}
+}
+
+// takeBackRefusals precedes a second decision on an event, so that it counts once.
+func (s *State) takeBackRefusals() {
+	for sinks := s.throttledBy; sinks != 0; sinks &= sinks - 1 {
+		s.route.Sinks[bits.TrailingZeros32(sinks)].Throttle.TakeBack()
 	}
 }
 
@@ -154,7 +176,7 @@ func (t *Type) commit(s *State, fields []Field) {
 		return
 	}
 	h := buffer.Header{Type: &t.entry.Prefix}
-	route, sinks := s.route, s.sinks
+	route, sinks, isKept := s.route, s.sinks, s.flags&kept != 0
 	h.Start, h.Duration = s.interval()
 	s.flags, s.route = 0, nil
 	var stack *pool.Constant
@@ -166,7 +188,14 @@ func (t *Type) commit(s *State, fields []Field) {
 			}
 			h.Stack = buffer.Ref(stack)
 		}
-		sink.Buffer.Write(&h, fields)
+		switch {
+		case sink.Throttle == nil:
+			sink.Buffer.Write(&h, fields)
+		case isKept || sink.IsAlarming(time.Duration(h.Duration)):
+			sink.Buffer.WriteSampled(h, fields, 0)
+		default:
+			sink.Buffer.WriteSampled(h, fields, sink.Throttle.Weigh())
+		}
 		for _, alarm := range sink.Alarms {
 			if time.Duration(h.Duration) > alarm.Over {
 				alarm.Ring()

@@ -39,7 +39,7 @@ type eventConfig struct {
 	enabled  bool
 	sink     registry.Sink
 	schedule setting.Schedule
-	refused  *buffer.Tally // nil until there is a throttle
+	refused  *registry.Refusals // nil until there is a throttle
 }
 
 // A settingValue is a setting of one event type for a stretch of time.
@@ -130,7 +130,7 @@ func (ec *eventConfig) set(s Setting, now int64) {
 	case setting.Throttle:
 		ec.sink.Throttle = nil
 		if rate, _ := setting.ParseRate(s.Value); rate.Per > 0 {
-			ec.refused = cmp.Or(ec.refused, new(buffer.Tally))
+			ec.refused = cmp.Or(ec.refused, new(registry.Refusals))
 			ec.sink.Throttle = registry.NewThrottle(rate, ec.refused)
 		}
 	}
@@ -171,8 +171,8 @@ func (c *config) values(since int64, after int) ([]settingValue, int) {
 }
 
 type refusals struct {
-	event *registry.Event
-	count uint64
+	event          *registry.Event
+	count, pending uint64
 }
 
 // refusals returns how many events each throttle has refused.
@@ -182,7 +182,7 @@ func (c *config) refusals() []refusals {
 	var list []refusals
 	for _, ec := range c.events {
 		if ec.refused != nil {
-			list = append(list, refusals{ec.event, ec.refused.Count()})
+			list = append(list, refusals{ec.event, ec.refused.Count(), ec.refused.Pending()})
 		}
 	}
 	return list

@@ -70,7 +70,8 @@ func (w *fileWriter) open() error {
 		w.since = start
 	}
 	w.live, w.began, w.payload, w.events, w.committed = live, start, 0, 0, 0
-	w.introduced, w.newTypes, w.told.change = false, false, 0
+	w.introduced, w.newTypes = false, false
+	w.told.forNewChunk()
 	w.count(func(t *tally) { t.chunks++ })
 	return nil
 }

@@ -39,7 +39,7 @@ var noteTypes = sync.OnceValue(func() []*jfr.Type {
 		// The JDK's tools look for settings under this name and these fields.
 		note(settingNote, "jdk.ActiveSetting", "Setting", "A setting of an event type, from this time on", number("id", "Event Id"), text("name", "Setting Name"), text("value", "Setting Value")),
 		note(lossNote, "eventgen.EventLoss", "Event Loss", "Events that were committed and are not in the recording", number("count", "Count"), text("cause", "Cause")),
-		note(throttleNote, "eventgen.EventsThrottled", "Events Throttled", "Events that a throttle refused", number("count", "Count"), text("event", "Event")),
+		note(throttleNote, "eventgen.EventsThrottled", "Events Throttled", "Events that a throttle refused", number("count", "Count"), text("event", "Event"), number("pending", "Not in Any Weight")),
 	}
 })
 
@@ -47,7 +47,7 @@ var noteTypes = sync.OnceValue(func() []*jfr.Type {
 type noted struct {
 	change  int
 	lost    map[Cause]uint64
-	refused map[*registry.Event]uint64
+	refused map[*registry.Event]refusals
 }
 
 // appendIntroduction appends the notes that open a chunk. Readers look for them
@@ -73,16 +73,28 @@ func (r *Recording) appendSettings(b []byte, since int64, after int) ([]byte, in
 // appendCounts appends the losses and refusals beyond those in told, and returns
 // told with them added.
 func (r *Recording) appendCounts(b []byte, now int64, told noted) ([]byte, noted) {
-	next := noted{told.change, map[Cause]uint64{}, map[*registry.Event]uint64{}}
+	next := noted{told.change, map[Cause]uint64{}, map[*registry.Event]refusals{}}
 	for _, loss := range r.losses() {
 		if next.lost[loss.Cause] = loss.Count; loss.Count > told.lost[loss.Cause] {
 			b = buffer.AppendEvent(b, lossNote, now, buffer.Varint(loss.Count-told.lost[loss.Cause]), buffer.String(string(loss.Cause)))
 		}
 	}
 	for _, refused := range r.config.refusals() {
-		if next.refused[refused.event] = refused.count; refused.count > told.refused[refused.event] {
-			b = buffer.AppendEvent(b, throttleNote, now, buffer.Varint(refused.count-told.refused[refused.event]), buffer.String(refused.event.Layout.Name))
+		known := told.refused[refused.event]
+		refused.count = max(refused.count, known.count) // a refusal may have been taken back
+		if next.refused[refused.event] = refused; refused.count > known.count || refused.pending != known.pending {
+			b = buffer.AppendEvent(b, throttleNote, now, buffer.Varint(refused.count-known.count), buffer.String(refused.event.Layout.Name), buffer.Varint(refused.pending))
 		}
 	}
 	return b, next
+}
+
+// forNewChunk forgets what each chunk must be told anew: the settings, and the refusals
+// that are pending, which readers look for in the last chunk.
+func (n *noted) forNewChunk() {
+	n.change = 0
+	for event, refused := range n.refused {
+		refused.pending = 0
+		n.refused[event] = refused
+	}
 }

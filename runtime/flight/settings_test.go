@@ -66,6 +66,7 @@ func TestAThrottleCountsWhatItRefuses(t *testing.T) {
 				e.Commit()
 			}
 		}
+		e = events.EventSampled{}
 		e.Keep()
 		e.Commit()
 		data := dump(t, rec)

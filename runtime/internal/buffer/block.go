@@ -97,7 +97,10 @@ func (b *block) putRecord(p unsafe.Pointer, h *Header, fields []Field, spare int
 			return nil
 		}
 	}
-	return b.putFields(p, fields, spare)
+	if p = b.putFields(p, fields, spare); p == nil || h.weight == 0 {
+		return p
+	}
+	return b.putFields(p, []Field{Varint(h.weight - 1)}, 0)
 }
 
 //go:norace

@@ -12,8 +12,8 @@ import (
 const (
 	// maxFieldSize bounds a field without the bytes of its string or array.
 	maxFieldSize = 10
-	// maxHeaderSize bounds size, type, start, duration, thread and stack.
-	maxHeaderSize = 4 + 4 + 4*9
+	// maxHeaderSize bounds size, type, start, duration, thread, stack and weight.
+	maxHeaderSize = 4 + 4 + 5*9
 	// overwrite is how far a store may reach past the value it writes.
 	overwrite = 16
 	// noLimit is the spare room of an encoding that has been measured.

@@ -12,22 +12,22 @@ type Tally struct {
 	}
 }
 
-// Raise adds one.
+// Add changes the count. A P's own share may wrap around; the sum does not.
 //
 //go:norace
-func (t *Tally) Raise() {
+func (t *Tally) Add(n int64) {
 	hideSync()
 	slot := pin()
 	if uint(slot) < uint(len(t.own)) {
-		publish(&t.own[slot].count, t.own[slot].count+1)
+		publish(&t.own[slot].count, t.own[slot].count+uint64(n))
 	} else {
-		t.shared.Add(1)
+		t.shared.Add(uint64(n))
 	}
 	unpin(slot)
 	showSync()
 }
 
-// Count includes every Raise that has returned.
+// Count includes every Add that has returned.
 //
 //go:norace
 func (t *Tally) Count() uint64 {
@@ -39,5 +39,6 @@ func (t *Tally) Count() uint64 {
 	}
 	resumeWriters()
 	showSync()
-	return sum
+	// A sum that has seen a decrease, and not the increase before it, may be below 0.
+	return uint64(max(0, int64(sum)))
 }

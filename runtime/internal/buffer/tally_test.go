@@ -14,7 +14,7 @@ func TestATallyMissesNothing(t *testing.T) {
 	for range goroutines {
 		wg.Go(func() {
 			for range each {
-				tally.Raise()
+				tally.Add(1)
 			}
 			if n := tally.Count(); n < each {
 				t.Errorf("the count is %d after %d of this goroutine's own", n, each)

@@ -12,6 +12,8 @@ type Header struct {
 	Stack Field
 
 	goroutine uint64
+	// weight is one more than the number that follows the fields, or 0 for none.
+	weight uint64
 }
 
 func (h *Header) stamp() {
@@ -38,6 +40,13 @@ func NewPrefix(id uint64, duration, thread, stack bool) Prefix {
 
 // Write adds an event of the calling goroutine, or counts it as lost.
 func (b *Buffer) Write(h *Header, fields []Field) { writeQuickly(b, h, fields) }
+
+// WriteSampled is Write for an event under a throttle. Its weight follows its fields,
+// and is 0 if the event was let past the throttle.
+func (b *Buffer) WriteSampled(h Header, fields []Field, weight uint64) {
+	h.weight = 1 + weight
+	b.write(&h, fields)
+}
 
 //go:norace
 func (b *Buffer) write(h *Header, fields []Field) {

@@ -45,13 +45,36 @@ func (s *Sink) Admits(start int64, duration time.Duration) bool {
 	return start >= s.Since && duration >= s.Threshold
 }
 
-// Takes reports whether the sink's threshold and throttle let an event pass.
-// Only an event that was timed meets the threshold. now is as for [Throttle.Admit].
-func (s *Sink) Takes(duration time.Duration, timed bool, now int64) bool {
+// A Verdict is a sink's answer for an event.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Taken Verdict = iota
+	TooShort
+	Throttled
+)
+
+// Judge applies the sink's threshold and throttle. Only an event that was timed meets
+// the threshold. now is as for [Throttle.Admit].
+func (s *Sink) Judge(duration time.Duration, timed bool, now int64) Verdict {
+	switch {
+	case s.IsAlarming(duration):
+		return Taken
+	case timed && duration < s.Threshold:
+		return TooShort
+	case s.Throttle != nil && !s.Throttle.Admit(now):
+		return Throttled
+	}
+	return Taken
+}
+
+// IsAlarming reports whether an alarm lets an event past threshold and throttle.
+func (s *Sink) IsAlarming(duration time.Duration) bool {
 	for _, a := range s.Alarms {
 		if duration > a.Over && a.Over >= 0 {
 			return true
 		}
 	}
-	return (!timed || duration >= s.Threshold) && (s.Throttle == nil || s.Throttle.Admit(now))
+	return false
 }

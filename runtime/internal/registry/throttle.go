@@ -20,7 +20,7 @@ import (
 type Throttle struct {
 	quota   int64
 	window  int64
-	refused *buffer.Tally
+	refused *Refusals
 
 	// Of the window: its start, and the refusals before it.
 	start, admitted atomic.Int64
@@ -29,7 +29,7 @@ type Throttle struct {
 }
 
 // NewThrottle returns a throttle that counts its refusals in refused.
-func NewThrottle(rate setting.Rate, refused *buffer.Tally) *Throttle {
+func NewThrottle(rate setting.Rate, refused *Refusals) *Throttle {
 	t := &Throttle{quota: rate.Count, window: int64(rate.Per), refused: refused}
 	// A short window has too small a quota to spread.
 	if scale := int64(time.Second) / t.window; scale > 1 {
@@ -45,7 +45,7 @@ func (t *Throttle) Twin() *Throttle {
 	if t == nil {
 		return nil
 	}
-	return NewThrottle(setting.Rate{Count: t.quota, Per: time.Duration(t.window)}, new(buffer.Tally))
+	return NewThrottle(setting.Rate{Count: t.quota, Per: time.Duration(t.window)}, new(Refusals))
 }
 
 // Admit decides on an event at the given reading of the clock. For 0 it takes one.
@@ -54,10 +54,16 @@ func (t *Throttle) Admit(now int64) (admit bool) {
 		now = buffer.Now()
 	}
 	if buffer.Unordered(func() { admit = t.decide(now) }); !admit {
-		t.refused.Raise()
+		t.refused.tally.Add(1)
 	}
 	return admit
 }
+
+// TakeBack undoes a refusal, for an event that is to be decided on again.
+func (t *Throttle) TakeBack() { t.refused.tally.Add(-1) }
+
+// Weigh returns the weight of an admitted event that is about to be written.
+func (t *Throttle) Weigh() uint64 { return 1 + t.refused.carry() }
 
 func (t *Throttle) decide(now int64) bool {
 	start := t.start.Load()

@@ -5,12 +5,11 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/internal/setting"
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
 )
 
 func TestAThrottleSpreadsItsQuotaOverTheWindow(t *testing.T) {
 	const seconds, perSecond, quota = 50, 10_000, 100
-	var refused buffer.Tally
+	var refused Refusals
 	throttle := NewThrottle(setting.Rate{Count: quota, Per: time.Second}, &refused)
 	var bySecond [seconds]int
 	var byTenth [10]int
@@ -38,7 +37,7 @@ func TestAThrottleSpreadsItsQuotaOverTheWindow(t *testing.T) {
 }
 
 func TestAThrottleAdmitsAllOfASlowStream(t *testing.T) {
-	throttle := NewThrottle(setting.Rate{Count: 100, Per: time.Second}, new(buffer.Tally))
+	throttle := NewThrottle(setting.Rate{Count: 100, Per: time.Second}, new(Refusals))
 	for i := range 1000 {
 		if !throttle.Admit(1 + int64(i)*int64(20*time.Millisecond)) {
 			t.Fatalf("event %d was refused at half the rate", i)
