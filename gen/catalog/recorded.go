@@ -13,8 +13,6 @@ import (
 // This file maps a field to what a recording says of it, and a recording back to a model.
 
 const (
-	// baseAnnotation names a field's base where its recorded type does not.
-	baseAnnotation = "eventgen.CatalogType"
 	// counterAnnotation gives a counter's name, units and variability.
 	counterAnnotation = "eventgen.Counter"
 	javaString        = "java.lang.String"
@@ -52,7 +50,7 @@ func (f *Field) RecordedAnnotations() []string {
 		list = append(list, f.Relation.FullName)
 	}
 	if recorded, _ := baseOf(f.RecordedType()); f.Type == nil && recorded != f.Base {
-		list = append(list, baseAnnotation+"("+string(f.Base)+")")
+		list = append(list, jfr.CatalogTypeAnnotation+"("+string(f.Base)+")")
 	}
 	if f.Optional {
 		list = append(list, jfr.OptionalAnnotation)
@@ -151,7 +149,7 @@ func (m modeller) fields(recorded []jfr.Field) []*Field {
 		a := from.Annotations
 		f := &Field{Decl: recordedDecl(from.Name, a), Array: from.Array, Optional: a.Has(jfr.OptionalAnnotation), Type: m.types[from.Type.Name]}
 		if f.Inline = f.Type != nil && !from.Pooled; f.Type == nil {
-			f.Base, _ = baseOf(cmp.Or(a.Text(baseAnnotation), from.Type.Name))
+			f.Base, _ = baseOf(cmp.Or(a.Text(jfr.CatalogTypeAnnotation), from.Type.Name))
 			f.Widened = f.Base == Byte && from.Type.Name == string(Short)
 		}
 		_, f.Unsigned = from.Meaning("Unsigned")

@@ -8,52 +8,42 @@ import (
 	"slices"
 )
 
-// A Sorter keeps its memory from one chunk to the next.
-type Sorter[E any] struct{ keys []sortKey }
-
-type sortKey struct {
-	delay uint64
-	from  int
+// An Entry is a value, and the number by which it is sorted.
+type Entry[V any] struct {
+	Key   int64
+	Value V
 }
 
-// Sort is stable. It sorts by digits, and then moves each event once.
-func (s *Sorter[E]) Sort(events []E, startOf func(*E) int64) {
+// A Sorter keeps its memory from one chunk to the next.
+type Sorter[V any] struct{ spare []Entry[V] }
+
+// Sort is stable, and sorts by digits. It takes over entries, and returns the result.
+func (s *Sorter[V]) Sort(entries []Entry[V]) []Entry[V] {
 	first, last, sorted := int64(math.MaxInt64), int64(math.MinInt64), true
-	for i := range events {
-		start := startOf(&events[i])
-		first, last, sorted = min(first, start), max(last, start), sorted && start >= last
+	for i := range entries {
+		key := entries[i].Key
+		first, last, sorted = min(first, key), max(last, key), sorted && key >= last
 	}
 	if sorted {
-		return
+		return entries
 	}
-	s.keys = slices.Grow(s.keys[:0], 2*len(events))
-	keys, spare := s.keys[:len(events)], s.keys[len(events):2*len(events)]
-	for i := range events {
-		keys[i] = sortKey{uint64(startOf(&events[i]) - first), i}
-	}
+	spare := slices.Grow(s.spare[:0], len(entries))[:len(entries)]
 	const digitBits, digitMask = 11, 1<<11 - 1
 	for shift := 0; shift < bits.Len64(uint64(last-first)); shift += digitBits {
 		var places [digitMask + 2]int
-		for _, k := range keys {
-			places[k.delay>>shift&digitMask+1]++
+		for i := range entries {
+			places[uint64(entries[i].Key-first)>>shift&digitMask+1]++
 		}
 		for digit := range digitMask {
 			places[digit+1] += places[digit]
 		}
-		for _, k := range keys {
-			place := &places[k.delay>>shift&digitMask]
-			spare[*place] = k
+		for _, e := range entries {
+			place := &places[uint64(e.Key-first)>>shift&digitMask]
+			spare[*place] = e
 			*place++
 		}
-		keys, spare = spare, keys
+		entries, spare = spare, entries
 	}
-	// Follow each cycle of the permutation.
-	for i := range keys {
-		held, at := events[i], i
-		for keys[at].from != i {
-			from := keys[at].from
-			events[at], keys[at].from, at = events[from], at, from
-		}
-		events[at], keys[at].from = held, at
-	}
+	s.spare = spare
+	return entries
 }

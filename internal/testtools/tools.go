@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -235,4 +236,18 @@ func Nested(levels int, field string) string {
 		closing = "</Type>"
 	}
 	return text + field + "</Type></Metadata>"
+}
+
+// Concat returns the contents of files, and of all files in folders, as cat would.
+func Concat(t testing.TB, paths ...string) (all []byte) {
+	t.Helper()
+	for _, path := range paths {
+		Check(t, filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				all = append(all, Read(t, path)...)
+			}
+			return err
+		}))
+	}
+	return all
 }

@@ -153,7 +153,14 @@ func (in *Input) sortedChunks(files []*file) iter.Seq[[]event] {
 			if clear(stale[min(len(stale), len(batch)):]); len(batch) == 0 {
 				continue
 			}
-			if sorter.Sort(batch, func(e *event) int64 { return e.start }); !yield(batch) {
+			entries := make([]radix.Entry[event], len(batch))
+			for i, e := range batch {
+				entries[i] = radix.Entry[event]{Key: e.start, Value: e}
+			}
+			for i, entry := range sorter.Sort(entries) {
+				batch[i] = entry.Value
+			}
+			if !yield(batch) {
 				return
 			}
 			batch, inUse = inUse, batch

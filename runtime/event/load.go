@@ -123,9 +123,9 @@ func (r *Record) Field(name string) Value {
 func (r *Record) State() (s State) {
 	start, duration := r.d.event.Interval()
 	if thread := r.Field("eventThread").v; thread.ID() != r.d.thread {
-		if r.d.thread, r.d.goroutine = thread.ID(), thread.Field("javaThreadId").Int(); r.d.goroutine == 0 {
-			r.d.goroutine, _ = thread.Thread()
-		}
+		r.d.thread = thread.ID()
+		id, _ := thread.ThreadFields()
+		r.d.goroutine = id.Int()
 	}
 	var frames *[]Frame
 	if stack := r.Field("stackTrace").v; stack.Kind() == jfr.Struct {

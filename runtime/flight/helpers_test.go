@@ -6,25 +6,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
-	events "github.com/eventgen/eventgen/internal/testevents"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/internal/testtools/scene"
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/flight"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// start leaves out the catalog's counters, so that only the test commits.
-func start(t *testing.T, options flight.Options, settings ...string) *flight.Recording {
-	t.Helper()
-	options.Settings = append(options.Settings, tt.Must(flight.ParseSettings("Counters#enabled=false,"+strings.Join(settings, ",")))...)
-	rec, err := flight.Start(options)
-	tt.Check(t, err)
-	t.Cleanup(func() { _ = rec.Stop() }) // most tests have stopped it
-	return rec
-}
+var start, commitNumbers = scene.Start, scene.Numbers
 
 func tempPath(t *testing.T) string { return filepath.Join(t.TempDir(), "test.jfr") }
 
@@ -37,14 +28,6 @@ func eachKind(t *testing.T, test func(*testing.T, flight.Options)) {
 func eachOnDisk(t *testing.T, test func(*testing.T, flight.Options)) {
 	t.Run("file", func(t *testing.T) { test(t, flight.Options{Path: tempPath(t)}) })
 	t.Run("folder", func(t *testing.T) { test(t, flight.Options{Dir: filepath.Join(t.TempDir(), "folder")}) })
-}
-
-func commitNumbers(from, to int) {
-	for n := from; n < to; n++ {
-		var e events.EventNumbered
-		e.SetN(int64(n))
-		e.Commit()
-	}
 }
 
 func dump(t *testing.T, rec *flight.Recording) []byte {

@@ -3,38 +3,62 @@ package flight
 import (
 	"io"
 	"iter"
-	"os"
-	"path/filepath"
 
 	"github.com/eventgen/eventgen/internal/ahead"
 	"github.com/eventgen/eventgen/internal/radix"
 	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// Read returns the events of one generated type in a recording, in order of start
-// time within each chunk:
+// ReadFile returns the events of one generated type, each once and in order of start time:
 //
-//	for e, err := range flight.Read[events.EventRequest](file) {
+//	for e, err := range flight.ReadFile[events.EventRequest](path) {
 //
-// Events and fields match by name, so a recording made before a field was added or
-// removed still reads. After an error, the caller may go on to what follows.
-// From a regular file, the next chunk is read while the loop's body runs.
+// The path is a file or a folder, as for [fileset.Open]. Events and fields match by name,
+// so a recording made before a field was added or removed still reads. Damage is reported
+// after all events that can be read.
+func ReadFile[E any, P event.Loadable[E]](path string) iter.Seq2[E, error] {
+	return func(yield func(E, error) bool) {
+		var none E
+		set, err := fileset.Open([]string{path}, nil)
+		if err != nil {
+			yield(none, err)
+			return
+		}
+		defer set.Close()
+		name, loaded := P(&none).Type().Name(), new(E)
+		for batch := range set.InOrder(func(*fileset.Chunk) (*event.Decoder, func(jfr.Event) bool) {
+			return new(event.Decoder), func(e jfr.Event) bool { return e.Type.Name == name }
+		}) {
+			for i := range batch.Len() {
+				if !yield(decode[E, P](batch.State, batch.At(i), loaded)) {
+					return
+				}
+			}
+		}
+		for _, err := range set.Problems() {
+			if !yield(none, err) {
+				return
+			}
+		}
+	}
+}
+
+// Read is [ReadFile] for a stream, which it reads as it comes: it sorts the events within
+// each chunk, and does not look for copies. After an error, the caller may go on to what
+// follows. From a regular file, the next chunk is read while the loop's body runs.
 func Read[E any, P event.Loadable[E]](r io.Reader) iter.Seq2[E, error] {
 	return func(yield func(E, error) bool) {
 		var decoder event.Decoder
-		var loaded, none E
-		batches := inTimeOrder(r, P(&loaded).Type().Name())
+		var none E
+		loaded, chunks := new(E), sortedChunks(r, P(&none).Type().Name())
 		if ahead.Suits(r) {
-			batches = ahead.Joined(batches)
+			chunks = ahead.Joined(chunks)
 		}
-		for events, err := range batches {
-			for _, e := range events {
-				failed := decoder.Decode(e.Event, P(&loaded))
-				if failed != nil {
-					loaded = none
-				}
-				if !yield(loaded, failed) {
+		for c, err := range chunks {
+			for _, entry := range c.entries {
+				if !yield(decode[E, P](&decoder, c.EventAt(entry.Value), loaded)) {
 					return
 				}
 			}
@@ -45,59 +69,35 @@ func Read[E any, P event.Loadable[E]](r io.Reader) iter.Seq2[E, error] {
 	}
 }
 
-// ReadFile is [Read] for the file at a path, or for the files of a recording's Dir.
-func ReadFile[E any, P event.Loadable[E]](path string) iter.Seq2[E, error] {
-	return func(yield func(E, error) bool) {
-		paths := []string{path}
-		if files, _ := (folder{dir: path}).list(); len(files) > 0 {
-			paths = nil
-			for _, stored := range files {
-				if stored.suffix != temporarySuffix {
-					paths = append(paths, filepath.Join(path, stored.Name()))
-				}
-			}
-		}
-		more := true
-		for i := 0; i < len(paths) && more; i++ {
-			file, err := os.Open(paths[i])
-			if err != nil {
-				more = yield(*new(E), err)
-				continue
-			}
-			Read[E, P](file)(func(e E, err error) bool {
-				more = yield(e, err)
-				return more
-			})
-			_ = file.Close() // it was only read
-		}
+// decode works in the caller's scratch, which spares an allocation for each event.
+func decode[E any, P event.Loadable[E]](d *event.Decoder, e jfr.Event, scratch *E) (E, error) {
+	if err := d.Decode(e, P(scratch)); err != nil {
+		return *new(E), err
 	}
+	return *scratch, nil
 }
 
-type timedEvent struct {
-	jfr.Event
-	start int64
+type sortedChunk struct {
+	*jfr.Chunk
+	entries []radix.Entry[jfr.Place]
 }
 
-// inTimeOrder returns the named events of each chunk, with any damage. Two batches
-// take turns, so each is valid until the one after the next is asked for.
-func inTimeOrder(r io.Reader, name string) iter.Seq2[[]timedEvent, error] {
-	return func(yield func([]timedEvent, error) bool) {
-		var batch, inUse []timedEvent
-		var sorter radix.Sorter[timedEvent]
+// sortedChunks returns the named events of each chunk, with any damage.
+func sortedChunks(r io.Reader, name string) iter.Seq2[sortedChunk, error] {
+	return func(yield func(sortedChunk, error) bool) {
+		var sorter radix.Sorter[jfr.Place]
 		for c, damage := range jfr.Chunks(r) {
+			var entries []radix.Entry[jfr.Place]
 			if damage == nil {
 				for e, err := range c.Events() {
 					if damage = err; err == nil && e.Type.Name == name {
-						start, _ := e.Interval()
-						batch = append(batch, timedEvent{e, start})
+						entries = append(entries, radix.Entry[jfr.Place]{Key: e.Start(), Value: e.Place()})
 					}
 				}
 			}
-			if sorter.Sort(batch, func(e *timedEvent) int64 { return e.start }); !yield(batch, damage) {
+			if !yield(sortedChunk{c, sorter.Sort(entries)}, damage) {
 				return
 			}
-			clear(inUse) // which would keep an old chunk alive
-			batch, inUse = inUse[:0], batch
 		}
 	}
 }

@@ -119,7 +119,7 @@ func (c *Chunk) walk(yield func(Event, error) bool) bool {
 		r, ok := c.frame(pos)
 		t, tail := c.eventType(r.id), r.end
 		if ok && t != nil && !plain {
-			tail = c.data.skipFields(t, r.body, r.end)
+			tail = c.data.skipFields(t.Fields, r.body, r.end)
 		}
 		switch {
 		case ok && t != nil && tail <= r.end:

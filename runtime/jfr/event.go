@@ -29,7 +29,7 @@ func (c *Chunk) EventAt(place Place) Event {
 	r, _ := c.frame(int(place))
 	t, tail := c.eventType(r.id), r.end
 	if c.walked.Load() != walkedPlain {
-		tail = c.data.skipFields(t, r.body, r.end)
+		tail = c.data.skipFields(t.Fields, r.body, r.end)
 	}
 	return Event{t, c, bounds{int32(r.start), int32(r.body), int32(tail), int32(r.end)}}
 }
@@ -71,11 +71,14 @@ func (e Event) Interval() (start int64, duration time.Duration) {
 	return e.chunk.instant(int64(ticks)), duration
 }
 
-// StartTime returns the time at which the event began.
-func (e Event) StartTime() time.Time {
-	start, _ := e.Interval()
-	return time.Unix(0, start)
+// Start returns the start in Unix nanoseconds.
+func (e Event) Start() int64 {
+	ticks, _ := varint(e.chunk.data, int(e.body))
+	return e.chunk.instant(int64(ticks))
 }
+
+// StartTime returns the time at which the event began.
+func (e Event) StartTime() time.Time { return time.Unix(0, e.Start()) }
 
 // Duration returns how long the event lasted.
 func (e Event) Duration() time.Duration {

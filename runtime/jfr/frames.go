@@ -55,10 +55,20 @@ func (v Value) name() string {
 	return string(text[:min(len(text), maxName)])
 }
 
-// Thread returns the id and name of a thread or goroutine.
+// Thread returns the id and name of a thread or goroutine. A JVM's own threads have only
+// those that the system gave them, and a virtual thread may have no name.
 func (v Value) Thread() (id int64, name string) {
-	if id, name = v.Field("javaThreadId").Int(), v.Field("javaName").name(); name == "" {
-		return v.Field("osThreadId").Int(), v.Field("osName").name()
+	idField, nameField := v.ThreadFields()
+	return idField.Int(), nameField.name()
+}
+
+// ThreadFields returns the fields that [Value.Thread] reads.
+func (v Value) ThreadFields() (id, name Value) {
+	if id = v.Field("javaThreadId"); id.Int() == 0 {
+		id = v.Field("osThreadId")
+	}
+	if name = v.Field("javaName"); len(name.Bytes()) == 0 && v.Field("osName").kind == String {
+		name = v.Field("osName")
 	}
 	return id, name
 }

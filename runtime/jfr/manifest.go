@@ -26,6 +26,9 @@ type Origin struct {
 	Began int64
 	// Dump numbers the dumps of a ring from 1. It is 0 for a recording on disk.
 	Dump uint64
+	// Verdict is not 0 in chunks that were cut from overlapping recordings of one process.
+	// Those that have the same number have been judged together, and repeat no event.
+	Verdict uint64
 	// Excerpt says that a filter chose the events. Salvaged says that they are all that
 	// could be read of a damaged or unfinished chunk.
 	Excerpt, Salvaged bool
@@ -66,7 +69,7 @@ func (m *Manifest) encode(gap int) ([]byte, error) {
 	if m.Salvaged {
 		flags |= flagSalvaged
 	}
-	numbers := []uint64{uint64(m.Began), m.Dump, flags, uint64(len(m.Runs))}
+	numbers := []uint64{uint64(m.Began), m.Dump, m.Verdict, flags, uint64(len(m.Runs))}
 	for _, r := range m.Runs {
 		numbers = append(numbers, r.Stream, uint64(r.At), uint64(r.Size))
 	}
@@ -101,7 +104,7 @@ func decodeOrigin(data span, size int) (o Origin, base int, rest *metadataDecode
 		}
 		return string(data[d.pos-n : d.pos])
 	}
-	o = Origin{Process: text(), RecordingID: text(), Began: int64(d.number()), Dump: d.number()}
+	o = Origin{Process: text(), RecordingID: text(), Began: int64(d.number()), Dump: d.number(), Verdict: d.number()}
 	flags := d.number()
 	o.Excerpt, o.Salvaged = flags&flagExcerpt != 0, flags&flagSalvaged != 0
 	if d.err != nil || d.pos > originRoom {

@@ -115,7 +115,7 @@ func declare(classes []element) ([]*Type, map[uint64]*Type, error) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("type %q has no id", class.get("name"))
 		}
-		t := &Type{ID: id, Name: class.get("name"), Super: class.get("superType"), Simple: class.get("simpleType") == "true"}
+		t := &Type{ID: id, Index: i, Name: class.get("name"), Super: class.get("superType"), Simple: class.get("simpleType") == "true"}
 		t.wire = primitives[t.Name].wire
 		types[i], d.byID[id] = t, t
 	}

@@ -23,8 +23,7 @@ const invalid = 1<<31 - 1
 // Once they have passed a value, it can be decoded without further checks.
 type span []byte
 
-func (data span) skipFields(t *Type, pos, limit int) int {
-	fields := t.Fields
+func (data span) skipFields(fields []Field, pos, limit int) int {
 	for i := range fields {
 		// Branches that predict well are quicker here than arithmetic on each size.
 		f, word := &fields[i], binary.LittleEndian.Uint64(data[pos:pos+8])
@@ -87,7 +86,7 @@ func (data span) skipValue(t *Type, pos, limit int) int {
 	case wireString:
 		return data.skipString(pos, limit)
 	}
-	return data.skipFields(t, pos, limit)
+	return data.skipFields(t.Fields, pos, limit)
 }
 
 func (data span) skipString(pos, limit int) int {

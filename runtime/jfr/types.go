@@ -26,6 +26,10 @@ type Type struct {
 	Annotations Annotations
 
 	// The reader fills in the rest; its types belong to one chunk.
+
+	// Index is the type's place in the chunk's Types.
+	Index int
+
 	wire        wire
 	depth       int
 	hasDuration bool
@@ -89,6 +93,8 @@ const (
 	NullElementAnnotation = ElementSpace + "Optional"
 	// NullElementKey means null there. Other readers find a zero value under it.
 	NullElementKey = 1
+	// CatalogTypeAnnotation names a field's type in the catalog, where its recorded type does not.
+	CatalogTypeAnnotation = "eventgen.CatalogType"
 	// LevelAnnotation lists the choices for an event's level.
 	LevelAnnotation = "jdk.jfr.internal.Level"
 )
@@ -186,10 +192,18 @@ func (t *Type) EnumValues() []EnumValue {
 
 // Field returns the field with the given name, or nil.
 func (t *Type) Field(name string) *Field {
-	for i := range t.Fields {
-		if t.Fields[i].Name == name {
-			return &t.Fields[i]
-		}
+	if i := t.FieldIndex(name); i >= 0 {
+		return &t.Fields[i]
 	}
 	return nil
+}
+
+// FieldIndex returns the place of the field with the given name, or -1.
+func (t *Type) FieldIndex(name string) int {
+	for i := range t.Fields {
+		if t.Fields[i].Name == name {
+			return i
+		}
+	}
+	return -1
 }

@@ -150,17 +150,16 @@ func (v Value) Field(name string) Value {
 	if v.kind != Struct {
 		return Value{}
 	}
-	c, fields, pos := v.field.chunk, v.field.Type.Fields, int(v.pos)
-	for i := range fields {
-		if fields[i].Name != name {
-			continue
-		}
-		for before := range fields[:i] {
-			pos = c.data.skipField(&fields[before], pos, c.size)
-		}
-		return fields[i].at(pos)
+	return v.FieldAt(v.field.Type.FieldIndex(name))
+}
+
+// FieldAt returns a field of a Struct by its place in the type, or Null if there is none.
+func (v Value) FieldAt(i int) Value {
+	if v.kind != Struct || uint(i) >= uint(len(v.field.Type.Fields)) {
+		return Value{}
 	}
-	return Value{}
+	c, fields := v.field.chunk, v.field.Type.Fields
+	return fields[i].at(c.data.skipFields(fields[:i], int(v.pos), c.size))
 }
 
 // Fields returns the fields of a Struct.

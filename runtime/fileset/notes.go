@@ -1,0 +1,153 @@
+package fileset
+
+import (
+	"slices"
+
+	"github.com/eventgen/eventgen/internal/setting"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// A role tells the program's events from the notes that a recording writes about itself.
+type role uint8
+
+const (
+	ordinary role = iota
+	introduction
+	settingNote
+	jvmLossNote
+	lossNote
+	throttleNote
+)
+
+// isTotal reports whether each dump of a ring gives such notes for the ring's whole life.
+func (r role) isTotal() bool { return r == lossNote || r == throttleNote }
+
+func roleOf(t *jfr.Type) role {
+	switch t.Name {
+	case "eventgen.Recording", "eventgen.Label":
+		return introduction
+	case "jdk.ActiveSetting":
+		return settingNote
+	case "jdk.DataLoss":
+		return jvmLossNote
+	case "eventgen.EventLoss":
+		return lossNote
+	case "eventgen.EventsThrottled":
+		return throttleNote
+	}
+	return ordinary
+}
+
+// rolesOf returns the roles of a chunk's types, by their Index.
+func rolesOf(c *jfr.Chunk) []role {
+	roles := make([]role, len(c.Types))
+	for i, t := range c.Types {
+		roles[i] = roleOf(t)
+	}
+	return roles
+}
+
+// IsBookkeeping reports whether eventgen repeats such events in every chunk: the
+// recording's name, labels and settings.
+func (c *Chunk) IsBookkeeping(t *jfr.Type) bool {
+	return c.Recording.ID != "" && (roleOf(t) == introduction || roleOf(t) == settingNote)
+}
+
+// IsNote reports whether events of a type are about the recording, and not the program.
+func IsNote(t *jfr.Type) bool { return roleOf(t) != ordinary }
+
+// CountsMissing reports whether events of a type count those that were lost or refused.
+func CountsMissing(t *jfr.Type) bool { return roleOf(t) == jvmLossNote || roleOf(t).isTotal() }
+
+// Limits are the settings that kept events of a type out of a recording.
+type Limits struct {
+	Thresholds []string `json:"thresholds,omitempty"`
+	Throttles  []string `json:"throttles,omitempty"`
+	Refused    uint64   `json:"refusedByThrottle,omitempty"`
+	// Unweighted says that a throttle was at work in a recording whose events have no
+	// weights: a JVM's, or one of format 1.
+	Unweighted bool `json:"unweighted,omitempty"`
+}
+
+func (l Limits) union(other Limits) Limits {
+	const most = 8
+	add := func(list, more []string) []string {
+		for _, value := range more {
+			if len(list) < most && !slices.Contains(list, value) {
+				list = append(list, value)
+			}
+		}
+		return list
+	}
+	return Limits{add(l.Thresholds, other.Thresholds), add(l.Throttles, other.Throttles), l.Refused + other.Refused, l.Unweighted || other.Unweighted}
+}
+
+// notes are what the notes of one chunk say.
+type notes struct {
+	limits    map[string]Limits  // by event type
+	setAt     map[string][]int64 // when settings of each type changed within the chunk
+	lost      map[string]uint64  // events, by cause
+	lostBytes uint64             // as a JVM counts
+}
+
+func (n *notes) add(role role, e jfr.Event) {
+	if n.limits == nil {
+		*n = notes{limits: map[string]Limits{}, setAt: map[string][]int64{}, lost: map[string]uint64{}}
+	}
+	switch role {
+	case lossNote:
+		n.lost[brief(e.Field("cause"))] += e.Field("count").Uint()
+	case jvmLossNote:
+		n.lostBytes += e.Field("amount").Uint()
+	case throttleNote:
+		name := brief(e.Field("event"))
+		n.limits[name] = n.limits[name].union(Limits{Refused: e.Field("count").Uint()})
+	case settingNote:
+		if t := e.Chunk().Type(e.Field("id").Uint()); t != nil {
+			n.addSetting(t.Name, e)
+		}
+	}
+}
+
+func (n *notes) addSetting(eventType string, e jfr.Event) {
+	if start, _ := e.Interval(); start > e.Chunk().Start().UnixNano() && e.Chunk().Recording.ID != "" {
+		n.setAt[eventType] = append(n.setAt[eventType], start)
+	}
+	var limit Limits
+	switch name, value := brief(e.Field("name")), brief(e.Field("value")); name {
+	case setting.Threshold:
+		if threshold, _ := setting.ParseTimespan(value); threshold == 0 {
+			return
+		}
+		limit.Thresholds = []string{value}
+	case setting.Throttle:
+		if value == "off" {
+			return
+		}
+		limit = Limits{Throttles: []string{value}, Unweighted: !hasWeights(e.Chunk())}
+	default:
+		return
+	}
+	n.limits[eventType] = n.limits[eventType].union(limit)
+}
+
+// hasWeights asks the metadata, which stays when a tool of the JDK drops the manifest.
+func hasWeights(c *jfr.Chunk) bool {
+	return slices.ContainsFunc(c.Types, func(t *jfr.Type) bool { return roleOf(t) == throttleNote && t.Field("pending") != nil })
+}
+
+func (n *notes) hasTotals() bool {
+	for _, limits := range n.limits {
+		if limits.Refused > 0 {
+			return true
+		}
+	}
+	return len(n.lost) > 0
+}
+
+// brief cuts a text that many events may share to a length that is safe to keep.
+func brief(v jfr.Value) string {
+	const most = 1024
+	text := v.Bytes()
+	return string(text[:min(len(text), most)])
+}

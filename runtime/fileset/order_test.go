@@ -1,0 +1,73 @@
+package fileset_test
+
+import (
+	"math/rand/v2"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	events "github.com/eventgen/eventgen/internal/testevents"
+	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/internal/testtools/scene"
+	"github.com/eventgen/eventgen/runtime/flight"
+)
+
+func commitAt(n int, nanos int64) {
+	var e events.EventNumbered
+	e.SetN(int64(n))
+	e.SetStartTime(time.Unix(1e9, nanos))
+	e.Commit()
+}
+
+func TestEventsComeInOrderAcrossChunksAndFiles(t *testing.T) {
+	const n = 30_000
+	r := rand.New(rand.NewPCG(1, 1))
+	rec := scene.Start(t, flight.Options{Dir: t.TempDir(), ChunkSize: 16 << 10})
+	for i := range n {
+		commitAt(i, int64(i)-r.Int64N(1<<r.IntN(16)))
+	}
+	tt.Check(t, rec.Stop())
+	if chunks := holds(t, n, rec.Options().Dir).Chunks; chunks < 5 {
+		t.Errorf("there are only %d chunks", chunks)
+	}
+}
+
+func TestOneEarlyEventDoesNotHoldItsChunkInMemory(t *testing.T) {
+	const chunks, each = 100, 200
+	var filler events.EventTexts
+	filler.SetText(strings.Repeat("x", 1<<20))
+	path := scene.Record(t, flight.Options{ChunkSize: 1 << 20, BufferSize: 2 << 20}, func() {
+		for i := range chunks * each {
+			if i%each > 0 {
+				commitAt(i, int64(chunks+i))
+				continue
+			}
+			commitAt(i, int64(i/each))
+			filler.Commit()
+		}
+	})
+	var before, during runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	set, seen := open(t, nil, path), 0
+	for batch := range set.InOrder(chooseNumbered) {
+		if seen += batch.Len(); seen >= chunks && during.HeapAlloc == 0 {
+			runtime.GC()
+			runtime.ReadMemStats(&during)
+		}
+	}
+	if held := int64(during.HeapAlloc-before.HeapAlloc) >> 20; held > 64 || seen != chunks*each {
+		t.Errorf("%d MiB are held, and %d events come", held, seen)
+	}
+	tt.Equal(t, "events", len(numbers(t, set)), chunks*each)
+}
+
+func TestALoopThatEndsEarlyLeavesNoGoroutine(t *testing.T) {
+	path := scene.Record(t, flight.Options{ChunkSize: 16 << 10}, func() { scene.Numbers(0, 30_000) })
+	tt.NoLeaks(t, func() {
+		for range flight.ReadFile[events.EventNumbered](path) {
+			break
+		}
+	})
+}

@@ -1,0 +1,199 @@
+package fileset
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// A piece is what the set knows of a chunk that is not in memory. Within a pass, only
+// the goroutine that loads the piece touches it.
+type piece struct {
+	// For a chunk with no manifest, loading fills in the Origin as far as it can.
+	jfr.Outline
+	source *source
+	before *piece // in the same file
+	// jvm holds the pieces of the same JVM, if one wrote the chunk.
+	jvm []*piece
+
+	// These are known once the chunk has been loaded, and its events have been read.
+	loaded, whole bool
+	recording     jfr.Recording
+	notes         notes
+	givesEvents   bool // other than notes
+
+	// If the piece is contested, others may hold its events, and it has only those in owned.
+	contested bool
+	owned     []span // positions in the chunk
+	// staleTotals says that a later dump of the same ring gives the totals of its notes.
+	staleTotals bool
+	contest     *contest
+	shares      map[jfr.Place]uint64
+	earliest    int64 // the start of the first event that it owns
+}
+
+// nameJVMs sorts the pieces of JVMs into processes. Such a chunk does not name its own.
+func nameJVMs(pieces []*piece) {
+	var jvms [][]*piece
+	for _, p := range pieces {
+		if !p.IsJVMs() {
+			continue
+		}
+		i := slices.IndexFunc(jvms, func(known []*piece) bool { return p.SameJVM(&known[len(known)-1].Outline) })
+		if i < 0 {
+			i, jvms = len(jvms), append(jvms, nil)
+		}
+		jvms[i] = append(jvms[i], p)
+	}
+	for i, jvm := range jvms {
+		for _, p := range jvm {
+			p.jvm, p.Process = jvm, "JVM "+strconv.Itoa(i+1)
+		}
+	}
+}
+
+// A Chunk is a chunk of the set, in memory.
+type Chunk struct {
+	*jfr.Chunk
+	// File names the chunk's file for people.
+	File string
+	// Process is the same for the chunks of one process, and differs between processes.
+	Process string
+
+	set   *Set
+	piece *piece
+}
+
+// load returns nil for a chunk that cannot be read, and has then said why.
+func (s *Set) load(p *piece, buffer *[]byte) *Chunk {
+	defer s.bytesRead.Add(int64(p.Size))
+	c, err := p.read(buffer, nil)
+	if errors.Is(err, jfr.ErrNoMetadata) {
+		if lender := p.findLender(buffer); lender != nil {
+			c, err = p.read(buffer, lender)
+		} else {
+			err = fmt.Errorf("%w, and no other chunk of that JVM is at hand: name its whole folder, if there is one", err)
+		}
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && p.source.listed:
+		s.skip(p.source.name, "it was deleted before it could be read")
+		return nil
+	case err != nil:
+		s.fail(p.source.name, err)
+		return nil
+	}
+	if !p.loaded {
+		p.learn(c)
+	}
+	if !p.Excerpt {
+		c.Manifest.Shares = p.shares
+	}
+	if p.contest != nil {
+		c.Manifest.Verdict = p.contest.verdict
+	}
+	return &Chunk{c, p.source.name, p.Process, s, p}
+}
+
+func (p *piece) read(buffer *[]byte, lender *jfr.Lender) (*jfr.Chunk, error) {
+	r, release, err := p.source.open()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	return p.Load(r, buffer, lender)
+}
+
+// findLender tries the nearest chunks of the same JVM. Later ones come first, since they
+// have the types that were added meanwhile.
+func (p *piece) findLender(buffer *[]byte) *jfr.Lender {
+	const reach = 8
+	at := slices.Index(p.jvm, p)
+	earlier := slices.Clone(p.jvm[max(0, at-reach):max(0, at)])
+	slices.Reverse(earlier)
+	for _, other := range slices.Concat(p.jvm[at+1:min(at+1+reach, len(p.jvm))], earlier) {
+		if c, err := other.read(buffer, nil); err == nil {
+			return c.Lend()
+		}
+	}
+	return nil
+}
+
+func (p *piece) learn(c *jfr.Chunk) {
+	p.loaded, p.recording = true, c.Recording
+	if p.RecordingID == "" {
+		p.RecordingID = c.Recording.ID
+	}
+	if p.Process != "" {
+		return
+	}
+	// eventgen draws the ids of types at random in each process.
+	p.Process = p.source.name
+	if i := slices.IndexFunc(c.Types, func(t *jfr.Type) bool { return t.Name == "long" }); i >= 0 && p.RecordingID != "" {
+		p.Process = fmt.Sprint(c.Recording.Labels["pid"], "-", c.Types[i].ID)
+	}
+}
+
+func (p *piece) isRing() bool { return p.Dump > 0 || p.recording.Kind == jfr.InMemory }
+
+// Events returns the events that count in this chunk and in no other, in the order of
+// the file. Damage goes to the set's Err.
+func (c *Chunk) Events() iter.Seq[jfr.Event] {
+	return func(yield func(jfr.Event) bool) {
+		p, roles := c.piece, rolesOf(c.Chunk)
+		owned, judges := p.owned, []judge(nil)
+		if p.contest != nil && !p.contest.closed {
+			judges = p.contest.judgesFor(c)
+		}
+		p.notes, p.givesEvents = notes{}, false
+		for e, err := range c.Chunk.Events() {
+			if err != nil {
+				c.Fail(err)
+				break
+			}
+			if p.contested {
+				for len(owned) > 0 && owned[0].to <= int(e.Place()) {
+					owned = owned[1:]
+				}
+				if len(owned) == 0 || int(e.Place()) < owned[0].from {
+					continue
+				}
+			}
+			if role := roles[e.Type.Index]; role != ordinary {
+				if p.staleTotals && role.isTotal() {
+					continue
+				}
+				p.notes.add(role, e)
+			} else if judges != nil && !judges[e.Type.Index].admits(e) {
+				continue
+			} else {
+				p.givesEvents = true
+			}
+			if !yield(e) {
+				return
+			}
+		}
+		p.whole = c.IsWhole()
+	}
+}
+
+// Fail adds a problem with the chunk to the set's Err. Any goroutine may call it.
+func (c *Chunk) Fail(err error) { c.set.fail(c.File, err) }
+
+// IsLast reports whether the recording, or a dump of it, ended with the chunk.
+func (c *Chunk) IsLast() bool { return c.piece.IsLast() }
+
+// Represents returns how many events one of a scanned chunk stands for: its own weight,
+// and its share of the refusals that came after the last admitted event.
+func Represents(e jfr.Event) uint64 {
+	weight, admitted := e.Weight()
+	if admitted {
+		weight += e.Chunk().Manifest.Shares[e.Place()]
+	}
+	return weight
+}
