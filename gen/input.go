@@ -3,7 +3,6 @@ package gen
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -11,36 +10,41 @@ import (
 	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/gen/golang"
 	"github.com/eventgen/eventgen/internal/xmlfile"
+	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// Load returns the model of a catalog, or of the metadata in a recording. It tells
-// them apart by their first bytes. The path "-" is standard input.
-func Load(path string) (*catalog.Catalog, error) {
+// Load returns the model of a catalog, or of the metadata in recordings. It tells them
+// apart by their first bytes. The path "-" is standard input, and a folder holds recordings.
+// skipped says which of its files were passed over.
+func Load(path string) (c *catalog.Catalog, skipped []string, err error) {
 	file := os.Stdin
 	if path != "-" {
-		var err error
 		if file, err = os.Open(path); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		defer file.Close()
-		if info, err := file.Stat(); err == nil && info.IsDir() {
-			return nil, fmt.Errorf("%s is a folder: name a catalog, or one recording in it", path)
-		}
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, nil, err
 	}
 	input := bufio.NewReader(file)
-	if start, _ := input.Peek(4); string(start) == "FLR\x00" {
-		return loadRecording(path, input)
+	if opening, _ := input.Peek(fileset.OpeningSize); info.IsDir() || fileset.IsRecording(opening) {
+		if !info.IsDir() && !info.Mode().IsRegular() {
+			path = "-" // a pipe cannot be opened again
+		}
+		return loadRecordings(path, input)
 	}
 	data, err := io.ReadAll(io.LimitReader(input, xmlfile.MaxSize+1))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	c, err := catalog.Parse(path, data)
+	c, err = catalog.Parse(path, data)
 	if err := withNames(c, err, golang.Options{}); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return c, nil
+	return c, nil, nil
 }
 
 // withNames adds the clashes of a catalog's Go names to the error of its parser.
@@ -52,18 +56,20 @@ func withNames(c *catalog.Catalog, parsed error, options golang.Options) error {
 	return append(faults, golang.CheckNames(c, options)...).Err()
 }
 
-func loadRecording(path string, r io.Reader) (*catalog.Catalog, error) {
+// loadRecordings takes the latest declaration of each type.
+func loadRecordings(path string, stdin io.Reader) (*catalog.Catalog, []string, error) {
+	set, err := fileset.Open([]string{path}, stdin)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer set.Close()
 	var types []*jfr.Type
-	for c, err := range jfr.Chunks(r) {
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		// Letting go of a chunk's types lets go of its memory.
+	set.ScanInTurn(func(c *fileset.Chunk) {
 		replaced := map[string]bool{}
 		for _, t := range c.Types {
 			replaced[t.Name] = true
 		}
 		types = append(slices.DeleteFunc(types, func(t *jfr.Type) bool { return replaced[t.Name] }), c.Types...)
-	}
-	return catalog.FromRecording(types), nil
+	})
+	return catalog.FromRecording(types), set.Skipped(), set.Err()
 }

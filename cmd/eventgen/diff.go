@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/eventgen/eventgen/gen"
+	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/gen/diff"
 	"github.com/eventgen/eventgen/internal/terminal"
 )
@@ -18,7 +19,7 @@ var diffCommand = &command{
 	arguments: "[flags] OLD NEW",
 	summary:   "List the changes between two catalogs or recordings, and fail if one breaks",
 	details: `A change may break callers (Go code), readers (of old recordings beside new ones) or tracers.
-Either input may be - for standard input.`,
+Either input may be - for standard input, and recordings may be packed or in a folder.`,
 	examples: `git show main:events/metadata.xml | eventgen diff - events/metadata.xml
 eventgen diff --json production.jfr metadata.xml`,
 	setup: func(flags *pflag.FlagSet) func([]string) error {
@@ -27,17 +28,24 @@ eventgen diff --json production.jfr metadata.xml`,
 			if err := expect(args, 2, 2, "the old and the new catalog or recording"); err != nil {
 				return err
 			}
-			old, err := gen.Load(args[0])
+			old, err := load(args[0])
 			if err != nil {
 				return err
 			}
-			current, err := gen.Load(args[1])
+			current, err := load(args[1])
 			if err != nil {
 				return err
 			}
 			return printChanges(diff.Compare(old, current), *asJSON)
 		}
 	},
+}
+
+// load is gen.Load, and mentions the files that were skipped.
+func load(path string) (*catalog.Catalog, error) {
+	c, skipped, err := gen.Load(path)
+	mention(skipped)
+	return c, err
 }
 
 func printChanges(changes []diff.Change, asJSON bool) error {

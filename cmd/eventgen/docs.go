@@ -11,7 +11,7 @@ var docsCommand = &command{
 	name:      "docs",
 	arguments: "--out FILE [flags] INPUT",
 	summary:   "Write schema docs for a catalog, or for a recording's own metadata",
-	details:   "Only a file that eventgen wrote is replaced.",
+	details:   "INPUT may be - for standard input, and recordings may be packed or in a folder.\nOnly a file that eventgen wrote is replaced.",
 	examples: `eventgen docs --out events.html metadata.xml
 eventgen docs --out schema.json app.jfr`,
 	setup: func(flags *pflag.FlagSet) func([]string) error {
@@ -27,7 +27,11 @@ eventgen docs --out schema.json app.jfr`,
 			if _, err := docs.FormatOf(*out); err != nil {
 				return usageError{err}
 			}
-			output, err := gen.Document(args[0], *out, *packageName)
+			c, err := load(args[0])
+			if err != nil {
+				return err
+			}
+			output, err := gen.Document(c, *out, *packageName)
 			if err != nil {
 				return err
 			}

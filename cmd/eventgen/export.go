@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/eventgen/eventgen/internal/query"
 	"github.com/eventgen/eventgen/internal/view"
 )
 
@@ -24,17 +25,13 @@ eventgen export --format pprof --weight duration --out app.pprof app.jfr`,
 			render := view.ExportPerfetto
 			switch {
 			case *format == "pprof":
-				render = func(w io.Writer, in *view.Input) error { return view.ExportPprof(w, in, *weight) }
+				render = func(w io.Writer, q *query.Query) error { return view.ExportPprof(w, q, *weight) }
 			case *format != "perfetto":
 				return usagef("--format must be perfetto or pprof")
 			case flags.Changed("weight"):
 				return usagef("--weight applies to --format pprof only")
 			}
-			in, err := r.writeTo(*out, args, render)
-			if err != nil {
-				return err
-			}
-			return in.Err()
+			return r.writeTo(*out, args, render)
 		}
 	},
 }

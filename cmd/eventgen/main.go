@@ -131,9 +131,7 @@ func report(err error) {
 	const maxExcerpts = 100
 	var faults catalog.Faults
 	if !errors.As(err, &faults) {
-		for line := range strings.SplitSeq(err.Error(), "\n") {
-			fmt.Fprintln(os.Stderr, "eventgen:", terminal.Safe(line))
-		}
+		mention(strings.Split(err.Error(), "\n"))
 		return
 	}
 	var text strings.Builder
@@ -143,4 +141,11 @@ func report(err error) {
 		}
 	}
 	fmt.Fprint(os.Stderr, text.String())
+}
+
+// mention prints lines on standard error.
+func mention(lines []string) {
+	for _, line := range lines {
+		fmt.Fprintln(os.Stderr, "eventgen:", terminal.Safe(line))
+	}
 }

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"os"
 
 	"github.com/spf13/pflag"
 
+	"github.com/eventgen/eventgen/internal/query"
 	"github.com/eventgen/eventgen/internal/view"
 )
 
@@ -21,19 +21,21 @@ eventgen print --json --since 10m /var/lib/app/recordings | jq .path`,
 		asJSON := flags.Bool("json", false, "print JSON Lines: an object for each event")
 		r := newReader(flags)
 		return func(args []string) error {
-			in, err := r.open(args)
-			if err != nil {
-				return err
-			}
-			// On a terminal the events are the progress, and a pager may be using it.
-			if info, err := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() {
-				defer showProgress(in)()
-			}
 			render := view.PrintText
 			if *asJSON {
 				render = view.PrintJSON
 			}
-			return cmp.Or(render(os.Stdout, in), in.Err())
+			return r.read(args, func(q *query.Query) error {
+				stop := func() {}
+				// On a terminal the events are the progress, and a pager may be using it.
+				if info, err := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() {
+					stop = showProgress(q)
+				}
+				err := render(os.Stdout, q)
+				stop()
+				mention(q.Facts().Overlaps)
+				return err
+			})
 		}
 	},
 }

@@ -9,13 +9,14 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/eventgen/eventgen/internal/view"
+	"github.com/eventgen/eventgen/internal/query"
+	"github.com/eventgen/eventgen/internal/spell"
 )
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // showProgress keeps a line on a terminal's standard error, once a run is long.
-func showProgress(in *view.Input) (stop func()) {
+func showProgress(q *query.Query) (stop func()) {
 	if !isTerminal(os.Stderr) {
 		return func() {}
 	}
@@ -32,10 +33,10 @@ func showProgress(in *view.Input) (stop func()) {
 				return
 			case <-time.After(wait):
 			}
-			done, total := in.Progress()
-			line := "read " + view.FormatSize(done)
+			done, total := q.Progress()
+			line := "read " + spell.Size(done)
 			if total > 0 {
-				line += fmt.Sprintf(" of %s (%d%%)", view.FormatSize(total), min(100, 100*done/total))
+				line += fmt.Sprintf(" of %s (%d%%)", spell.Size(total), min(100, 100*done/total))
 			}
 			fmt.Fprintf(os.Stderr, "\r%-*s", width, line)
 		}

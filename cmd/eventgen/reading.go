@@ -17,30 +17,35 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/eventgen/eventgen/internal/atomicfile"
+	"github.com/eventgen/eventgen/internal/query"
 	"github.com/eventgen/eventgen/internal/setting"
-	"github.com/eventgen/eventgen/internal/view"
 )
 
 // This file holds what the commands that read recordings share.
 
-const readingDetails = `FILE is a recording, a folder of them, or - for standard input.`
+const readingDetails = `FILE is a recording, a folder with recordings at any depth, or - for standard input. Files may be
+packed with gzip, zstd, lz4 or zip. An event that several files hold counts once.`
 
 // A reader opens recordings under the filter that its flags describe.
-type reader struct{ filter view.Filter }
+type reader struct {
+	filter query.Filter
+	// expectsDamage says that damage is reported, and does not fail the command.
+	expectsDamage bool
+}
 
 func newReader(flags *pflag.FlagSet) *reader {
 	r := &reader{}
 	f := &r.filter
 	flags.Func("events", "only these event `types`, with commas: full or short names, or globs", addPatterns(&f.Events))
 	flags.Func("categories", "only these `categories`, with commas: names or globs", addPatterns(&f.Categories))
-	flags.Func("since", "only events that last until this `time`: RFC 3339, a local date and time, or an age such as 10m", setTime(&f.Since))
+	flags.Func("since", "only events that last until this `time`: as logs print it, in seconds since 1970, or an age such as 10m", setTime(&f.Since))
 	flags.Func("until", "only events that start before this `time`", setTime(&f.Until))
 	flags.Func("min-duration", "only events that last at least this `long`", func(s string) (err error) {
 		f.MinDuration, err = setting.ParseTimespan(s)
 		return err
 	})
-	flags.Func("where", "only events with `field=value`; also != < <= > >=, and paths such as tenant.name or @labels.pod; may be repeated", func(s string) error {
-		condition, err := view.ParseCondition(s)
+	flags.Func("where", "only events with `field=value`; also != < <= > >=, and paths such as tenant.name or @labels.pod; 1MB is 1MiB; may be repeated", func(s string) error {
+		condition, err := query.ParseCondition(s)
 		f.Where = append(f.Where, condition)
 		return err
 	})
@@ -62,41 +67,61 @@ func addPatterns(list *[]string) func(string) error {
 
 func setTime(t *time.Time) func(string) error {
 	return func(s string) (err error) {
-		*t, err = view.ParseTime(s, time.Now())
+		*t, err = query.ParseTime(s, time.Now())
 		return err
 	}
 }
 
-func (r *reader) open(args []string) (*view.Input, error) {
+// read opens the recordings for use, and then says on standard error which files were
+// skipped. If use succeeds, the error is that of a slip in the filter, and of any damage.
+func (r *reader) read(args []string, use func(*query.Query) error) error {
 	if err := expect(args, 1, math.MaxInt, "a recording, a folder of them, or - for standard input"); err != nil {
-		return nil, err
+		return err
 	}
 	if f := &r.filter; !f.Until.IsZero() && !f.Since.Before(f.Until) {
-		return nil, usagef("--since must be before --until")
+		return usagef("--since must be before --until")
 	}
-	return view.Open(args, os.Stdin, &r.filter)
+	q, err := query.Open(args, os.Stdin, &r.filter)
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	err = use(q)
+	if mention(q.Skipped()); err != nil {
+		return err
+	}
+	if damage := q.Err(); damage != nil && r.expectsDamage {
+		report(damage)
+		return nil
+	}
+	return faultsOf(q)
 }
 
-// writeTo renders the recordings into the file out, and returns them for their
-// damage to be reported. If nothing can be read, no file is touched.
-func (r *reader) writeTo(out string, args []string, render func(io.Writer, *view.Input) error) (*view.Input, error) {
+// faultsOf returns the damage in the recordings, and the slips in the filter.
+func faultsOf(q *query.Query) error { return errors.Join(q.Err(), q.Unmatched()) }
+
+// writeTo renders the recordings into the file out. If nothing can be read, or the filter
+// has a slip, no file is touched.
+func (r *reader) writeTo(out string, args []string, render func(io.Writer, *query.Query) error) error {
 	if out == "" {
-		return nil, usagef("name the output with --out; - is standard output")
+		return usagef("name the output with --out; - is standard output")
 	}
-	in, err := r.open(args)
-	if err != nil {
-		return nil, err
-	}
-	if in.Holds(out) {
-		return nil, usagef("%s is also an input: choose another --out", out)
-	}
-	defer showProgress(in)()
-	// What is made from a recording is as private as that is.
-	return in, writeFile(out, 0o600, func(w io.Writer) error {
-		if err := render(w, in); err != nil || in.Readable() {
-			return err
+	return r.read(args, func(q *query.Query) error {
+		if q.Holds(out) {
+			return usagef("%s is also an input: choose another --out", out)
 		}
-		return in.Err()
+		stop := showProgress(q)
+		// What is made from a recording is as private as that is.
+		err := writeFile(out, 0o600, func(w io.Writer) error {
+			if err := render(w, q); err != nil || q.Readable() && q.Unmatched() == nil {
+				return err
+			}
+			return faultsOf(q)
+		})
+		if stop(); err == nil {
+			mention(q.Facts().Overlaps)
+		}
+		return err
 	})
 }
 

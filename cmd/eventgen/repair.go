@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/eventgen/eventgen/internal/query"
 	"github.com/eventgen/eventgen/internal/view"
 )
 
@@ -20,20 +21,17 @@ eventgen repair --out incident.jfr --since "2027-01-02 15:00" --until "2027-01-0
 	setup: func(flags *pflag.FlagSet) func([]string) error {
 		out := flags.String("out", "", "the `file` to write, or - for standard output")
 		r := newReader(flags)
+		r.expectsDamage = true
 		return func(args []string) error {
 			events := 0
-			in, err := r.writeTo(*out, args, func(w io.Writer, in *view.Input) (err error) {
-				events, err = view.Repair(w, in)
+			err := r.writeTo(*out, args, func(w io.Writer, q *query.Query) (err error) {
+				events, err = view.Repair(w, q)
 				return err
 			})
-			if err != nil {
-				return err
+			if err == nil {
+				fmt.Fprintf(os.Stderr, "eventgen: saved %d events\n", events)
 			}
-			if damage := in.Damage(); damage != nil {
-				report(damage)
-			}
-			fmt.Fprintf(os.Stderr, "eventgen: saved %d events\n", events)
-			return in.Unmatched()
+			return err
 		}
 	},
 }

@@ -16,12 +16,6 @@ eventgen report --out last-hour.html --since 1h /var/lib/app/recordings`,
 	setup: func(flags *pflag.FlagSet) func([]string) error {
 		out := flags.String("out", "", "the HTML `file` to write, or - for standard output")
 		r := newReader(flags)
-		return func(args []string) error {
-			in, err := r.writeTo(*out, args, view.Report)
-			if err != nil {
-				return err
-			}
-			return in.Err()
-		}
+		return func(args []string) error { return r.writeTo(*out, args, view.Report) }
 	},
 }

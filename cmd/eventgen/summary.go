@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/eventgen/eventgen/internal/query"
 	"github.com/eventgen/eventgen/internal/view"
 )
 
@@ -25,21 +26,17 @@ eventgen summary --json --by @labels.pod replica-*.jfr`,
 			if len(*by) > 1 {
 				return usagef("--by takes one field")
 			}
-			in, err := r.open(args)
-			if err != nil {
-				return err
-			}
-			stop := showProgress(in)
-			summary := view.Summarize(in, cmp.Or(*by...))
-			stop()
-			switch {
-			case !in.Readable() || summary.Events == 0 && in.Unmatched() != nil:
-			case *asJSON:
-				err = summary.WriteJSON(os.Stdout)
-			default:
-				err = summary.WriteText(os.Stdout)
-			}
-			return cmp.Or(err, in.Err())
+			return r.read(args, func(q *query.Query) error {
+				stop := showProgress(q)
+				summary := view.Summarize(q, cmp.Or(*by...))
+				switch stop(); {
+				case !q.Readable() || q.Unmatched() != nil && (summary.Events == 0 || len(*by) > 0):
+					return nil
+				case *asJSON:
+					return summary.WriteJSON(os.Stdout)
+				}
+				return summary.WriteText(os.Stdout)
+			})
 		}
 	},
 }

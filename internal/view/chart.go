@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/eventgen/eventgen/internal/query"
+	"github.com/eventgen/eventgen/internal/spell"
 )
 
 // A chart is a row of bars.
@@ -28,7 +31,7 @@ func barsOf(counts []uint64, describe func(i int) string) []bar {
 	bars := make([]bar, len(counts))
 	for i, count := range counts {
 		if count > 0 {
-			bars[i] = bar{Height: max(2, math.Round(100*float64(count)/float64(highest))), Title: describe(i) + ": " + formatCount(count)}
+			bars[i] = bar{Height: max(2, math.Round(100*float64(count)/float64(highest))), Title: describe(i) + ": " + spell.Count(count)}
 		}
 	}
 	return bars
@@ -88,16 +91,16 @@ func (s *series) chart(axis *series) chart {
 		Bars:    barsOf(aligned.counts, func(i int) string { return at(i).Format("15:04:05.000") }),
 		Left:    at(0).Format(layout),
 		Right:   at(len(axis.counts)).Format(layout) + " UTC",
-		Caption: fmt.Sprintf("Events in each %s", formatDuration(1<<axis.shift)),
+		Caption: fmt.Sprintf("Events in each %s", spell.Duration(1<<axis.shift)),
 	}
 }
 
 // latencyChart has eight bars to each power of ten.
-func latencyChart(d *distribution) chart {
+func latencyChart(d *query.Distribution) chart {
 	const perDecade = 8
 	var counts []uint64
 	first := -1
-	for duration, count := range d.all() {
+	for duration, count := range d.All() {
 		step := int(perDecade * math.Log10(float64(max(1, duration))))
 		if first < 0 {
 			first = step / perDecade * perDecade
@@ -106,7 +109,7 @@ func latencyChart(d *distribution) chart {
 		counts[step-first] += count
 	}
 	edge := func(i int) string {
-		return formatDuration(time.Duration(min(math.Round(math.Pow(10, float64(first+i)/perDecade)), 1<<62)))
+		return spell.Duration(time.Duration(min(math.Round(math.Pow(10, float64(first+i)/perDecade)), 1<<62)))
 	}
 	c := chart{Caption: "Events by duration", Bars: barsOf(counts, func(i int) string { return edge(i) + " to " + edge(i+1) })}
 	for i := 0; i < len(c.Bars); i += perDecade {

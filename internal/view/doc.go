@@ -1,6 +1,6 @@
-// Package view renders recordings for the commands that read them: as text, JSON,
-// a summary, a timeline, a profile or a report.
+// Package view renders the answers of package query for the commands that read
+// recordings: as text, JSON, a summary, a timeline, a profile, a report or a recording.
 //
-// Every renderer takes an [Input]. If that is damaged, the renderer finishes its
-// output with what could be read, and the damage is in [Input.Err].
+// If the input is damaged, a renderer finishes its output with what could be read, and
+// the damage is in the query's Err.
 package view

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/eventgen/eventgen/internal/query"
+	"github.com/eventgen/eventgen/internal/spell"
 )
 
 // A flame is a function in a flame graph, with those it called.
@@ -21,16 +24,27 @@ type flame struct {
 	byName map[string]*flame
 }
 
+// A cost is what the events of one stack trace add up to, each by its weight.
+type cost struct{ count, nanos float64 }
+
 // maxFlames bounds the boxes of one graph. The narrowest are left out.
 const maxFlames = 600
 
-// newFlame returns nil if there are no stacks. Weights are nanoseconds or counts.
-func newFlame(weights map[*stack]float64, timed bool) *flame {
-	root := &flame{Name: "all", Width: 100}
+// newFlame returns nil if there are no stacks. The graph goes by duration, or if the
+// events took no time, by count.
+func newFlame(costs map[*query.Stack]cost) (root *flame, timed bool) {
+	for _, c := range costs {
+		timed = timed || c.nanos > 0
+	}
+	root = &flame{Name: "all", Width: 100}
 	var all []*flame
-	for node, weight := range weights {
+	for node, c := range costs {
+		weight := c.count
+		if timed {
+			weight = c.nanos
+		}
 		var path []string
-		for ; node.caller != nil; node = node.caller {
+		for ; node.Caller != nil; node = node.Caller {
 			path = append(path, node.Function)
 		}
 		f := root
@@ -48,7 +62,7 @@ func newFlame(weights map[*stack]float64, timed bool) *flame {
 		}
 	}
 	if root.weight == 0 {
-		return nil
+		return nil, false
 	}
 	sizes := make([]float64, len(all))
 	for i, f := range all {
@@ -57,13 +71,13 @@ func newFlame(weights map[*stack]float64, timed bool) *flame {
 	slices.Sort(sizes)
 	room := maxFlames
 	root.lay(root.weight, max(sizes[max(0, len(sizes)-maxFlames)], root.weight/2000), timed, &room)
-	return root
+	return root, timed
 }
 
 func (f *flame) lay(total, least float64, timed bool, room *int) {
-	amount := formatCount(uint64(f.weight))
+	amount := spell.Count(uint64(f.weight))
 	if timed {
-		amount = formatDuration(time.Duration(min(f.weight, 1<<62)))
+		amount = spell.Duration(time.Duration(min(f.weight, 1<<62)))
 	}
 	f.Title = fmt.Sprintf("%s: %s, %.1f%%", f.Name, amount, 100*f.weight/total)
 	f.Name = f.Name[strings.LastIndexByte(strings.SplitN(f.Name, "[", 2)[0], '/')+1:]

@@ -1,140 +1,56 @@
 package view
 
 import (
+	"io"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
-	"unicode/utf8"
 
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/internal/query"
+	"github.com/eventgen/eventgen/internal/spell"
+	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-type jsonPrinter struct {
-	walker
-	starts clock
+// PrintJSON writes the events as JSON Lines, in order of time.
+func PrintJSON(w io.Writer, q *query.Query) error {
+	return printAll(w, q, fileset.Workers(), spell.JSON, (*printer).appendJSON)
 }
 
-func newJSONPrinter(in *Input) *jsonPrinter {
-	return &jsonPrinter{notation: jsonNotation{}, in: in}
+func (p *printer) appendJSON(b []byte, e jfr.Event) []byte {
+	l := p.layoutOf(e.Type, jsonLayout)
+	start, duration := e.Interval()
+	b = p.starts.Append(append(b, l.opening...), start)
+	b = strconv.AppendInt(append(b, `","duration":`...), int64(duration), 10)
+	return append(p.AppendFields(appendJSONWeight(b, e), e, l.names), "}\n"...)
 }
 
-func (p *jsonPrinter) appendEvent(b []byte, e *event) []byte {
-	l := jsonLayout(e.class)
-	b = p.starts.append(append(b, l.opening...), e.start)
-	b = strconv.AppendInt(append(b, `","duration":`...), int64(e.duration), 10)
-	return append(p.appendFields(b, e, l.names), "}\n"...)
-}
-
-func jsonLayout(c *class) *layout {
-	if c.layout != nil {
-		return c.layout
+func appendJSONWeight(b []byte, e jfr.Event) []byte {
+	if !e.IsSampled() {
+		return b
 	}
-	b := append(appendJSONString([]byte(`{"@type":`), []byte(c.Name)), `,"@labels":{`...)
-	labels := c.chunk.Recording.Labels
-	for i, key := range slices.Sorted(maps.Keys(labels)) {
+	weight, _ := e.Weight()
+	return strconv.AppendUint(append(b, `,"@weight":`...), weight, 10)
+}
+
+func jsonLayout(t *jfr.Type, r jfr.Recording) *layout {
+	b := append(spell.AppendJSONString([]byte(`{"@type":`), []byte(t.Name)), `,"@labels":{`...)
+	for i, key := range slices.Sorted(maps.Keys(r.Labels)) {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = appendJSONString(jsonNotation{}.appendName(b, key), []byte(labels[key]))
+		b = spell.AppendJSONString(spell.AppendJSONName(b, key), []byte(r.Labels[key]))
 	}
-	c.layout = &layout{opening: append(b, `},"startTime":"`...), names: make([][]byte, len(c.Fields))}
+	l := &layout{opening: append(b, `},"startTime":"`...), names: make([][]byte, len(t.Fields))}
 
 	// A catalog cannot give a field one of these names, but another writer could.
-	taken := map[string]bool{"@type": true, labelsKey: true, "startTime": true, "duration": true}
-	for i := implicitFields(c.Type); i < len(c.Fields); i++ {
-		name := c.Fields[i].Name
+	taken := map[string]bool{"@type": true, query.LabelsKey: true, "@weight": true, "startTime": true, "duration": true}
+	for i := implicitFields(t); i < len(t.Fields); i++ {
+		name := t.Fields[i].Name
 		if taken[name] {
 			name += "@" + strconv.Itoa(i)
 		}
-		taken[name], c.layout.names[i] = true, jsonNotation{}.appendName([]byte(","), name)
+		taken[name], l.names[i] = true, spell.AppendJSONName([]byte(","), name)
 	}
-	return c.layout
-}
-
-type jsonNotation struct{}
-
-func (jsonNotation) separator() string { return "," }
-
-func (jsonNotation) appendName(b []byte, name string) []byte {
-	return append(appendJSONString(b, []byte(name)), ':')
-}
-
-func (jsonNotation) appendMark(b []byte, mark string) []byte {
-	return appendJSONString(b, []byte(mark))
-}
-
-func (jsonNotation) appendScalar(b []byte, v jfr.Value) []byte {
-	switch v.Kind() {
-	case jfr.Int:
-		return strconv.AppendInt(b, v.Int(), 10)
-	case jfr.Uint:
-		return strconv.AppendUint(b, v.Uint(), 10)
-	case jfr.String:
-		return appendJSONString(b, v.Bytes())
-	case jfr.Bool:
-		return strconv.AppendBool(b, v.Bool())
-	case jfr.Duration:
-		return strconv.AppendInt(b, int64(v.Duration()), 10)
-	case jfr.Time:
-		return append(v.Time().UTC().AppendFormat(append(b, '"'), timeLayout), '"')
-	case jfr.Float:
-		if f := v.Float(); math.IsNaN(f) || math.IsInf(f, 0) {
-			return append(strconv.AppendFloat(append(b, '"'), f, 'g', -1, 64), '"')
-		}
-		return appendFloat(b, v)
-	}
-	return append(b, "null"...)
-}
-
-func (jsonNotation) appendThread(b []byte, id int64, name string) []byte {
-	b = strconv.AppendInt(append(b, `{"id":`...), id, 10)
-	return append(appendJSONString(append(b, `,"name":`...), []byte(name)), '}')
-}
-
-func (jsonNotation) appendStack(b []byte, frames []jfr.Frame, truncated bool) []byte {
-	b = append(strconv.AppendBool(append(b, `{"truncated":`...), truncated), `,"frames":[`...)
-	for i, f := range frames {
-		if i > 0 {
-			b = append(b, ',')
-		}
-		b = appendJSONString(append(b, `{"function":`...), []byte(f.Function))
-		b = appendJSONString(append(b, `,"file":`...), []byte(f.File))
-		b = append(strconv.AppendInt(append(b, `,"line":`...), int64(f.Line), 10), '}')
-	}
-	return append(b, "]}"...)
-}
-
-// plainLength returns how many bytes at the start of s need no escape in quotes.
-func plainLength(s []byte) int {
-	for i, c := range s {
-		if c-' ' >= 0x7f-' ' || c == '"' || c == '\\' {
-			return i
-		}
-	}
-	return len(s)
-}
-
-// appendJSONString also escapes what JSON allows and a terminal would act on.
-func appendJSONString(b, s []byte) []byte {
-	const hex = "0123456789abcdef"
-	b = append(b, '"')
-	for {
-		n := plainLength(s)
-		if b, s = append(b, s[:n]...), s[n:]; len(s) == 0 {
-			return append(b, '"')
-		}
-		r, size := utf8.DecodeRune(s)
-		switch s = s[size:]; {
-		case r == '"' || r == '\\':
-			b = append(b, '\\', byte(r))
-		case r == '\n':
-			b = append(b, `\n`...)
-		case terminal.Acts(r):
-			b = append(b, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
-		default:
-			b = utf8.AppendRune(b, r)
-		}
-	}
+	return l
 }

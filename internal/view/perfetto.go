@@ -2,79 +2,96 @@ package view
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
-	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/eventgen/eventgen/internal/query"
 	"github.com/eventgen/eventgen/internal/setting"
+	"github.com/eventgen/eventgen/internal/spell"
+	"github.com/eventgen/eventgen/internal/terminal"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// ExportPerfetto writes a timeline in the Trace Event format. A recording is a
-// process, and a goroutine a track. Events with no goroutine go on their type's.
-func ExportPerfetto(w io.Writer, in *Input) error {
-	t := &timeline{notation: jsonNotation{}, in: in, processes: map[string]int{}, tracks: map[trackKey]*track{}}
+// ExportPerfetto writes a timeline in the Trace Event format. A goroutine or thread is a
+// track of its process. Events with neither go on their type's track.
+func ExportPerfetto(w io.Writer, q *query.Query) error {
+	t := &timeline{processes: map[[2]string]int{}, tracks: map[trackKey]*track{}, types: map[string]bool{}}
 	if _, err := io.WriteString(w, `{"displayTimeUnit":"ns","traceEvents":[`); err != nil {
 		return err
 	}
-	if err := printEach(w, in, t.appendEvent); err != nil {
+	if err := printAll(w, q, 1, spell.JSON, t.appendEvent); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(w, "\n],\"otherData\":{\"origin\":%q}}\n", formatTime(t.origin))
+	other, err := json.Marshal(struct {
+		Origin  string   `json:"origin"`
+		Remarks []string `json:"remarks,omitempty"`
+	}{spell.Time(t.origin), exportRemarks(new(q.Facts()), t.types)})
+	if err == nil {
+		_, err = fmt.Fprintf(w, "\n],\"otherData\":%s}\n", terminal.SafeJSON(other))
+	}
 	return err
 }
 
 type timeline struct {
-	walker
 	// origin is a midnight in UTC. Viewers read times as float64 microseconds,
 	// which cannot hold a nanosecond since 1970.
 	origin    int64
 	records   int
-	processes map[string]int
+	processes map[[2]string]int
 	tracks    map[trackKey]*track
 	lanes     int
+	// types has those that were shown. A timeline estimates nothing, so all are false.
+	types map[string]bool
 }
 
+// A trackKey has a class, or one of a thread's ids. A JVM's own threads have only the
+// system's id, which may equal the Java id of another.
 type trackKey struct {
-	process int
-	class   int // if there is no thread, and else -1
-	thread  int64
+	process, class   int
+	javaID, systemID int64
 }
 
-func (t *timeline) appendEvent(b []byte, e *event) []byte {
+func (t *timeline) appendEvent(p *printer, b []byte, e jfr.Event) []byte {
+	start, duration := e.Interval()
 	if t.records == 0 {
-		first := time.Unix(0, min(e.start, e.Chunk().Start().UnixNano()))
+		first := time.Unix(0, min(start, e.Chunk().Start().UnixNano()))
 		t.origin = first.Add(-time.Hour).Truncate(24 * time.Hour).UnixNano()
 	}
-	b, process := t.process(b, e.class.chunk)
-	b, lane := t.lane(b, e, process)
+	b, process := t.process(b, p)
+	b, lane := t.lane(b, e, trackKey{process: process, class: p.chunk.ClassOf(e).Number})
 
-	l := jsonLayout(e.class)
-	if l.closing == nil {
-		l.closing = appendJSONString([]byte(`,"name":`), []byte(e.Type.Name))
-		l.closing = appendJSONString(append(l.closing, `,"cat":`...), []byte(strings.Join(e.Type.Category(), ",")))
-	}
-	if e.duration > 0 {
-		b = appendMicros(append(t.open(b, "X", process, lane), `,"dur":`...), int64(e.duration))
+	l := p.layoutOf(e.Type, t.layout)
+	if duration > 0 {
+		b = appendMicros(append(t.open(b, "X", process, lane), `,"dur":`...), int64(duration))
 	} else {
 		b = append(t.open(b, "i", process, lane), `,"s":"t"`...)
 	}
-	b = append(append(t.appendTime(b, e), l.closing...), `,"args":`...)
+	b = append(append(t.appendTime(b, start), l.closing...), `,"args":`...)
 	args := len(b)
-	if b = t.appendFields(b, e, l.names); len(b) == args {
+	if b = p.AppendFields(appendJSONWeight(b, e), e, l.names); len(b) == args {
 		b = append(b, ',')
 	}
 	b[args] = '{'
 	b = append(b, "}}"...)
 
 	if slices.ContainsFunc(e.Type.Settings, func(s jfr.Setting) bool { return s.Name == setting.Period }) {
-		b = t.appendCounters(b, e, process)
+		b = t.appendCounters(p, b, e, process)
 	}
 	return b
+}
+
+func (t *timeline) layout(of *jfr.Type, r jfr.Recording) *layout {
+	t.types[of.Name] = false
+	l := jsonLayout(of, r)
+	l.closing = spell.AppendJSONString([]byte(`,"name":`), []byte(of.Name))
+	l.closing = spell.AppendJSONString(append(l.closing, `,"cat":`...), []byte(strings.Join(of.Category(), ",")))
+	return l
 }
 
 // open starts a record.
@@ -86,8 +103,8 @@ func (t *timeline) open(b []byte, phase string, process, lane int) []byte {
 	return strconv.AppendInt(append(b, `,"tid":`...), int64(lane), 10)
 }
 
-func (t *timeline) appendTime(b []byte, e *event) []byte {
-	return appendMicros(append(b, `,"ts":`...), e.start-t.origin)
+func (t *timeline) appendTime(b []byte, nanos int64) []byte {
+	return appendMicros(append(b, `,"ts":`...), nanos-t.origin)
 }
 
 func appendMicros(b []byte, nanos int64) []byte {
@@ -101,64 +118,54 @@ func appendMicros(b []byte, nanos int64) []byte {
 
 func (t *timeline) appendTitle(b []byte, kind string, process, lane int, title string) []byte {
 	b = append(append(append(t.open(b, "M", process, lane), `,"name":"`...), kind...), `","args":{"name":`...)
-	return append(appendJSONString(b, []byte(title)), "}}"...)
+	return append(spell.AppendJSONString(b, []byte(title)), "}}"...)
 }
 
-func (t *timeline) process(b []byte, c *chunk) ([]byte, int) {
-	key := cmp.Or(c.Recording.ID, c.file.path)
+// process numbers the process of a printer's chunk. Recordings that have other names or
+// labels stand apart, since their titles do.
+func (t *timeline) process(b []byte, p *printer) ([]byte, int) {
+	if p.process != 0 {
+		return b, p.process
+	}
+	title := spell.Title(p.chunk.Recording)
+	key := [2]string{p.chunk.Process, title}
 	if t.processes[key] == 0 {
 		// Viewers take a lane with the number of a process for its main thread.
 		t.lanes++
 		t.processes[key] = t.lanes
-		b = t.appendTitle(b, "process_name", t.lanes, 0, cmp.Or(title(c.Recording), key))
+		b = t.appendTitle(b, "process_name", t.lanes, 0, cmp.Or(title, p.chunk.Process+" ("+filepath.Base(p.chunk.File)+")"))
 	}
-	return b, t.processes[key]
+	p.process = t.processes[key]
+	return b, p.process
 }
 
-func (t *timeline) lane(b []byte, e *event, process int) ([]byte, int) {
-	key := trackKey{process: process, class: e.class.index}
-	thread := e.Field("eventThread")
-	if thread.Kind() == jfr.Struct {
-		if key.class, key.thread = -1, thread.Field("javaThreadId").Int(); key.thread == 0 {
-			key.thread = -thread.Field("osThreadId").Int()
+// lane takes the key of the event's type, which serves if it has no thread.
+func (t *timeline) lane(b []byte, e jfr.Event, key trackKey) ([]byte, int) {
+	thread := query.ThreadOf(e)
+	hasThread := thread.Kind() == jfr.Struct
+	if hasThread {
+		if key.class, key.javaID = -1, thread.Field("javaThreadId").Int(); key.javaID == 0 {
+			key.systemID = thread.Field("osThreadId").Int()
 		}
 	}
-	if t.tracks[key] == nil {
-		t.tracks[key] = &track{nests: key.class < 0}
+	onto := t.tracks[key]
+	if onto == nil {
+		onto = &track{nests: hasThread}
+		t.tracks[key] = onto
 	}
-	lane, place := t.tracks[key].place(e.start, e.start+int64(max(0, e.duration)))
+	start, duration := e.Interval()
+	lane, place := onto.place(start, start+int64(max(0, duration)))
 	if lane.id == 0 {
 		t.lanes++
 		lane.id = t.lanes
 		name := e.Type.Name
-		if key.class < 0 {
-			_, name = thread.Thread()
+		if hasThread {
+			name = spell.ThreadName(thread.Thread())
 		}
 		if place > 0 {
 			name += " (" + strconv.Itoa(place+1) + ")"
 		}
-		b = t.appendTitle(b, "thread_name", process, lane.id, name)
+		b = t.appendTitle(b, "thread_name", key.process, lane.id, name)
 	}
 	return b, lane.id
-}
-
-// appendCounters gives each number of a periodic event a counter. The event's
-// strings are part of its name, since they tell apart what is measured.
-func (t *timeline) appendCounters(b []byte, e *event, process int) []byte {
-	series := ""
-	for _, v := range e.Fields() {
-		if v.Kind() == jfr.String && len(series) < 200 {
-			series += " " + brief(v)
-		}
-	}
-	for f, v := range e.Fields() {
-		_, isAddress := f.Meaning("MemoryAddress")
-		switch kind := v.Kind(); {
-		case isAddress || f.Name == "duration" || math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0):
-		case kind == jfr.Int || kind == jfr.Uint || kind == jfr.Float || kind == jfr.Duration:
-			b = appendJSONString(append(t.appendTime(t.open(b, "C", process, 0), e), `,"name":`...), []byte(e.Type.Name+series))
-			b = append(t.appendScalar(t.appendName(append(b, `,"args":{`...), f.Name), v), "}}"...)
-		}
-	}
-	return b
 }

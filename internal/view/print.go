@@ -1,28 +1,119 @@
 package view
 
-import "io"
+import (
+	"io"
+	"sync"
+	"sync/atomic"
 
-// PrintText writes the events as text for people, in order of time.
-func PrintText(w io.Writer, in *Input) error {
-	return printEach(w, in, newTextPrinter(in).appendEvent)
+	"github.com/eventgen/eventgen/internal/query"
+	"github.com/eventgen/eventgen/internal/spell"
+	"github.com/eventgen/eventgen/runtime/fileset"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// Spelling events out takes longer than reading them, so several workers share it. The
+// events are cut into sheets, in order. A worker spells a sheet into its own buffer, and
+// writes that once the sheet before has been written.
+const (
+	eventsPerSheet = 4096
+	// maxBuffered is the size at which a worker waits for its turn before the sheet is done.
+	maxBuffered = 2 << 20
+)
+
+type sheet struct {
+	batches []fileset.Batch[*printers]
+	events  int
+	// turn is closed when the sheet before has been written, and done when this one has.
+	turn, done chan struct{}
 }
 
-// PrintJSON writes the events as JSON Lines, in order of time.
-func PrintJSON(w io.Writer, in *Input) error {
-	return printEach(w, in, newJSONPrinter(in).appendEvent)
+// fill takes the events that there is room for, and returns the rest.
+func (p *sheet) fill(batch fileset.Batch[*printers]) fileset.Batch[*printers] {
+	first, rest := batch.Split(min(batch.Len(), eventsPerSheet-p.events))
+	p.batches, p.events = append(p.batches, first), p.events+first.Len()
+	return rest
 }
 
-func printEach(w io.Writer, in *Input, appendEvent func([]byte, *event) []byte) error {
-	const batch = 128 << 10
-	var b []byte
-	for e := range in.inTimeOrder() {
-		if b = appendEvent(b, e); len(b) >= batch {
-			if _, err := w.Write(b); err != nil {
-				return err
+// printers holds one chunk's printer for each worker, once that has needed it.
+type printers struct {
+	chunk    *query.Chunk
+	byWorker []*printer
+}
+
+type press struct {
+	out         io.Writer
+	notation    spell.Notation
+	appendEvent func(*printer, []byte, jfr.Event) []byte
+	// failure is the first error of out.
+	failure atomic.Pointer[error]
+}
+
+// printAll writes what appendEvent makes of each event, in order of time. With one
+// worker, appendEvent also sees the events in that order.
+func printAll(w io.Writer, q *query.Query, workers int, n spell.Notation, appendEvent func(*printer, []byte, jfr.Event) []byte) error {
+	p := &press{out: w, notation: n, appendEvent: appendEvent}
+	var wg sync.WaitGroup
+	queues := make([]chan *sheet, workers)
+	for worker := range queues {
+		queues[worker] = make(chan *sheet, 2)
+		wg.Go(func() { p.work(worker, queues[worker]) })
+	}
+	open, sent := &sheet{turn: make(chan struct{}), done: make(chan struct{})}, 0
+	close(open.turn)
+	send := func() {
+		queues[sent%workers] <- open
+		open, sent = &sheet{turn: open.done, done: make(chan struct{})}, sent+1
+	}
+	for batch := range q.Sorted(func(c *query.Chunk) *printers { return &printers{c, make([]*printer, workers)} }) {
+		for rest := batch; rest.Len() > 0 && p.failure.Load() == nil; {
+			if rest = open.fill(rest); open.events == eventsPerSheet {
+				send()
 			}
-			b = b[:0]
+		}
+		// A sheet keeps its chunks in memory, so it does not go on into further ones.
+		if batch.EndsChunk {
+			send()
+		}
+		if p.failure.Load() != nil {
+			break
 		}
 	}
-	_, err := w.Write(b)
-	return err
+	send()
+	for _, queue := range queues {
+		close(queue)
+	}
+	if wg.Wait(); p.failure.Load() != nil {
+		return *p.failure.Load()
+	}
+	return nil
+}
+
+func (p *press) work(worker int, sheets <-chan *sheet) {
+	var b []byte
+	for sheet := range sheets {
+		for _, batch := range sheet.batches {
+			printer := batch.State.byWorker[worker]
+			if printer == nil {
+				printer = newPrinter(p.notation, batch.State.chunk)
+				batch.State.byWorker[worker] = printer
+			}
+			for i := range batch.Len() {
+				if b = p.appendEvent(printer, b, batch.At(i)); len(b) >= maxBuffered {
+					b = p.write(sheet, b)
+				}
+			}
+		}
+		b = p.write(sheet, b)
+		close(sheet.done)
+	}
+}
+
+// write returns the buffer, empty.
+func (p *press) write(sheet *sheet, b []byte) []byte {
+	if <-sheet.turn; p.failure.Load() == nil && len(b) > 0 {
+		if _, err := p.out.Write(b); err != nil {
+			p.failure.Store(&err)
+		}
+	}
+	return b[:0]
 }

@@ -1,32 +1,83 @@
 package view
 
 import (
+	"cmp"
+	"errors"
 	"io"
+	"maps"
 
+	"github.com/eventgen/eventgen/internal/query"
+	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// Repair writes all that can be read and that the filter selects as a sound
-// recording. It returns the number of those events. What a recording says about
-// itself, such as its labels and losses, always stays.
-func Repair(w io.Writer, in *Input) (events int, err error) {
-	for c := range in.chunksOf(in.files) {
-		var selected []int
-		in.selectFrom(c, func(e *event) bool {
-			selected = append(selected, e.Value().ID())
-			return true
-		})
-		events += len(selected)
-		err := c.Repair(w, func(e jfr.Event) bool {
-			if len(selected) > 0 && selected[0] == e.Value().ID() {
-				selected = selected[1:]
-				return true
-			}
-			return isNote(e.Type) || isBookkeeping(c.Chunk, e.Type)
-		})
-		if err != nil {
-			return events, err
+// Repair writes all that can be read as a sound recording, and returns the number of
+// events. With a filter it writes an excerpt: the selected events, the pooled values that
+// they refer to, and what their recordings say about themselves, such as labels and losses.
+func Repair(w io.Writer, q *query.Query) (events int, err error) {
+	var wanted map[string]bool // the recordings of an excerpt
+	if !q.Filter.IsEmpty() {
+		wanted = recordingsWithEvents(q)
+		if err := q.Unmatched(); err != nil {
+			return 0, err
 		}
 	}
-	return events, nil
+	q.InTurn(func(c *query.Chunk) {
+		if err != nil || wanted != nil && !wanted[recordingOf(c)] {
+			return
+		}
+		kept, selected, countsMissing := choose(c)
+		if wanted != nil && selected == 0 && !countsMissing && !c.IsLast() && c.IsWhole() {
+			return
+		}
+		c.Manifest.Excerpt = c.Manifest.Excerpt || wanted != nil
+		// What could not be read at all leaves no chunk to say so.
+		c.Manifest.Salvaged = c.Manifest.Salvaged || c.IsLast() && q.Err() != nil
+		events += selected
+		err = c.Repair(w, func(e jfr.Event) bool {
+			if len(kept) > 0 && kept[0] == e.Place() {
+				kept = kept[1:]
+				return true
+			}
+			return c.IsBookkeeping(e.Type)
+		})
+	})
+	switch {
+	case err != nil || events > 0:
+		return events, err
+	case q.Err() != nil:
+		return 0, errors.Join(q.Err(), errors.New("no event could be saved"))
+	case wanted != nil:
+		return 0, errors.New("the filter selects no event")
+	}
+	return 0, nil
+}
+
+func recordingOf(c *query.Chunk) string {
+	return cmp.Or(c.Manifest.RecordingID, c.Recording.ID, c.Process)
+}
+
+func recordingsWithEvents(q *query.Query) map[string]bool {
+	all := map[string]bool{}
+	for _, part := range q.Gather(func() map[string]bool { return map[string]bool{} }, func(found map[string]bool, c *query.Chunk) {
+		for range c.Selected() { // to the end, so that the filter meets each type
+			found[recordingOf(c)] = true
+		}
+	}) {
+		maps.Copy(all, part)
+	}
+	return all
+}
+
+// choose returns the places of a chunk's selected events and notes.
+func choose(c *query.Chunk) (kept []jfr.Place, selected int, countsMissing bool) {
+	for e := range c.Events() {
+		if c.Selects(e) {
+			selected++
+		} else if !fileset.IsNote(e.Type) {
+			continue
+		}
+		kept, countsMissing = append(kept, e.Place()), countsMissing || fileset.CountsMissing(e.Type)
+	}
+	return kept, selected, countsMissing
 }

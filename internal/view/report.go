@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/internal/page"
+	"github.com/eventgen/eventgen/internal/query"
+	"github.com/eventgen/eventgen/internal/spell"
 	"github.com/eventgen/eventgen/internal/terminal"
 )
 
@@ -27,14 +29,16 @@ const (
 // A section is what the report says about one event type.
 type section struct {
 	*row
-	Description string
-	Slowest     []slowEvent
-	Rate        chart
-	Latency     chart
-	Flame       *flame
+	Description  string
+	Slowest      []slowEvent
+	Rate         chart
+	Latency      chart
+	Flame        *flame
+	FlameIsTimed bool
 
-	counts  series
-	weights map[*stack]float64
+	name   string
+	counts series
+	costs  map[*query.Stack]cost
 }
 
 type slowEvent struct {
@@ -43,37 +47,27 @@ type slowEvent struct {
 }
 
 // Report writes one page of HTML that needs no other file.
-func Report(w io.Writer, in *Input) error {
-	summary, printer := newSummarizer(in), newTextPrinter(in)
+func Report(w io.Writer, q *query.Query) error {
+	summary, byType := Summarize(q, ""), gatherSections(q)
 	var sections []*section
-	var root stack
-	for e := range in.all() {
-		summary.add(e)
-		s := slot(&sections, e.class)
-		if s.row == nil {
-			s.row, s.weights = summary.types[e.class.index], map[*stack]float64{}
-			s.Description = shorten(e.Type.Annotations.Text("jdk.jfr.Description"), 1000)
-		}
-		s.add(e, &root, printer)
-	}
-	totals := summary.finish()
-	sections = slices.DeleteFunc(sections, func(s *section) bool { return s == nil })
-	slices.SortFunc(sections, func(a, b *section) int {
-		timedFirst := min(1, len(b.Slowest)) - min(1, len(a.Slowest))
-		return cmp.Or(timedFirst, cmp.Compare(b.Count, a.Count), cmp.Compare(a.Type, b.Type))
-	})
-
 	var all series
-	for _, s := range sections {
-		all.merge(&s.counts)
+	for _, r := range summary.Rows {
+		// A file may have been deleted between the two passes.
+		if s := byType[r.Type]; s != nil {
+			s.row, sections = r, append(sections, s)
+			all.merge(&s.counts)
+		}
 	}
+	timedFirst := func(a, b *section) int { return min(1, len(b.Slowest)) - min(1, len(a.Slowest)) }
+	slices.SortStableFunc(sections, timedFirst)
 	sections = sections[:min(len(sections), maxTypesInDepth)]
 	for _, s := range sections {
-		s.Rate, s.Latency, s.Flame = s.counts.chart(&all), latencyChart(&s.durations), newFlame(s.weights, s.Max != nil)
+		s.Rate, s.Latency = s.counts.chart(&all), latencyChart(s.durations)
+		s.Flame, s.FlameIsTimed = newFlame(s.costs)
 	}
-	var problems []string
-	if err := in.Err(); err != nil {
-		problems = strings.Split(err.Error(), "\n")
+	problems := q.Skipped()
+	for _, err := range q.Problems() {
+		problems = append(problems, err.Error())
 	}
 	return reportTemplate().Execute(w, struct {
 		*Summary
@@ -81,38 +75,72 @@ func Report(w io.Writer, in *Input) error {
 		Rate     chart
 		Sections []*section
 		Problems []string
-	}{totals, totals.Rows[:min(len(totals.Rows), maxTableRows)], all.chart(&all), sections, problems})
+	}{summary, summary.Rows[:min(len(summary.Rows), maxTableRows)], all.chart(&all), sections, problems})
 }
 
 func reportTemplate() *template.Template {
 	return page.Parse(reportHTML, template.FuncMap{
-		"count": formatCount, "size": FormatSize, "duration": formatDuration, "optional": formatOptional,
+		"size": spell.Size, "duration": spell.Duration, "optional": optionalDuration,
 		"safe": func(s string) string { return terminal.Safe(shorten(s, 300)) },
 	})
 }
 
-func (s *section) add(e *event, root *stack, printer *textPrinter) {
-	s.counts.add(e.start, 1)
-	weight := 1.0
-	if e.Type.HasDuration() {
-		weight = float64(max(0, e.duration))
-		s.rank(e, printer)
+// gatherSections reads what a summary does not hold, for each type by its name.
+func gatherSections(q *query.Query) map[string]*section {
+	var stacks query.Stacks
+	parts := q.Gather(func() *[]*section { return new([]*section) }, func(part *[]*section, c *query.Chunk) {
+		stackOf, printer := stacks.Finder(), newPrinter(spell.Text, c)
+		for e := range c.Selected() {
+			s := query.Slot(part, e.Class)
+			if s.costs == nil {
+				s.name, s.costs = e.Type.Name, map[*query.Stack]cost{}
+				s.Description = shorten(e.Type.Annotations.Text("jdk.jfr.Description"), 1000)
+			}
+			s.add(e, stackOf(e), printer)
+		}
+	})
+	byType := map[string]*section{}
+	for _, part := range parts {
+		for _, s := range *part {
+			switch {
+			case s == nil:
+			case byType[s.name] == nil:
+				byType[s.name] = s
+			default:
+				byType[s.name].merge(s)
+			}
+		}
 	}
-	if node := root.of(e); node != root {
-		s.weights[node] += weight
+	return byType
+}
+
+func (s *section) add(e *query.Event, stack *query.Stack, p *printer) {
+	s.counts.add(e.Start, e.Weight)
+	if stack.Caller != nil {
+		s.charge(stack, cost{float64(e.Weight), float64(e.Weight) * float64(max(0, e.Duration))})
+	}
+	if e.Class.Timed && (len(s.Slowest) < maxSlowest || e.Duration > s.Slowest[maxSlowest-1].Duration) {
+		s.rank(slowEvent{e.Duration, spell.Time(e.Start), shorten(strings.TrimSpace(string(p.appendText(nil, e.Event))), maxEventText)})
 	}
 }
 
-// rank keeps the event if it is among the slowest so far.
-func (s *section) rank(e *event, printer *textPrinter) {
-	if len(s.Slowest) == maxSlowest && e.duration <= s.Slowest[maxSlowest-1].Duration {
-		return
+func (s *section) merge(other *section) {
+	s.counts.merge(&other.counts)
+	for stack, more := range other.costs {
+		s.charge(stack, more)
 	}
-	place, _ := slices.BinarySearchFunc(s.Slowest, e.duration, func(slow slowEvent, d time.Duration) int {
-		return cmp.Or(cmp.Compare(d, slow.Duration), -1)
-	})
-	text := shorten(strings.TrimSpace(string(printer.appendEvent(nil, e))), maxEventText)
-	s.Slowest = slices.Insert(s.Slowest, place, slowEvent{e.duration, formatTime(e.start), text})
+	s.rank(other.Slowest...)
+}
+
+func (s *section) charge(stack *query.Stack, more cost) {
+	known := s.costs[stack]
+	s.costs[stack] = cost{known.count + more.count, known.nanos + more.nanos}
+}
+
+// rank keeps those events that are among the slowest so far.
+func (s *section) rank(events ...slowEvent) {
+	s.Slowest = append(s.Slowest, events...)
+	slices.SortStableFunc(s.Slowest, func(a, b slowEvent) int { return cmp.Compare(b.Duration, a.Duration) })
 	s.Slowest = s.Slowest[:min(len(s.Slowest), maxSlowest)]
 }
 

@@ -1,30 +1,36 @@
 package view
 
 import (
-	"bytes"
-	"cmp"
-	"fmt"
-	"maps"
-	"math"
-	"slices"
-	"strings"
+	"encoding/json"
+	"io"
 	"time"
 
+	"github.com/eventgen/eventgen/internal/query"
+	"github.com/eventgen/eventgen/internal/spell"
+	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// A Summary holds the figures of each event type.
+// A Summary is a [query.Summary] in the form in which it is shown.
 type Summary struct {
-	Start      string            `json:"start,omitempty"`
-	End        string            `json:"end,omitempty"`
-	Span       time.Duration     `json:"span"`
-	Events     uint64            `json:"events"`
-	Chunks     int64             `json:"chunks"`
-	Recordings []recording       `json:"recordings"`
-	Lost       map[string]uint64 `json:"lost"`
-	LostBytes  uint64            `json:"lostBytes,omitempty"`
-	By         string            `json:"by,omitempty"`
-	Rows       []*row            `json:"types"`
+	Start string        `json:"start,omitempty"`
+	End   string        `json:"end,omitempty"`
+	Span  time.Duration `json:"span"`
+	// Events counts those that were recorded, and Estimated, if some are a sample, all.
+	Events      uint64            `json:"events"`
+	Estimated   uint64            `json:"estimated,omitempty"`
+	Chunks      int               `json:"chunks"`
+	Recordings  []recording       `json:"recordings"`
+	Lost        map[string]uint64 `json:"lost"`
+	LostBytes   uint64            `json:"lostBytes,omitempty"`
+	LostUnknown []string          `json:"lostUnknown,omitempty"`
+	Excerpt     bool              `json:"excerpt,omitempty"`
+	Overlaps    []string          `json:"overlaps,omitempty"`
+	By          string            `json:"by,omitempty"`
+	Rows        []*row            `json:"types"`
+
+	facts *fileset.Facts
 }
 
 type recording struct {
@@ -35,162 +41,111 @@ type recording struct {
 }
 
 // Title names the recording for people.
-func (r recording) Title() string { return title(jfr.Recording(r)) }
+func (r recording) Title() string { return spell.Title(jfr.Recording(r)) }
 
-// A row counts the events of a type, or those with one value in a field.
 type row struct {
-	Type  string         `json:"type"`
-	Value *string        `json:"value,omitempty"`
-	Count uint64         `json:"count"`
-	Bytes int64          `json:"bytes"`
-	P50   *time.Duration `json:"p50,omitempty"`
-	P99   *time.Duration `json:"p99,omitempty"`
-	Max   *time.Duration `json:"max,omitempty"`
-	limits
+	Type       string         `json:"type"`
+	Value      *string        `json:"value,omitempty"`
+	EachAtMost uint64         `json:"eachAtMost,omitempty"`
+	Count      uint64         `json:"count"`
+	Estimated  uint64         `json:"estimated,omitempty"`
+	Bytes      int64          `json:"bytes"`
+	P50        *time.Duration `json:"p50,omitempty"`
+	P99        *time.Duration `json:"p99,omitempty"`
+	Max        *time.Duration `json:"max,omitempty"`
+	fileset.Limits
 
-	durations distribution
-	groups    map[string]*row
+	durations *query.Distribution
 }
 
-// maxGroups bounds the rows for the values of a field. Further values share one.
-const maxGroups = 100_000
-
-type summarizer struct {
-	walker
-	by       []string
-	types    []*row // by class.index
-	groups   []*row
-	from, to int64
-	text     []byte
-}
-
-// Summarize reads the input. With a field's path in by, it gives a row for each
-// value of that field, in the types that have it.
-func Summarize(in *Input, by string) *Summary {
-	s := newSummarizer(in)
-	if by != "" {
-		s.by, in.filter.fields = splitPath(by), append(in.filter.fields, by)
+// Summarize reads the input. With a field's path in by, it gives a row for each value.
+func Summarize(q *query.Query, by string) *Summary {
+	from := q.Summarize(by)
+	s := &Summary{
+		Events: from.Total.Count, Estimated: estimate(&from.Total), Chunks: from.Chunks, Recordings: []recording{},
+		Lost: from.Lost, LostBytes: from.LostBytes, LostUnknown: from.Unknown, Excerpt: from.Excerpt, Overlaps: from.Overlaps,
+		By: by, Rows: []*row{}, facts: &from.Facts,
 	}
-	for e := range in.all() {
-		s.add(e)
+	if s.Events > 0 {
+		s.Start, s.End, s.Span = spell.Time(from.From), spell.Time(from.To), time.Unix(0, from.To).Sub(time.Unix(0, from.From))
 	}
-	summary := s.finish()
-	summary.By = by
-	return summary
-}
-
-func newSummarizer(in *Input) *summarizer {
-	return &summarizer{notation: textNotation{}, in: in, from: math.MaxInt64, to: math.MinInt64}
-}
-
-// slot returns the element for a class in a list that grows as needed.
-func slot[T any](list *[]*T, c *class) *T {
-	if c.index >= len(*list) {
-		*list = append(*list, make([]*T, c.index+1-len(*list))...)
+	for _, r := range from.Recordings {
+		s.Recordings = append(s.Recordings, recording(r))
 	}
-	if (*list)[c.index] == nil {
-		(*list)[c.index] = new(T)
-	}
-	return (*list)[c.index]
-}
-
-func (s *summarizer) add(e *event) {
-	r := slot(&s.types, e.class)
-	if r.Type == "" {
-		r.Type = e.Type.Name
-	}
-	if s.by != nil {
-		if r = s.group(r, e); r == nil {
-			return
+	for _, r := range from.Rows {
+		shown := &row{
+			Type: r.Type, Value: r.Value, EachAtMost: r.EachAtMost, Count: r.Count, Estimated: estimate(&r.Tally),
+			Bytes: r.Bytes, Limits: from.Limits[r.Type], durations: &r.Durations,
 		}
+		shown.P50, shown.P99, shown.Max = r.Percentiles()
+		s.Rows = append(s.Rows, shown)
 	}
-	s.from, s.to = min(s.from, e.start), max(s.to, e.start, e.start+int64(e.duration))
-	r.Count++
-	r.Bytes += int64(e.Size())
-	if e.Type.HasDuration() {
-		r.durations.add(e.duration)
-	}
+	return s
 }
 
-func (s *summarizer) group(all *row, e *event) *row {
-	const maxLength = 1024
-	var value []byte
-	if s.by[0] == labelsKey {
-		value = append(s.text[:0], e.Chunk().Recording.Labels[strings.Join(s.by[1:], ".")]...)
-	} else if e.Type.Field(s.by[0]) == nil {
-		return nil
-	} else {
-		value = s.spell(e)
+// estimate returns 0 for events that are not a sample.
+func estimate(t *query.Tally) uint64 {
+	if t.Sampled {
+		return t.Weight
 	}
-	value = value[:min(len(value), maxLength)]
-	if all.groups[string(value)] == nil && len(s.groups) >= maxGroups {
-		value = []byte("(all further values)")
-	}
-	r := all.groups[string(value)]
-	if r == nil {
-		if all.groups == nil {
-			all.groups = map[string]*row{}
-			s.checkPath(e)
-		}
-		r = &row{Type: all.Type, Value: new(string(value))}
-		all.groups[*r.Value], s.groups = r, append(s.groups, r)
-	}
-	return r
+	return 0
 }
 
-func (s *summarizer) checkPath(e *event) {
-	if _, err := resolve(e.Type, s.by); err != nil && s.by[0] != labelsKey {
-		s.in.fail(err)
+// WriteJSON writes the summary as one object, with durations in nanoseconds.
+func (s *Summary) WriteJSON(w io.Writer) error {
+	data, err := json.MarshalIndent(s, "", "  ")
+	if err != nil {
+		return err
 	}
+	_, err = w.Write(append(terminal.SafeJSON(data), '\n'))
+	return err
 }
 
-// spell returns the value to group by. Numbers have no unit, which would round them.
-func (s *summarizer) spell(e *event) []byte {
-	switch v := follow(e.Value(), s.by); v.Kind() {
-	case jfr.String:
-		return v.Bytes()
-	case jfr.Int, jfr.Uint, jfr.Float:
-		s.text = appendNumber(s.text[:0], v)
-	default:
-		if t := v.Type(); t != nil && t.Name == jfr.StackTraceType {
-			frames, _ := v.Frames()
-			s.text = s.text[:0]
-			for _, f := range frames {
-				s.text = fmt.Appendf(s.text, "%s:%d < ", f.Function, f.Line)
-			}
-			return bytes.TrimSuffix(s.text, []byte(" < "))
-		}
-		s.begin(nil, e)
-		s.text = s.appendValue(s.text[:0], v)
-		s.end(e)
+// Losses says in words what the recordings lost.
+func (s *Summary) Losses() []string { return lossesOf(s.facts) }
+
+// Remarks says what else bears on all figures.
+func (s *Summary) Remarks() []Remark { return remarksOn(s.facts) }
+
+// EventsText spells the number of events.
+func (s *Summary) EventsText() string {
+	if s.Estimated == 0 {
+		return spell.Count(s.Events)
 	}
-	return s.text
+	return "~" + spell.Count(s.Estimated) + ", estimated from " + spell.Count(s.Events) + " recorded"
 }
 
-func (s *summarizer) finish() *Summary {
-	facts := &s.in.facts
-	summary := &Summary{Chunks: s.in.chunks.Load(), Recordings: []recording{}, Rows: []*row{}, Lost: facts.lost, LostBytes: facts.lostBytes}
-	for _, id := range slices.Sorted(maps.Keys(facts.recordings)) {
-		summary.Recordings = append(summary.Recordings, recording(facts.recordings[id]))
+// CountText spells the number of events, with a tilde if it is an estimate.
+func (r *row) CountText() string {
+	if r.Estimated == 0 {
+		return spell.Count(r.Count)
 	}
-	for _, r := range slices.Concat(s.types, s.groups) {
-		if r == nil || r.Count == 0 {
-			continue
-		}
-		if d := &r.durations; d.count > 0 {
-			r.P50, r.P99, r.Max = new(d.percentile(50)), new(d.percentile(99)), &d.longest
-		}
-		r.limits = *facts.limitsOf(r.Type)
-		summary.Rows, summary.Events = append(summary.Rows, r), summary.Events+r.Count
+	return "~" + spell.Count(r.Estimated)
+}
+
+// Percentile spells one of the row's, with a tilde if it is an estimate.
+func (r *row) Percentile(d *time.Duration) string {
+	if r.Estimated == 0 || d == nil {
+		return optionalDuration(d)
 	}
-	slices.SortStableFunc(summary.Rows, func(a, b *row) int {
-		if s.by != nil {
-			return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(b.Count, a.Count), cmp.Compare(*a.Value, *b.Value))
-		}
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Type, b.Type))
-	})
-	if summary.Events > 0 {
-		summary.Start, summary.End, summary.Span = formatTime(s.from), formatTime(s.to), time.Unix(0, s.to).Sub(time.Unix(0, s.from))
+	return "~" + spell.Duration(*d)
+}
+
+// Remark says in words why the figures are not exact and whole, or returns "".
+func (r *row) Remark() string {
+	remark := limitsRemark(r.Limits, r.Estimated > 0)
+	if r.EachAtMost == 0 {
+		return remark
 	}
-	return summary
+	if remark != "" {
+		remark += "; "
+	}
+	return remark + "too many to list, and none has more than " + spell.Count(r.EachAtMost) + " events"
+}
+
+func optionalDuration(d *time.Duration) string {
+	if d == nil {
+		return "-"
+	}
+	return spell.Duration(*d)
 }

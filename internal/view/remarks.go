@@ -1,0 +1,82 @@
+package view
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/eventgen/eventgen/internal/spell"
+	"github.com/eventgen/eventgen/runtime/fileset"
+)
+
+// This file says in words where figures are not the whole truth.
+
+// A Remark concerns all figures.
+type Remark struct{ Name, Text string }
+
+func remarksOn(f *fileset.Facts) (remarks []Remark) {
+	if f.Excerpt {
+		remarks = append(remarks, Remark{"Excerpt", "a filter chose these events, and the others are missing"})
+	}
+	for _, overlap := range f.Overlaps {
+		remarks = append(remarks, Remark{"Overlap", overlap})
+	}
+	return remarks
+}
+
+// lossesOf is empty only if it is known that nothing was lost.
+func lossesOf(f *fileset.Facts) (losses []string) {
+	for _, cause := range slices.Sorted(maps.Keys(f.Lost)) {
+		losses = append(losses, spell.Count(f.Lost[cause])+" events: "+cause)
+	}
+	if f.LostBytes > 0 {
+		losses = append(losses, spell.Size(int64(f.LostBytes))+" of events")
+	}
+	for _, reason := range f.Unknown {
+		losses = append(losses, "unknown: "+reason)
+	}
+	return losses
+}
+
+// limitsRemark says what kept events of a type out, or returns "". weighted says that the
+// figures count sampled events by their weights.
+func limitsRemark(l fileset.Limits, weighted bool) string {
+	var parts []string
+	if len(l.Throttles) > 0 {
+		parts = append(parts, "throttle "+strings.Join(l.Throttles, ", "))
+	}
+	if l.Refused > 0 {
+		parts = append(parts, spell.Count(l.Refused)+" refused")
+	}
+	if weighted && l.Unweighted {
+		parts = append(parts, "the events of some files have no weights, and count as one each")
+	}
+	opening := ""
+	switch {
+	case weighted:
+		opening = "estimated from a sample: "
+	case len(parts) > 0:
+		opening = "a sample: "
+	}
+	if len(l.Thresholds) > 0 {
+		parts = append(parts, "threshold "+strings.Join(l.Thresholds, ", ")+": shorter events are missing")
+	}
+	return strings.TrimSuffix(opening+strings.Join(parts, "; "), ": ")
+}
+
+// exportRemarks is all that an export must say of its events. sampled has their types, and
+// says for each whether any had a weight.
+func exportRemarks(f *fileset.Facts, sampled map[string]bool) (texts []string) {
+	for _, name := range slices.Sorted(maps.Keys(sampled)) {
+		if remark := limitsRemark(f.Limits[name], sampled[name]); remark != "" {
+			texts = append(texts, name+": "+remark)
+		}
+	}
+	for _, loss := range lossesOf(f) {
+		texts = append(texts, "Lost: "+loss)
+	}
+	for _, remark := range remarksOn(f) {
+		texts = append(texts, remark.Name+": "+remark.Text)
+	}
+	return texts
+}
