@@ -22,14 +22,14 @@ type Clock struct {
 
 // Append appends a time.
 func (c *Clock) Append(b []byte, unixNanos int64) []byte {
-	t := time.Unix(0, unixNanos)
-	if t.Unix() != c.second || c.text == nil {
-		c.second, c.text = t.Unix(), t.UTC().AppendFormat(c.text[:0], "2006-01-02T15:04:05")
+	second, nanos := unixNanos/1e9, unixNanos%1e9
+	if nanos < 0 {
+		second, nanos = second-1, nanos+1e9
 	}
-	dot := len(b) + len(c.text)
-	b = strconv.AppendInt(append(b, c.text...), int64(1e9+t.Nanosecond()), 10)
-	b[dot] = '.'
-	return append(b, 'Z')
+	if second != c.second || c.text == nil {
+		c.second, c.text = second, time.Unix(second, 0).UTC().AppendFormat(c.text[:0], "2006-01-02T15:04:05.")
+	}
+	return append(appendNanoseconds(append(b, c.text...), uint64(nanos)), 'Z')
 }
 
 // Time spells a time as a [Clock] does.
@@ -38,7 +38,7 @@ func Time(unixNanos int64) string { return string(new(Clock).Append(nil, unixNan
 func appendNumber(b []byte, v jfr.Value) []byte {
 	switch v.Kind() {
 	case jfr.Int:
-		return strconv.AppendInt(b, v.Int(), 10)
+		return AppendInt(b, v.Int())
 	case jfr.Uint:
 		return strconv.AppendUint(b, v.Uint(), 10)
 	}

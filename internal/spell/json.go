@@ -30,7 +30,7 @@ func (jsonNotation) appendMark(b []byte, mark string) []byte {
 func (jsonNotation) appendScalar(b []byte, v jfr.Value) []byte {
 	switch v.Kind() {
 	case jfr.Int:
-		return strconv.AppendInt(b, v.Int(), 10)
+		return AppendInt(b, v.Int())
 	case jfr.Uint:
 		return strconv.AppendUint(b, v.Uint(), 10)
 	case jfr.String:
@@ -38,7 +38,7 @@ func (jsonNotation) appendScalar(b []byte, v jfr.Value) []byte {
 	case jfr.Bool:
 		return strconv.AppendBool(b, v.Bool())
 	case jfr.Duration:
-		return strconv.AppendInt(b, int64(v.Duration()), 10)
+		return AppendInt(b, int64(v.Duration()))
 	case jfr.Time:
 		return append(v.Time().UTC().AppendFormat(append(b, '"'), timeLayout), '"')
 	case jfr.Float:

@@ -21,7 +21,7 @@ func (p *printer) appendJSON(b []byte, e jfr.Event) []byte {
 	l := p.layoutOf(e.Type, jsonLayout)
 	start, duration := e.Interval()
 	b = p.starts.Append(append(b, l.opening...), start)
-	b = strconv.AppendInt(append(b, `","duration":`...), int64(duration), 10)
+	b = spell.AppendInt(append(b, `","duration":`...), int64(duration))
 	return append(p.AppendFields(appendJSONWeight(b, e), e, l.names), "}\n"...)
 }
 
