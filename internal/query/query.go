@@ -83,8 +83,8 @@ type Class struct {
 	stackField int // its place, or -1
 	// The filter is bound when the first event comes, so that a type with no events
 	// neither causes nor hides the error for a condition that does not suit.
-	bound, selected bool
-	tests           []test
+	bound, selected, allPass bool
+	tests                    []test
 }
 
 func (q *Query) chunk(from *fileset.Chunk) *Chunk {
@@ -118,11 +118,13 @@ func (q *Query) chunk(from *fileset.Chunk) *Chunk {
 func (c *Chunk) ClassOf(e jfr.Event) *Class { return &c.classes[e.Type.Index] }
 
 // Selects reports whether one of the chunk's events passes the filter.
-func (c *Chunk) Selects(e jfr.Event) bool {
+func (c *Chunk) Selects(e jfr.Event) bool { return c.classes[e.Type.Index].allPass || c.test(e) }
+
+func (c *Chunk) test(e jfr.Event) bool {
 	class := c.ClassOf(e)
 	if !class.bound {
-		class.bound = true
 		class.tests, class.selected = c.filter.testsFor(c.Chunk, e.Type)
+		class.bound, class.allPass = true, class.selected && len(class.tests) == 0
 	}
 	for i := 0; class.selected && i < len(class.tests); i++ {
 		if !class.tests[i](e) {
@@ -149,21 +151,40 @@ func (e *Event) End() int64 { return max(e.Start, e.Start+int64(e.Duration)) }
 // valid until the next.
 func (c *Chunk) Selected() iter.Seq[*Event] {
 	return func(yield func(*Event) bool) {
-		selected := new(Event)
-		for e := range c.Events() {
-			if !c.Selects(e) {
-				continue
+		for events := range c.selectedSlices() {
+			for i := range events {
+				if !yield(&events[i]) {
+					return
+				}
 			}
-			selected.Event, selected.Class, selected.Weight = e, c.ClassOf(e), 1
-			selected.Start, selected.Duration = e.Interval()
-			if e.IsSampled() {
-				selected.Weight = fileset.Represents(e)
-			}
-			if !yield(selected) {
+		}
+	}
+}
+
+func (c *Chunk) selectedSlices() iter.Seq[[]Event] {
+	return func(yield func([]Event) bool) {
+		var selected [jfr.SliceLength]Event
+		for events := range c.Slices() {
+			if !yield(c.selectInto(&selected, events)) {
 				return
 			}
 		}
 	}
+}
+
+func (c *Chunk) selectInto(selected *[jfr.SliceLength]Event, events []jfr.Event) []Event {
+	n := 0
+	for i := range events {
+		if !c.Selects(events[i]) {
+			continue
+		}
+		e := &selected[n]
+		e.Event, e.Class, e.Weight, n = events[i], c.ClassOf(events[i]), 1, n+1
+		if e.Start, e.Duration = e.Interval(); e.IsSampled() {
+			e.Weight = fileset.Represents(e.Event)
+		}
+	}
+	return selected[:n]
 }
 
 // Gather reads the chunks on several goroutines. Each has a part, which start makes and

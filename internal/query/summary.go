@@ -81,18 +81,29 @@ type summarizer struct {
 
 func (s *summarizer) add(c *Chunk) {
 	grouper := s.groups.forChunk(c)
+	for events := range c.selectedSlices() {
+		s.tally(events, grouper)
+	}
+}
+
+func (s *summarizer) tally(events []Event, grouper *grouper) {
 	from, to := s.from, s.to
-	for e := range c.Selected() {
+	var class *Class
+	var ofType *Row
+	for i := range events {
+		e := &events[i]
 		from, to = min(from, e.Start), max(to, e.End())
-		var row *Row
 		if grouper != nil {
-			row = grouper.rowOf(e)
+			if row := grouper.rowOf(e); row != nil {
+				row.add(e)
+				continue
+			}
 		}
-		if row == nil {
-			row = Slot(&s.types, e.Class)
-			row.Type = e.Type.Name
+		if e.Class != class {
+			class, ofType = e.Class, Slot(&s.types, e.Class)
+			ofType.Type = class.Name
 		}
-		row.add(e)
+		ofType.add(e)
 	}
 	s.from, s.to = from, to
 }

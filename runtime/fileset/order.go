@@ -54,6 +54,7 @@ func (s *Set) InOrder[S any](choose Chooser[S]) iter.Seq[Batch[S]] {
 		s.beginPass(pieces)
 		m := merger[S]{loader: loader[S]{set: s, choose: choose}}
 		early := m.loader
+		early.spare, s.buffers = s.buffers[0], [maxWorkers][]byte{}
 		loaded, stop := ahead.Start(func(send func(*cursor[S]) bool) {
 			for _, p := range pieces {
 				if !send(early.open(p, math.MinInt64)) {
@@ -83,8 +84,8 @@ func (s *Set) byEarliestEvent() []*piece {
 	if !s.measured && len(pieces) > 1 {
 		s.each(pieces, Workers(), func(_ int, c *Chunk) {
 			earliest := int64(math.MaxInt64 - 1)
-			for e := range c.Events() {
-				earliest = min(earliest, e.Start())
+			for events := range c.Slices() {
+				earliest = earliestStart(earliest, events)
 			}
 			c.piece.earliest = earliest
 		})
@@ -92,6 +93,13 @@ func (s *Set) byEarliestEvent() []*piece {
 	s.measured = true
 	slices.SortStableFunc(pieces, func(a, b *piece) int { return cmp.Compare(a.earliest, b.earliest) })
 	return pieces
+}
+
+func earliestStart(earliest int64, events []jfr.Event) int64 {
+	for i := range events {
+		earliest = min(earliest, events[i].Start())
+	}
+	return earliest
 }
 
 // A cursor is a chunk's events that are still to come, in order of time.
@@ -123,16 +131,23 @@ func (l *loader[S]) open(p *piece, from int64) *cursor[S] {
 	}
 	state, wanted := l.choose(c)
 	entries := make([]radix.Entry[jfr.Place], 0, l.lastCount+l.lastCount/16)
-	for e := range c.Events() {
-		if start := e.Start(); start >= from && wanted(e) {
-			entries = append(entries, radix.Entry[jfr.Place]{Key: start, Value: e.Place()})
-		}
+	for events := range c.Slices() {
+		entries = appendEntries(entries, events, from, wanted)
 	}
 	if l.lastCount = len(entries); len(entries) == 0 {
 		return &cursor[S]{}
 	}
 	l.spare = nil
 	return &cursor[S]{Chunk: c, State: state, entries: l.sorter.Sort(entries), piece: p}
+}
+
+func appendEntries(entries []radix.Entry[jfr.Place], events []jfr.Event, from int64, wanted func(jfr.Event) bool) []radix.Entry[jfr.Place] {
+	for i := range events {
+		if start := events[i].Start(); start >= from && wanted(events[i]) {
+			entries = append(entries, radix.Entry[jfr.Place]{Key: start, Value: events[i].Place()})
+		}
+	}
+	return entries
 }
 
 // A merger holds the cursors that have events left, as a heap.

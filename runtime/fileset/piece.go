@@ -145,41 +145,80 @@ func (p *piece) isRing() bool { return p.Dump > 0 || p.recording.Kind == jfr.InM
 // the file. Damage goes to the set's Err.
 func (c *Chunk) Events() iter.Seq[jfr.Event] {
 	return func(yield func(jfr.Event) bool) {
-		p, roles := c.piece, rolesOf(c.Chunk)
-		owned, judges := p.owned, []judge(nil)
+		for events := range c.Slices() {
+			for _, e := range events {
+				if !yield(e) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Slices is [Chunk.Events] in the quicker way of [jfr.Chunk.Slices].
+func (c *Chunk) Slices() iter.Seq[[]jfr.Event] {
+	return func(yield func([]jfr.Event) bool) {
+		p := c.piece
+		s := sieve{piece: p, roles: rolesOf(c.Chunk), ahead: p.owned}
 		if p.contest != nil && !p.contest.closed {
-			judges = p.contest.judgesFor(c)
+			s.judges = p.contest.judgesFor(c)
 		}
 		p.notes, p.givesEvents = notes{}, false
-		for e, err := range c.Chunk.Events() {
+		for events, err := range c.Chunk.Slices() {
 			if err != nil {
 				c.Fail(err)
 				break
 			}
-			if p.contested {
-				for len(owned) > 0 && owned[0].to <= int(e.Place()) {
-					owned = owned[1:]
-				}
-				if len(owned) == 0 || int(e.Place()) < owned[0].from {
-					continue
-				}
-			}
-			if role := roles[e.Type.Index]; role != ordinary {
-				if p.staleTotals && role.isTotal() {
-					continue
-				}
-				p.notes.add(role, e)
-			} else if judges != nil && !judges[e.Type.Index].admits(e) {
-				continue
-			} else {
-				p.givesEvents = true
-			}
-			if !yield(e) {
+			if !yield(s.sift(events)) {
 				return
 			}
 		}
 		p.whole = c.IsWhole()
 	}
+}
+
+// A sieve lets through the events that count in one piece, and takes down its notes.
+type sieve struct {
+	*piece
+	roles  []role
+	judges []judge
+	ahead  []span // those that the piece owns, from the last event on
+}
+
+func (s *sieve) sift(events []jfr.Event) []jfr.Event {
+	if !s.contested && s.judges == nil && s.allOrdinary(events) {
+		s.givesEvents = s.givesEvents || len(events) > 0
+		return events
+	}
+	return slices.DeleteFunc(events, func(e jfr.Event) bool { return !s.counts(e) })
+}
+
+func (s *sieve) allOrdinary(events []jfr.Event) bool {
+	for i := range events {
+		if s.roles[events[i].Type.Index] != ordinary {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *sieve) counts(e jfr.Event) bool {
+	for len(s.ahead) > 0 && s.ahead[0].to <= int(e.Place()) {
+		s.ahead = s.ahead[1:]
+	}
+	switch role := s.roles[e.Type.Index]; {
+	case s.contested && (len(s.ahead) == 0 || int(e.Place()) < s.ahead[0].from):
+		return false
+	case role == ordinary && s.judges != nil && !s.judges[e.Type.Index].admits(e):
+		return false
+	case role == ordinary:
+		s.givesEvents = true
+	case s.staleTotals && role.isTotal():
+		return false
+	default:
+		s.notes.add(role, e)
+	}
+	return true
 }
 
 // Fail adds a problem with the chunk to the set's Err. Any goroutine may call it.

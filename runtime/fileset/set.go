@@ -25,6 +25,8 @@ type Set struct {
 
 	settled, shared, measured bool
 	contests                  []*contest
+	// buffers hold each worker's chunk. Memory that is new is slow, so all passes share them.
+	buffers [maxWorkers][]byte
 
 	bytesRead, bytesToRead atomic.Int64
 
@@ -124,8 +126,10 @@ func (l *list) all(more string) []error {
 	return errs
 }
 
+const maxWorkers = 8
+
 // Workers returns how many goroutines [Set.Scan] uses. Each has a chunk in memory.
-func Workers() int { return min(runtime.GOMAXPROCS(0), 8) }
+func Workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }
 
 // Scan calls visit with each chunk, from [Workers] goroutines at once, which it numbers
 // from 0. Each gets the same chunks in the same order in every run. A chunk and its
@@ -167,9 +171,8 @@ func (s *Set) each(pieces []*piece, workers int, visit func(worker int, c *Chunk
 	var wg sync.WaitGroup
 	for worker, share := range shares {
 		wg.Go(func() {
-			var buffer []byte
 			for _, p := range share {
-				if c := s.load(p, &buffer); c != nil {
+				if c := s.load(p, &s.buffers[worker]); c != nil {
 					visit(worker, c)
 				}
 			}

@@ -2,6 +2,7 @@ package fileset
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -43,15 +44,17 @@ func (s *Set) share() {
 // pendingRefusals returns, by event type, those that no weight carries at the chunk's end.
 func pendingRefusals(c *Chunk) map[string]uint64 {
 	pending, roles := map[string]uint64{}, rolesOf(c.Chunk)
-	for e, err := range c.Chunk.Events() {
-		if err != nil || roles[e.Type.Index] != throttleNote {
-			continue
+	for events, err := range c.Chunk.Slices() {
+		if err != nil {
+			break // the pass over the events reports it
 		}
-		name := brief(e.Field("event"))
-		if pending[name] = e.Field("pending").Uint(); pending[name] == 0 {
-			delete(pending, name)
+		for _, e := range events {
+			if roles[e.Type.Index] == throttleNote {
+				pending[brief(e.Field("event"))] = e.Field("pending").Uint()
+			}
 		}
 	}
+	maps.DeleteFunc(pending, func(_ string, n uint64) bool { return n == 0 })
 	return pending
 }
 

@@ -97,16 +97,18 @@ func (c *Chunk) useMetadata(data span, r record) error {
 	}
 	c.Types, c.typeByID, c.metadata = types, byID, data[r.body:d.pos]
 	for _, t := range types {
-		t.whole = Field{Type: t, chunk: c}
+		t.whole, t.wires = Field{Type: t, chunk: c}, make([]wire, len(t.Fields))
 		for i := range t.Fields {
-			t.Fields[i].chunk = c
+			t.Fields[i].chunk, t.wires[i] = c, t.Fields[i].wire
 		}
 	}
-	c.moreEventTypes = map[uint64]*Type{}
+	const twoByteIDs = 1 << 14
+	c.eventTypes, c.moreEventTypes = nil, map[uint64]*Type{}
 	for id, t := range byID {
 		switch {
 		case id <= checkpointID || !t.IsEvent():
-		case id < uint64(len(c.eventTypes)):
+		case id < twoByteIDs:
+			c.eventTypes = append(c.eventTypes, make([]*Type, max(0, int(id)+1-len(c.eventTypes)))...)
 			c.eventTypes[id] = t
 		default:
 			c.moreEventTypes[id] = t

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"slices"
 )
 
 // An Outline is what the first bytes of a chunk say of it. It is small, so a reader can
@@ -93,7 +92,10 @@ func outlineAt(r io.ReaderAt, offset, size int64) (Outline, bool) {
 // on since. It takes its memory from *buffer, which it may grow: the chunk is valid until
 // that is used again. lender may be nil.
 func (o *Outline) Load(r io.ReaderAt, buffer *[]byte, lender *Lender) (*Chunk, error) {
-	*buffer = slices.Grow((*buffer)[:0], o.Size+overread)[:o.Size+overread]
+	if cap(*buffer) < o.Size+overread {
+		*buffer = make([]byte, o.Size+overread, max(o.Size+overread, min(2*cap(*buffer), MaxChunkSize)))
+	}
+	*buffer = (*buffer)[:o.Size+overread]
 	n, err := r.ReadAt((*buffer)[:o.Size], o.Offset)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err

@@ -58,7 +58,9 @@ func checked(chunks iter.Seq2[*Chunk, error]) iter.Seq2[*Chunk, error] {
 	return func(yield func(*Chunk, error) bool) {
 		for c, err := range chunks {
 			if err == nil && c.offset > 0 {
-				c.walk(func(Event, error) bool { return true })
+				for range c.Slices() { // to the end
+					continue
+				}
 			}
 			if !yield(c, err) {
 				return

@@ -25,27 +25,37 @@ type span []byte
 
 func (data span) skipFields(fields []Field, pos, limit int) int {
 	for i := range fields {
-		// Branches that predict well are quicker here than arithmetic on each size.
-		f, word := &fields[i], binary.LittleEndian.Uint64(data[pos:pos+8])
-		switch {
-		case f.wire == wireString && word&0x80ff == stringUTF8:
-			pos += 2 + int(word>>8&0x7f)
-		case f.wire != wireVarint:
-			pos = data.skipField(f, pos, limit)
-		case word&0x80 == 0:
-			pos++
-		case word&0x8000 == 0:
-			pos += 2
-		case word&moreBits == moreBits:
-			pos += 9
-		default:
-			pos += varintSize(word)
+		if size := data.usualSize(fields[i].wire, pos); size != unusual {
+			pos += size
+		} else {
+			pos = data.skipField(&fields[i], pos, limit)
 		}
 		if pos > limit {
 			return invalid
 		}
 	}
 	return pos
+}
+
+// unusual is larger than any record that has a usual frame.
+const unusual = 1 << 14
+
+// usualSize returns the size of a number or a short string, and else unusual. Branches
+// that predict well are quicker here than arithmetic on each size.
+func (data span) usualSize(w wire, pos int) int {
+	switch word := binary.LittleEndian.Uint64(data[pos : pos+8]); {
+	case w != wireVarint:
+		if w == wireString && word&0x80ff == stringUTF8 {
+			return 2 + int(word>>8&0x7f)
+		}
+		return unusual
+	case word&0x80 == 0:
+		return 1
+	case word&moreBits == moreBits:
+		return 9
+	default:
+		return varintSize(word)
+	}
 }
 
 func (data span) skipField(f *Field, pos, limit int) int {

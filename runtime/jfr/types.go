@@ -31,6 +31,7 @@ type Type struct {
 	Index int
 
 	wire        wire
+	wires       []wire // of its fields
 	depth       int
 	hasDuration bool
 	constants   *constants
