@@ -27,6 +27,8 @@ type Set struct {
 	contests                  []*contest
 	// buffers hold each worker's chunk. Memory that is new is slow, so all passes share them.
 	buffers [maxWorkers][]byte
+	// usualRoom is what a buffer needs for any chunk but a huge one.
+	usualRoom int
 
 	bytesRead, bytesToRead atomic.Int64
 
@@ -52,6 +54,9 @@ func Open(paths []string, stdin io.Reader) (*Set, error) {
 		return cmp.Or(cmp.Compare(a.Start(), b.Start()), cmp.Compare(a.RecordingID, b.RecordingID), cmp.Compare(a.source.name, b.source.name))
 	})
 	nameJVMs(s.pieces)
+	for _, p := range s.pieces {
+		s.usualRoom = max(s.usualRoom, min(p.Room(), maxHeld))
+	}
 	return s, nil
 }
 
@@ -171,6 +176,9 @@ func (s *Set) each(pieces []*piece, workers int, visit func(worker int, c *Chunk
 	var wg sync.WaitGroup
 	for worker, share := range shares {
 		wg.Go(func() {
+			if len(share) > 0 && s.buffers[worker] == nil {
+				s.buffers[worker] = make([]byte, s.usualRoom)
+			}
 			for _, p := range share {
 				if c := s.load(p, &s.buffers[worker]); c != nil {
 					visit(worker, c)

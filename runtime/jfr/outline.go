@@ -88,14 +88,17 @@ func outlineAt(r io.ReaderAt, offset, size int64) (Outline, bool) {
 	return Outline{origin, offset, int(h.size), h}, true
 }
 
+// Room returns how large a buffer [Outline.Load] needs.
+func (o *Outline) Room() int { return o.Size + overread }
+
 // Load reads the chunk as it was when it was outlined, though its writer may have gone
 // on since. It takes its memory from *buffer, which it may grow: the chunk is valid until
 // that is used again. lender may be nil.
 func (o *Outline) Load(r io.ReaderAt, buffer *[]byte, lender *Lender) (*Chunk, error) {
-	if cap(*buffer) < o.Size+overread {
-		*buffer = make([]byte, o.Size+overread, max(o.Size+overread, min(2*cap(*buffer), MaxChunkSize)))
+	if cap(*buffer) < o.Room() {
+		*buffer = make([]byte, o.Room())
 	}
-	*buffer = (*buffer)[:o.Size+overread]
+	*buffer = (*buffer)[:o.Room()]
 	n, err := r.ReadAt((*buffer)[:o.Size], o.Offset)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
