@@ -151,9 +151,10 @@ func (e *Event) End() int64 { return max(e.Start, e.Start+int64(e.Duration)) }
 // valid until the next.
 func (c *Chunk) Selected() iter.Seq[*Event] {
 	return func(yield func(*Event) bool) {
-		for events := range c.selectedSlices() {
-			for i := range events {
-				if !yield(&events[i]) {
+		var selected Event
+		for events := range c.Slices() {
+			for _, e := range events {
+				if c.selectInto(&selected, e) && !yield(&selected) {
 					return
 				}
 			}
@@ -161,30 +162,16 @@ func (c *Chunk) Selected() iter.Seq[*Event] {
 	}
 }
 
-func (c *Chunk) selectedSlices() iter.Seq[[]Event] {
-	return func(yield func([]Event) bool) {
-		var selected [jfr.SliceLength]Event
-		for events := range c.Slices() {
-			if !yield(c.selectInto(&selected, events)) {
-				return
-			}
-		}
+// selectInto fills in an event, if it passes the filter.
+func (c *Chunk) selectInto(selected *Event, e jfr.Event) bool {
+	if !c.Selects(e) {
+		return false
 	}
-}
-
-func (c *Chunk) selectInto(selected *[jfr.SliceLength]Event, events []jfr.Event) []Event {
-	n := 0
-	for i := range events {
-		if !c.Selects(events[i]) {
-			continue
-		}
-		e := &selected[n]
-		e.Event, e.Class, e.Weight, n = events[i], c.ClassOf(events[i]), 1, n+1
-		if e.Start, e.Duration = e.Interval(); e.IsSampled() {
-			e.Weight = fileset.Represents(e.Event)
-		}
+	selected.Event, selected.Class, selected.Weight = e, c.ClassOf(e), 1
+	if selected.Start, selected.Duration = e.Interval(); e.IsSampled() {
+		selected.Weight = fileset.Represents(e)
 	}
-	return selected[:n]
+	return true
 }
 
 // Gather reads the chunks on several goroutines. Each has a part, which start makes and

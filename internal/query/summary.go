@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/fileset"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // A Summary holds the figures of the selected events.
@@ -30,14 +31,14 @@ type Tally struct {
 	Durations Distribution
 }
 
-func (t *Tally) add(e *Event) {
-	t.Count++
-	t.Weight += e.Weight
-	t.Bytes += int64(e.Size())
-	t.Sampled = t.Sampled || e.IsSampled()
-	if e.Class.Timed {
-		t.Durations.add(e.Duration, e.Weight)
+// count adds all but an event's duration, and returns its weight.
+func (t *Tally) count(e *jfr.Event) uint64 {
+	weight := uint64(1)
+	if e.IsSampled() {
+		weight, t.Sampled = fileset.Represents(*e), true
 	}
+	t.Count, t.Weight, t.Bytes = t.Count+1, t.Weight+weight, t.Bytes+int64(e.Size())
+	return weight
 }
 
 func (t *Tally) addCounts(other *Tally) {
@@ -81,31 +82,36 @@ type summarizer struct {
 
 func (s *summarizer) add(c *Chunk) {
 	grouper := s.groups.forChunk(c)
-	for events := range c.selectedSlices() {
-		s.tally(events, grouper)
+	for events := range c.Slices() {
+		s.tally(c, events, grouper)
 	}
 }
 
-func (s *summarizer) tally(events []Event, grouper *grouper) {
-	from, to := s.from, s.to
+// tally takes slices where others take [Chunk.Selected], since it does so little with an event.
+func (s *summarizer) tally(c *Chunk, events []jfr.Event, grouper *grouper) {
 	var class *Class
 	var ofType *Row
 	for i := range events {
-		e := &events[i]
-		from, to = min(from, e.Start), max(to, e.End())
+		if !c.Selects(events[i]) {
+			continue
+		}
+		start, duration := events[i].Interval()
+		s.from, s.to = min(s.from, start), max(s.to, start, start+int64(duration))
+		if class == nil || class.Type != events[i].Type {
+			class, ofType = c.ClassOf(events[i]), nil
+		}
+		row := ofType
 		if grouper != nil {
-			if row := grouper.rowOf(e); row != nil {
-				row.add(e)
-				continue
-			}
+			row = grouper.rowOf(&Event{Event: events[i], Class: class})
 		}
-		if e.Class != class {
-			class, ofType = e.Class, Slot(&s.types, e.Class)
-			ofType.Type = class.Name
+		if row == nil {
+			ofType = Slot(&s.types, class)
+			ofType.Type, row = class.Name, ofType
 		}
-		ofType.add(e)
+		if weight := row.count(&events[i]); class.Timed {
+			row.Durations.add(duration, weight)
+		}
 	}
-	s.from, s.to = from, to
 }
 
 // Summarize reads all events, and gives a row for each type. With a field's path in by,

@@ -28,8 +28,8 @@ func (c *Chunk) walk(yield func(Event, error) bool) bool {
 	return true
 }
 
-// SliceLength is the most events that [Chunk.Slices] gives at a time.
-const SliceLength = 128
+// sliceLength is the most events that [Chunk.Slices] gives at a time.
+const sliceLength = 128
 
 // Slices is [Chunk.Events] for a caller who does little with each event, and so would
 // spend its time on calls. The caller may change a slice, which is valid until the next.
@@ -59,7 +59,7 @@ type walker struct {
 	pos              int
 	damage           *Error
 	plain, sawWeight bool
-	events           [SliceLength]Event
+	events           [sliceLength]Event
 }
 
 func (w *walker) next() []Event {
@@ -85,7 +85,7 @@ func (w *walker) next() []Event {
 func (w *walker) takeUsual(n int) int {
 	c, data, pos := w.Chunk, w.data, w.pos
 records:
-	for ; uint(n) < SliceLength; n++ {
+	for ; uint(n) < sliceLength; n++ {
 		size, id, body := data.usualFrame(pos)
 		end := pos + int(size)
 		if id >= uint64(len(c.eventTypes)) || c.eventTypes[id] == nil || end > c.size || end < body {
