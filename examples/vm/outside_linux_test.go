@@ -49,12 +49,15 @@ func TestTheJDKsToolsWatchTheProcessAndLeaveItAlive(t *testing.T) {
 		tt.Contains(t, jdk.Run(t, "jstat", "-class", "-t", pid), "Timestamp")
 
 		// The counts are true if the recording, which takes every load, passed through them.
-		row := strings.Fields(strings.Split(jdk.Run(t, "jstat", "-class", pid), "\n")[1])
-		loaded, unloaded := tt.Must(strconv.Atoi(row[0])), tt.Must(strconv.Atoi(row[2]))
-		applications := (loaded - 2) / 3
-		if applications == 0 || loaded != 2+3*applications || unloaded != 3*(applications-1) || row[1] != strconv.Itoa(2+12*applications)+".0" {
-			t.Errorf("jstat shows %v", row)
-		}
+		// jstat may look while one application replaces another, and then looks again.
+		var loaded int
+		tt.Eventually(t, "jstat shows one application loaded, and the earlier ones unloaded", func() bool {
+			row := strings.Fields(strings.Split(jdk.Run(t, "jstat", "-class", pid), "\n")[1])
+			t.Log("jstat shows", row)
+			loaded = tt.Must(strconv.Atoi(row[0]))
+			applications := (loaded - 2) / 3
+			return applications > 0 && loaded == 2+3*applications && row[2] == strconv.Itoa(3*(applications-1)) && row[1] == strconv.Itoa(2+12*applications)+".0"
+		})
 		shownAt := time.Now()
 		tt.Eventually(t, "the recording has the loads that jstat showed", func() bool {
 			n := 0
