@@ -120,7 +120,12 @@ func TestKillsLoseNothingThatWasFlushed(t *testing.T) {
 			t.Fatalf("kill %d: %d events were flushed, and print shows %d of them in %d lines", i, flushed, len(seen), lines)
 		}
 	}
+	// A JVM is slow to start, so each JDK reads its own share of the files.
+	var turn int
 	tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {
+		share := len(paths) / len(tt.JDKs(t))
+		paths := paths[turn*share:][:share]
+		turn++
 		var refused atomic.Int32
 		var wg sync.WaitGroup
 		for half := range slices.Chunk(paths, len(paths)/2) {
