@@ -66,7 +66,8 @@ func TestOneEarlyEventDoesNotHoldItsChunkInMemory(t *testing.T) {
 func TestALoopThatEndsEarlyLeavesNoGoroutine(t *testing.T) {
 	path := scene.Record(t, flight.Options{ChunkSize: 16 << 10}, func() { scene.Numbers(0, 30_000) })
 	tt.NoLeaks(t, func() {
-		for range flight.ReadFile[events.EventNumbered](path) {
+		for _, err := range flight.ReadFile[events.EventNumbered](path) {
+			tt.Check(t, err)
 			break
 		}
 	})

@@ -87,10 +87,10 @@ func (c *Chunk) frame(pos int) (record, bool) {
 // usualFrame reads a size and a type that together take three bytes: eventgen gives two
 // to the size, and a JVM to the type. For any other record, the size is 0.
 func (data span) usualFrame(pos int) (size, id uint64, body int) {
-	switch opening := uint64(binary.LittleEndian.Uint32(data[pos : pos+4])); {
-	case opening&0x808080 == 0x80:
+	switch opening := uint64(binary.LittleEndian.Uint32(data[pos : pos+4])); opening & 0x808080 {
+	case 0x80:
 		return opening&0x7f | opening>>1&0x3f80, opening >> 16 & 0x7f, pos + 3
-	case opening&0x808080 == 0x8000:
+	case 0x8000:
 		return opening & 0x7f, opening>>8&0x7f | opening>>9&0x3f80, pos + 3
 	}
 	return 0, 0, 0

@@ -58,9 +58,7 @@ func checked(chunks iter.Seq2[*Chunk, error]) iter.Seq2[*Chunk, error] {
 	return func(yield func(*Chunk, error) bool) {
 		for c, err := range chunks {
 			if err == nil && c.offset > 0 {
-				for range c.Slices() { // to the end
-					continue
-				}
+				c.IsWhole()
 			}
 			if !yield(c, err) {
 				return

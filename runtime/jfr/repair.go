@@ -57,7 +57,7 @@ func (c *Chunk) Repair(w io.Writer, keep func(Event) bool) error {
 // have been read, it reads them.
 func (c *Chunk) IsWhole() bool {
 	if c.walked.Load() == notWalked {
-		c.walk(func(Event, error) bool { return true })
+		c.Slices()(func([]Event, error) bool { return true })
 	}
 	return c.walked.Load() != walkedToDamage && !c.openEnded
 }
