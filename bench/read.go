@@ -1,34 +1,53 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/eventgen/eventgen/bench/events"
+	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/flight"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// makeFile records n events from two goroutines. A tenth have a reference, and one
-// in a hundred has a stack.
-func makeFile(n int) (path string, megabytes float64) {
+// makeFile has two goroutines commit, and returns the recording.
+func makeFile(commit func()) (path string, megabytes float64) {
 	path = filepath.Join(must(os.MkdirTemp(scratch, "")), "read.jfr")
-	stop := record(flight.Options{Path: path})
+	stop := record(flight.Options{Path: path, Timeout: time.Minute}) // a shared disk may stall
 	var wg sync.WaitGroup
-	for range 2 {
-		wg.Go(func() {
-			for i := range n / 200 {
-				commitTimed(89)
-				commitInternHit(10)
-				traced(8, i&63, 1)
-			}
-		})
-	}
+	wg.Go(commit)
+	wg.Go(commit)
 	wg.Wait()
 	stop()
 	return path, float64(must(os.Stat(path)).Size()) / 1e6
+}
+
+// mixed makes n events, of which a tenth have a reference, and one in a hundred a stack.
+func mixed(n int) func() {
+	return func() {
+		for i := range n / 200 {
+			commitTimed(89)
+			commitInternHit(10)
+			traced(8, i&63, 1)
+		}
+	}
+}
+
+// small makes n events of two small fields.
+func small(n int) func() {
+	return func() {
+		for i := range int32(n / 2) {
+			var e events.EventSmall
+			e.SetA(i & 127)
+			e.SetB(i & 7)
+			e.Commit()
+		}
+	}
 }
 
 // decodeAll returns a sum of the values, so that the compiler keeps their decoding.
@@ -58,9 +77,47 @@ func decodeAll(path string) (sink int64) {
 }
 
 func readSuite() {
-	path, size := makeFile(5_000_000)
+	compareReaders[events.EventTimed]("Five million mixed events", mixed(5_000_000))
+	compareReaders[events.EventSmall]("Ten million events of two small fields", small(10_000_000))
+
+	header("Most memory", "MiB", "MiB for more", "Ratio", "Target")
+	compare := func(what string, less, more string, target float64, args ...string) {
+		peak := func(path string) float64 {
+			return median(3, func() float64 { _, memory := execute("", eventgen(), append(args, path)...); return memory })
+		}
+		low, high := peak(less), peak(more)
+		row("`"+args[0]+"`, "+what, figure(low), figure(high), figure(high/low), atMost(high/low, target))
+	}
+	path, _ := makeFile(mixed(5_000_000))
+	large, _ := makeFile(mixed(50_000_000))
+	defer os.Remove(large)
+	compare("and ten times the events", path, large, 2, "print", "--json")
+	compare("and ten times the events", path, large, 2, "summary", "--json")
+	for _, step := range []int{2000, 100_000} {
+		last, all := overlappingDumps(step)
+		compare(fmt.Sprintf("one dump of a ring, and 16 that are %d events apart", step), last, all, 2.5, "print", "--json")
+	}
+}
+
+// overlappingDumps returns the last of 16 dumps of a full ring, and the folder with all.
+func overlappingDumps(step int) (last, dir string) {
+	dir = must(os.MkdirTemp(scratch, ""))
+	rec := must(flight.Start(flight.Options{}))
+	commitTimed(1_000_000)
+	for i := range 16 {
+		commitTimed(step)
+		last = filepath.Join(dir, fmt.Sprint(i, ".jfr"))
+		file := must(os.Create(last))
+		check(errors.Join(rec.Dump(file), file.Close()))
+	}
+	check(rec.Stop())
+	return last, dir
+}
+
+func compareReaders[E any, P event.Loadable[E]](title string, commit func()) {
+	path, size := makeFile(commit)
 	defer os.Remove(path)
-	header("Five million events, "+figure(size)+" MB", "Seconds", "JDK 25's seconds", "Times as fast", "Target")
+	header(title+", "+figure(size)+" MB", "Seconds", "JDK 25's seconds", "Times as fast", "Target")
 	speed := func(name string, turns int, target float64, timeOurs, timeTheirs func() float64) {
 		ours, theirs := medians(turns, timeOurs, timeTheirs)
 		row(name, figure(ours), figure(theirs), figure(theirs/ours), atLeast(theirs/ours, target))
@@ -75,27 +132,20 @@ func readSuite() {
 		return func() float64 { took, _ := execute("", program, append(args, path)...); return took }
 	}
 	tool := filepath.Join(jdk(), "jfr")
-	speed("`print --json`", 3, 10, timeOf(eventgen(), "print", "--json"), timeOf(tool, "print", "--json"))
-	speed("`summary`", 7, 1, timeOf(eventgen(), "summary"), timeOf(tool, "summary"))
-	row("`flight.ReadFile` into structs", figure(seconds(func() {
-		for _, err := range flight.ReadFile[events.EventTimed](path) {
-			check(err)
-		}
+	speed("`print --json`", 3, 15, timeOf(eventgen(), "print", "--json"), timeOf(tool, "print", "--json"))
+	speed("`summary`", 11, 2, timeOf(eventgen(), "summary"), timeOf(tool, "summary"))
+	row("`flight.ReadFile` into structs, in order of time", figure(median(3, func() float64 {
+		return seconds(func() {
+			for _, err := range flight.ReadFile[E, P](path) {
+				check(err)
+			}
+		})
 	})), "", "", "")
-
-	large, _ := makeFile(50_000_000)
-	defer os.Remove(large)
-	header("Most memory", "MiB", "MiB for ten times the events", "Ratio", "Target")
-	for _, args := range [][]string{{"print", "--json"}, {"summary", "--json"}} {
-		_, once := execute("", eventgen(), append(args, path)...)
-		_, tenfold := execute("", eventgen(), append(args, large)...)
-		row("`"+args[0]+"`", figure(once), figure(tenfold), figure(tenfold/once), atMost(tenfold/once, 2))
-	}
 }
 
 func commandSuite() {
-	small, smallSize := makeFile(28_000)
-	large, largeSize := makeFile(28_000_000)
+	small, smallSize := makeFile(mixed(28_000))
+	large, largeSize := makeFile(mixed(28_000_000))
 	defer os.Remove(large)
 	header("Command", "Seconds for "+figure(smallSize)+" MB", "Seconds for "+figure(largeSize)+" MB", "MiB for that")
 	for _, command := range []string{

@@ -15,6 +15,7 @@ var _ = event.Register(&event.Catalog{
 	Events: []*event.Type{
 		&typeOfEventInstant,
 		&typeOfEventTimed,
+		&typeOfEventSmall,
 		&typeOfEventTraced,
 		&typeOfEventDisabled,
 		&typeOfEventSlow,
@@ -62,6 +63,15 @@ var typeOfEventTimed = event.Type{Schema: event.Schema{
 		{Name: "b", Type: "long"},
 		{Name: "c", Type: "int"},
 		{Name: "text", Type: "java.lang.String"},
+	},
+}}
+
+var typeOfEventSmall = event.Type{Schema: event.Schema{
+	Name:     "bench.Small",
+	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []event.FieldSchema{
+		{Name: "a", Type: "int"},
+		{Name: "b", Type: "int"},
 	},
 }}
 

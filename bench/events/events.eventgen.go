@@ -227,6 +227,86 @@ func HookTimed(hook func(EventTimed)) (remove func()) {
 	return event.Hook(&typeOfEventTimed, hook)
 }
 
+// EventSmall is the event bench.Small.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventSmall struct {
+	core event.State
+	a    int32
+	b    int32
+}
+
+// Type returns the event's type.
+func (EventSmall) Type() *event.Type { return &typeOfEventSmall }
+
+// Enabled reports whether anything listens.
+func (EventSmall) Enabled() bool { return typeOfEventSmall.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventSmall) ShouldCommit() bool {
+	return typeOfEventSmall.Enabled() && typeOfEventSmall.ShouldCommit(&e.core)
+}
+
+// Keep lets this one event past threshold and throttle.
+func (e *EventSmall) Keep() { e.core.Keep() }
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventSmall) Commit() {
+	if typeOfEventSmall.Enabled() {
+		e.commit()
+	} else {
+		e.core.Clear()
+	}
+}
+
+//go:noinline
+func (e *EventSmall) commit() {
+	typeOfEventSmall.Commit(&e.core, []event.Field{
+		event.Int(e.a),
+		event.Int(e.b),
+	})
+}
+
+// SetA sets a.
+func (e *EventSmall) SetA(v int32) { e.a = v }
+
+// GetA returns a.
+func (e *EventSmall) GetA() int32 { return e.a }
+
+// SetB sets b.
+func (e *EventSmall) SetB(v int32) { e.b = v }
+
+// GetB returns b.
+func (e *EventSmall) GetB() int32 { return e.b }
+
+// SetStartTime gives the start in place of the clock.
+func (e *EventSmall) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
+
+// StartTime returns the start of an event that was read back or hooked.
+func (e *EventSmall) StartTime() time.Time { return e.core.StartTime() }
+
+// Duration returns the duration of an event that was read back or hooked.
+func (e *EventSmall) Duration() time.Duration { return e.core.Duration() }
+
+// Goroutine returns who committed an event that was read back or hooked, or 0.
+func (e *EventSmall) Goroutine() uint64 { return e.core.Goroutine() }
+
+// Stack returns the stack trace of an event that was read back, or nil.
+func (e *EventSmall) Stack() []event.Frame { return e.core.Stack() }
+
+// Load fills the event from a recording. Package flight calls it.
+func (e *EventSmall) Load(from event.Value) {
+	r := from.Record()
+	e.core = r.State()
+	e.a = event.LoadInteger[int32](r.Field("a"))
+	e.b = event.LoadInteger[int32](r.Field("b"))
+}
+
+// HookSmall has every commit call hook, in the committing goroutine.
+func HookSmall(hook func(EventSmall)) (remove func()) {
+	return event.Hook(&typeOfEventSmall, hook)
+}
+
 // EventTraced is the event bench.Traced.
 //
 // The zero value is ready to use. The default settings are enabled=true,

@@ -11,6 +11,10 @@
     <Field name="c" type="int"/>
     <Field name="text" type="string"/>
   </Event>
+  <Event name="Small" startTime="false">
+    <Field name="a" type="int"/>
+    <Field name="b" type="int"/>
+  </Event>
   <Event name="Traced" startTime="false" thread="true" stackTrace="true">
     <Field name="a" type="long"/>
     <Field name="b" type="long"/>
