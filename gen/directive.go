@@ -34,12 +34,21 @@ func Directives(dir string) [][]string {
 				}
 				words[i] = os.Expand(word, func(name string) string { return variable(name, entry.Name(), source) })
 			}
-			if i := slices.IndexFunc(words, namesEventgen); i >= 0 {
+			if i := slices.IndexFunc(words, namesEventgen); i >= 0 && runsNext(words[1:i]) {
 				all = append(all, words[i+1:])
 			}
 		}
 	}
 	return all
+}
+
+// runsNext reports whether a command line that begins so runs the program that comes next.
+// "go install" and "echo" only mention it.
+func runsNext(words []string) bool {
+	if len(words) > 0 && words[0] == "env" {
+		words = slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return strings.Contains(word, "=") })
+	}
+	return len(words) == 0 || path.Base(words[0]) == "go" && (slices.Contains(words, "tool") || slices.Contains(words, "run"))
 }
 
 func namesEventgen(word string) bool {

@@ -74,7 +74,7 @@ func inspectPackage(dir, name string) (golang.Options, error) {
 
 func checkPackageName(name string) error {
 	if !token.IsIdentifier(name) || name == "_" {
-		return fmt.Errorf("%q cannot be the name of a Go package: give one with --package", name)
+		return fmt.Errorf("%q cannot be the name of a Go package: give --package a name of letters, digits and _", name)
 	}
 	return nil
 }

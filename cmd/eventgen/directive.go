@@ -28,17 +28,27 @@ func asGoGenerate(given gen.Config) []gen.Config {
 			case catalog != "" && !samePath(line.Catalog, catalog):
 			case given.Out != "" && !samePath(line.Out, given.Out):
 			case catalog == "" && given.Out == "" && !samePath(line.Out, ".") && dir != ".":
-			case slices.ContainsFunc(configs, func(known gen.Config) bool { return samePath(known.Out, line.Out) }):
 			default:
-				line.Package = cmp.Or(given.Package, line.Package)
-				line.Docs = append(slices.DeleteFunc(line.Docs, func(path string) bool {
-					return slices.ContainsFunc(given.Docs, func(other string) bool { return samePath(path, other) })
-				}), given.Docs...)
-				configs = append(configs, line)
+				i := slices.IndexFunc(configs, func(known gen.Config) bool { return samePath(known.Out, line.Out) })
+				if i < 0 {
+					i, configs = len(configs), append(configs, gen.Config{Catalog: line.Catalog, Out: line.Out, Package: given.Package})
+				}
+				configs[i].Package = cmp.Or(configs[i].Package, line.Package)
+				configs[i].Docs = withPaths(configs[i].Docs, slices.Concat(line.Docs, given.Docs))
 			}
 		}
 	}
 	return configs
+}
+
+// withPaths adds those of more that the list lacks.
+func withPaths(list, more []string) []string {
+	for _, path := range more {
+		if !slices.ContainsFunc(list, func(known string) bool { return samePath(known, path) }) {
+			list = append(list, path)
+		}
+	}
+	return list
 }
 
 // directiveFolders returns where people put such a line: in the package, beside the

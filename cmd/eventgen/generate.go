@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/pflag"
 
@@ -52,6 +53,9 @@ func defineGenerateFlags(flags *pflag.FlagSet, config *gen.Config) (check *bool)
 }
 
 func generate(given gen.Config, check bool) error {
+	if info, err := os.Stat(given.Catalog); err == nil && info.IsDir() {
+		given.Catalog = filepath.Join(given.Catalog, gen.DefaultCatalog)
+	}
 	configs := asGoGenerate(given)
 	if len(configs) == 0 {
 		if _, err := os.Stat(gen.DefaultCatalog); given.Catalog == "" && os.IsNotExist(err) {
