@@ -85,7 +85,10 @@ func (s *State) give(field *int64, t time.Time, replaces, given flags) {
 	if s.flags&(accepted|refused) != 0 && (given == startGiven || s.flags&endImplied != 0) {
 		s.flags &^= anyEnd
 	}
-	s.flags &^= replaces | accepted | refused | throttled
+	if given == startGiven || s.flags&(begun|startGiven) == 0 {
+		s.flags &^= throttled
+	}
+	s.flags &^= replaces | accepted | refused
 	if nanos, ok := unixNanos(t); ok {
 		*field, s.flags = nanos, s.flags|given
 	}

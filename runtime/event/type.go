@@ -58,8 +58,8 @@ func (t *Type) ShouldCommit(s *State) bool {
 		return true
 	}
 	if s.flags&throttled != 0 {
-		// Without a Begin or a Keep to show that this is the same event, it is the value's next use.
-		if s.flags&(begun|kept) != 0 {
+		// Without times or a Keep to show that this is the same event, it is the value's next use.
+		if s.flags&(begun|startGiven|endGiven|kept) != 0 {
 			s.takeBackRefusals()
 		}
 		s.flags &^= throttled
@@ -131,6 +131,10 @@ func (s *State) takeBackRefusals() {
 // Accept is the decision that Commit makes, for an event whose fields take work
 // to gather. After a no, the event is done with.
 func (t *Type) Accept(s *State) bool {
+	if s.flags&(accepted|throttled) == throttled { // a commit after a no is of the same event
+		s.takeBackRefusals()
+		s.flags &^= throttled
+	}
 	if s.flags&accepted != 0 || t.ShouldCommit(s) {
 		return true
 	}
