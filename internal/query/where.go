@@ -30,8 +30,8 @@ type Condition struct {
 }
 
 var (
-	conditionForm = regexp.MustCompile(`(?s)^([^=!<>]+)(!=|<>|<=|>=|==|=|<|>)(.*)$`)
-	nextCondition = regexp.MustCompile(`(?i)(?:[,;]|&&|\|\||\s(?:and|or)\s|\s)\s*(@?[\pL_][\pL\pN_]*)[\pL\pN_.]*\s*(?:[=<>]|!=)`)
+	conditionForm = regexp.MustCompile(`(?s)^([^=!<>]+)(!==?|<>|<=|>=|={1,3}|<|>)(.*)$`)
+	nextCondition = regexp.MustCompile(`(?i)(?:[,;&|]|\s(?:and|or)\s|\s)\s*(@?[\pL_][\pL\pN_]*)[\pL\pN_.]*\s*(?:[=<>]|!=)`)
 )
 
 // ParseCondition reads "field=value". The field may be a path such as tenant.name
@@ -43,7 +43,7 @@ func ParseCondition(text string) (*Condition, error) {
 		return nil, fmt.Errorf(`%q is not a condition such as "path=/cart" or "size>1MiB"`, text)
 	}
 	c := &Condition{text: text, path: newPath(parts[1]), value: strings.TrimSpace(parts[3])}
-	c.operator = cmp.Or(map[string]string{"<>": "!=", "==": "="}[parts[2]], parts[2])
+	c.operator = cmp.Or(map[string]string{"<>": "!=", "!==": "!=", "==": "=", "===": "="}[parts[2]], parts[2])
 	if inner, ok := unquote(c.value); ok {
 		c.value, c.quoted = inner, true
 		return c, nil
@@ -59,6 +59,10 @@ func ParseCondition(text string) (*Condition, error) {
 		c.doubt = "the operators are =, !=, <, <=, > and >="
 	case strings.ContainsAny(c.value[:1]+c.value[len(c.value)-1:], `"'`):
 		c.doubt = "its quotes do not match"
+	case strings.ContainsAny(c.value, "“”‘’"):
+		c.doubt = "its quotes are curly"
+	case strings.ContainsAny(c.value, ",|"):
+		c.doubt = "values are not lists"
 	case strings.HasPrefix(c.value, "*") || strings.HasSuffix(c.value, "*"):
 		c.doubt = "values are not globs"
 	}
@@ -123,7 +127,11 @@ func (c *Condition) bind(chunk *jfr.Chunk, t *jfr.Type) test {
 		return nil
 	}
 	compare, err := c.comparison(route)
-	if c.fit.note(err); err != nil {
+	// Any value can be ordered beside text, so that is no excuse for one that misfits a number.
+	if ordersText := c.orders() && !c.quoted && route.Field.ElementKind() == jfr.String; err != nil || !ordersText {
+		c.fit.note(err)
+	}
+	if err != nil {
 		return nil
 	}
 	matches := func(v jfr.Value) bool {

@@ -48,7 +48,7 @@ func TestConditionsMeanWhatTheySay(t *testing.T) {
 	for condition, want := range map[string]uint64{
 		"texts=a": 1, "texts!=a": 2, "texts=b": 2, "points.x=2": 1, "points.x!=1": 0, "tenants.name=ab": 1, "tenants=null": 3,
 		"@labels.build>9": 10, "@labels.build<9": 0, "@labels.release>v1.9.0": 10, "@labels.build=010": 0,
-		"key>1MiB": 1, "key>4": 2, "key=k": 1, `key="k"`: 1, "key='k'": 1, `key='"k"'`: 1, "key<>k": 5, "key == k": 1,
+		"key>1MiB": 1, "key>4": 2, "key=k": 1, `key="k"`: 1, "key='k'": 1, `key='"k"'`: 1, "key<>k": 5, "key == k": 1, "key!==k": 5,
 		"key=a,b=c": 1, `key="null"`: 1, "key=none": 0,
 		"share<0.1": 1, "share>=10%": 4, "share=NaN": 1, "share!=0.5": 5, "serial<=0x2": 3,
 		"answer=unknown": 1, "answer=(unknown)": 3, "answer=Aye": 1, "answer=Sure": 1, "answer=Yes": 1,
@@ -66,11 +66,19 @@ func TestAConditionThatCannotMeanWhatItSaysFails(t *testing.T) {
 		"key=k,serial=3": "a --where of its own", "key=k and serial=3": "a --where of its own", "key=k*": "not globs",
 		`key="k`: "quotes do not match", "key=~k": "the operators are", "serial=many": "not a number", "serial>1MiB": "not a number",
 		"failed>true": "no order", "tenant=acme": "is a struct", "tenant.nmae=a": `did you mean "name"`, "traceId=abc": "32 hex digits",
+		"key=k&serial=3": "a --where of its own", "key=k|5": "not lists", "key=“k”": "curly",
 		"answer=Nay": "has no value", "@labels.biuld=1": `did you mean "build"`,
 	} {
 		_, err := count(t, where("", condition), path)
 		tt.Fails(t, err, cause)
 	}
+}
+
+func TestTextOfTheSameNameDoesNotExcuseABadNumber(t *testing.T) {
+	filter := where("", "id>1,000") // a recording's id is text, and a setting's is a number
+	filter.Events = []string{"eventgen.Recording", "ActiveSetting"}
+	_, err := count(t, filter, recordVariety(t))
+	tt.Fails(t, err, "not a number")
 }
 
 func TestAPercentSignSuitsPercentagesAndArraysOfThem(t *testing.T) {
