@@ -8,7 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -163,12 +163,20 @@ func (f *finder) addStream(name string, r io.Reader) error {
 	return f.add(&source{name: name, data: data}, data, newBudget(data.Size()))
 }
 
-// recordingName matches app.jfr, APP.JFR, app.jfr.part, app.jfr.1 and app.jfr.2.gz.
-var recordingName = regexp.MustCompile(`(?i)\.jfr(\.(part|\d+|gz|zst|lz4|zip))*$`)
-
-// namesRecording leaves out the files in which macOS keeps the attributes of others.
+// namesRecording is true of app.jfr, APP.JFR, app.jfr.part, app.jfr.1 and app.jfr.2.gz. It
+// leaves out the files in which macOS keeps the attributes of others.
 func namesRecording(name string) bool {
-	return recordingName.MatchString(name) && !strings.HasPrefix(path.Base(filepath.ToSlash(name)), "._")
+	name = strings.ToLower(path.Base(filepath.ToSlash(name)))
+	for {
+		switch suffix := path.Ext(name); {
+		case suffix == ".jfr":
+			return !strings.HasPrefix(name, "._")
+		case slices.Contains([]string{".part", ".gz", ".zst", ".lz4", ".zip"}, suffix), strings.TrimRight(suffix, "0123456789") == ".":
+			name = strings.TrimSuffix(name, suffix)
+		default:
+			return false
+		}
+	}
 }
 
 // isExpected reports whether a file should be a recording, and is at fault if it is not.

@@ -75,6 +75,14 @@ func TestASmallFileThatUnpacksTooFarIsRefused(t *testing.T) {
 	tt.Fails(t, err, "4 layers")
 }
 
+func TestOlderAndLockedArchives(t *testing.T) {
+	path := tenFrom(t, 0)
+	legacy := tt.Run(t, "", tt.Need(t, "lz4"), "-lc", path)
+	tt.Equal(t, "events in lz4's legacy frame", len(numbers(t, open(t, strings.NewReader(legacy), "-"))), 10)
+	locked := tt.Run(t, "", tt.Need(t, "zip"), "-q", "-P", "word", "-", path)
+	tt.Fails(t, open(t, strings.NewReader(locked), "-").Err(), "needs a password")
+}
+
 func TestWhatIsNoRecordingIsNamed(t *testing.T) {
 	dir := t.TempDir()
 	notes := tt.Write(t, dir, "notes.txt", "it crashed at noon")

@@ -22,17 +22,20 @@ type packing struct {
 }
 
 // packingOf returns nil for a file that is not packed. Its table is no variable of the
-// package, so that a program which reads no recording does not link the decoders.
+// package, so that a program which reads no recording links only what the decoders
+// initialize.
 func packingOf(opening []byte) *packing {
 	openZstd := func(r io.Reader) (io.ReadCloser, error) {
 		decoder, err := zstd.NewReader(r)
 		return decoder.IOReadCloser(), err
 	}
+	openLZ4 := func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(lz4.NewReader(r)), nil }
 	for _, format := range []packing{
 		{"\x1f\x8b", func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }},
 		{"\x28\xb5\x2f\xfd", openZstd},
 		{"\x50\x2a\x4d\x18", openZstd}, // the skippable frame with which pzstd begins
-		{"\x04\x22\x4d\x18", func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(lz4.NewReader(r)), nil }},
+		{"\x04\x22\x4d\x18", openLZ4},
+		{"\x02\x21\x4c\x18", openLZ4}, // its legacy frame
 		{"PK\x03\x04", nil},
 	} {
 		if bytes.HasPrefix(opening, []byte(format.magic)) {
@@ -74,11 +77,9 @@ type budget struct {
 
 func newBudget(packed int64) *budget { return &budget{freeUnpacked + maxRatio*packed, maxLayers} }
 
-var errUnpacksTooFar = fmt.Errorf("it unpacks past the limit of 256 MiB plus %d times its size, or of %d layers: unpack it by hand", maxRatio, maxLayers)
-
 func (f *finder) unpack(s *source, format *packing, data *io.SectionReader, b *budget) error {
 	if b.layers == 0 {
-		return fmt.Errorf("%s: %w", s.name, errUnpacksTooFar)
+		return fmt.Errorf("%s: it is packed past the limit of %d layers: unpack it by hand", s.name, maxLayers)
 	}
 	b.layers--
 	defer func() { b.layers++ }()
@@ -92,11 +93,15 @@ func (f *finder) unpack(s *source, format *packing, data *io.SectionReader, b *b
 	}
 	before := f.found
 	for _, member := range archive.File {
-		if member.FileInfo().IsDir() {
-			continue
-		}
-		if err := f.addPacked(&source{name: s.name + "/" + member.Name, listed: true}, b, member.Open); err != nil {
-			return err
+		const encrypted = 1
+		switch within := (&source{name: s.name + "/" + member.Name, listed: true}); {
+		case member.FileInfo().IsDir():
+		case member.Flags&encrypted != 0:
+			f.cannotUnpack(within, errors.New("it needs a password: unpack it by hand"))
+		default:
+			if err := f.addPacked(within, b, member.Open); err != nil {
+				return err
+			}
 		}
 	}
 	if f.found == before {
@@ -124,7 +129,7 @@ func (f *finder) addPacked(s *source, b *budget, open func() (io.ReadCloser, err
 		return fmt.Errorf("%s: %w", s.name, err)
 	}
 	if b.bytes -= data.Size(); b.bytes < 0 {
-		return fmt.Errorf("%s: %w", s.name, errUnpacksTooFar)
+		return fmt.Errorf("%s: it unpacks past the limit of 256 MiB plus %d times its size: unpack it by hand", s.name, maxRatio)
 	}
 	if unpacked.damage != nil {
 		// What begins as a recording is expected to be one, whatever its name.
