@@ -24,9 +24,9 @@ func (c *Chunk) load(lender *Lender) *Error {
 	if err := c.loadMetadata(lender); err != nil {
 		return err
 	}
-	chained := c.followCheckpoints()
+	reached, chained := c.followCheckpoints()
 	if !chained && !c.header.growing {
-		c.note(0, errors.New("the chain of checkpoints is broken"))
+		c.note(int(min(max(0, reached), int64(c.size))), errors.New("the chain of checkpoints is broken"))
 	}
 	if !chained || c.header.growing {
 		c.checkpoints = append(c.checkpoints, c.scan(checkpointID)...)
@@ -117,16 +117,17 @@ func (c *Chunk) useMetadata(data span, r record) error {
 	return nil
 }
 
-func (c *Chunk) followCheckpoints() bool {
+// followCheckpoints returns the offset at which the chain ends or breaks.
+func (c *Chunk) followCheckpoints() (reached int64, whole bool) {
 	for offset := c.header.checkpoint; ; {
 		r, ok := c.recordAt(offset, checkpointID)
 		if !ok {
-			return false
+			return offset, false
 		}
 		c.checkpoints = append(c.checkpoints, r)
 		delta, _ := c.checkpointDelta(r)
 		if delta >= 0 {
-			return delta == 0
+			return offset, delta == 0
 		}
 		offset += delta
 	}
