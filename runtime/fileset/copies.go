@@ -115,30 +115,50 @@ func (v *survey) take(c *Chunk) {
 // divide gives each event of a family to one piece. It prefers those with the most pooled
 // values: a chunk that is whole and no excerpt, and then the latest.
 func (s *Set) divide(copies []*survey) {
-	flaws := func(v *survey) (n int) {
-		for _, flaw := range []bool{!v.whole, v.Salvaged, v.Excerpt} {
-			if flaw {
-				n++
-			}
-		}
-		return n
-	}
-	slices.SortStableFunc(copies, func(a, b *survey) int { return cmp.Or(latestFirst(a.piece, b.piece), cmp.Compare(b.events, a.events)) })
-	if i := slices.IndexFunc(copies, func(v *survey) bool { return v.hasTotals }); i >= 0 && copies[i].isRing() {
-		latest := copies[i]
-		for _, v := range copies {
-			v.staleTotals = v.Dump != latest.Dump || v.End() != latest.End()
-		}
-	}
-	slices.SortStableFunc(copies, func(a, b *survey) int { return cmp.Compare(flaws(a), flaws(b)) })
-	if slices.ContainsFunc(copies, func(v *survey) bool { return v.untraced }) {
-		s.divideByContent(copies)
+	slices.SortStableFunc(copies, func(a, b *survey) int {
+		return cmp.Or(cmp.Compare(a.flaws(), b.flaws()), fullestFirst(a, b))
+	})
+	markStaleTotals(copies)
+	// Damage can pass for an event, so a damaged copy adds nothing to a sound one of its size.
+	best := copies[0]
+	useful := slices.DeleteFunc(slices.Clone(copies), func(v *survey) bool {
+		return !v.whole && !v.isRing() && best.flaws() == 0 && best.Size >= v.Size && best.End() >= v.End()
+	})
+	if slices.ContainsFunc(useful, func(v *survey) bool { return v.untraced }) {
+		s.divideByContent(useful)
 	} else {
-		divideByRuns(copies)
+		divideByRuns(useful)
 	}
 	for i, v := range copies {
 		// The first stays in the set even if it has no event, for its metadata.
 		v.contested = i > 0
+	}
+}
+
+func (v *survey) flaws() (n int) {
+	for _, flaw := range []bool{!v.whole, v.Salvaged, v.Excerpt} {
+		if flaw {
+			n++
+		}
+	}
+	return n
+}
+
+// fullestFirst puts, among equals, a chunk that has kept its manifest before one that has not.
+func fullestFirst(a, b *survey) int {
+	return cmp.Or(latestFirst(a.piece, b.piece), cmp.Compare(b.events, a.events), cmp.Compare(b.Began, a.Began))
+}
+
+// markStaleTotals leaves it to the last dump of a ring to say what was lost and refused,
+// since each dump counts from the ring's start.
+func markStaleTotals(copies []*survey) {
+	withTotals := slices.DeleteFunc(slices.Clone(copies), func(v *survey) bool { return !v.hasTotals || !v.isRing() })
+	if len(withTotals) == 0 {
+		return
+	}
+	latest := slices.MinFunc(withTotals, fullestFirst)
+	for _, v := range copies {
+		v.staleTotals = v.Dump != latest.Dump || v.End() != latest.End()
 	}
 }
 

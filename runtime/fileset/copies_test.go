@@ -1,6 +1,7 @@
 package fileset_test
 
 import (
+	"bytes"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
 	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 func TestCopiesOfALiveRecordingCountOnce(t *testing.T) {
@@ -76,6 +78,21 @@ func TestACutCopyGivesWayToAWholeOne(t *testing.T) {
 	tt.Equal(t, "events", len(numbers(t, set)), 5000)
 	tt.Equal(t, "unknown loss", set.Facts().Unknown, nil)
 	tt.Fails(t, set.Err(), "a.jfr", "cut short")
+}
+
+func TestADamagedCopyOfAJVMsFileAddsNothingToASoundOne(t *testing.T) {
+	tt.PlainOnly(t)
+	sound := filepath.Join(tt.JDKs(t)[0].RecordNumbers(t), "late.jfr")
+	data := tt.Concat(t, sound)
+	// The zeros begin within an event, which still has the form of one.
+	for e, err := range jfr.Events(bytes.NewReader(data)) {
+		if tt.Check(t, err); isNumbered(e) && e.Field("n").Int() == 4000 {
+			clear(data[e.Offset()+int64(e.Size())-1:][:100])
+		}
+	}
+	set := open(t, nil, tt.Write(t, t.TempDir(), "a.jfr", string(data)), sound)
+	tt.Equal(t, "events", len(numbers(t, set)), 8000)
+	tt.Fails(t, set.Err(), "a.jfr")
 }
 
 func TestReadFileTakesTheDumpsOfATriggerAsOne(t *testing.T) {
