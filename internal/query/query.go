@@ -43,9 +43,6 @@ func Open(paths []string, stdin io.Reader, filter *Filter) (*Query, error) {
 	return &Query{Set: set, Filter: filter, declared: declarations{map[string]*declaration{}, map[string]bool{}}}, nil
 }
 
-// Readable reports whether any chunk has been read.
-func (q *Query) Readable() bool { return q.Facts().Chunks > 0 }
-
 // Unmatched returns, once all has been read, the slips in the filter and in the paths.
 func (q *Query) Unmatched() error {
 	if !q.Readable() {

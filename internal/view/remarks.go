@@ -21,6 +21,9 @@ func remarksOn(f *fileset.Facts) (remarks []Remark) {
 	for _, overlap := range f.Overlaps {
 		remarks = append(remarks, Remark{"Overlap", overlap})
 	}
+	for _, gap := range f.Gaps {
+		remarks = append(remarks, Remark{"Gap", gap})
+	}
 	return remarks
 }
 
@@ -55,8 +58,10 @@ func limitsRemark(l fileset.Limits, weighted bool) string {
 	switch {
 	case weighted:
 		opening = "estimated from a sample: "
-	case len(parts) > 0:
+	case l.Unweighted:
 		opening = "a sample: "
+	case len(parts) > 0:
+		opening = "refused events may be missing: "
 	}
 	if len(l.Thresholds) > 0 {
 		parts = append(parts, "threshold "+strings.Join(l.Thresholds, ", ")+": shorter events are missing")

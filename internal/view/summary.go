@@ -27,6 +27,7 @@ type Summary struct {
 	LostUnknown []string          `json:"lostUnknown,omitempty"`
 	Excerpt     bool              `json:"excerpt,omitempty"`
 	Overlaps    []string          `json:"overlaps,omitempty"`
+	Gaps        []string          `json:"gaps,omitempty"`
 	By          string            `json:"by,omitempty"`
 	Rows        []*row            `json:"types"`
 
@@ -64,7 +65,7 @@ func Summarize(q *query.Query, by string) *Summary {
 	s := &Summary{
 		Events: from.Total.Count, Estimated: estimate(&from.Total), Chunks: from.Chunks, Recordings: []recording{},
 		Lost: from.Lost, LostBytes: from.LostBytes, LostUnknown: from.Unknown, Excerpt: from.Excerpt, Overlaps: from.Overlaps,
-		By: by, Rows: []*row{}, facts: &from.Facts,
+		Gaps: from.Gaps, By: by, Rows: []*row{}, facts: &from.Facts,
 	}
 	if s.Events > 0 {
 		s.Start, s.End, s.Span = spell.Time(from.From), spell.Time(from.To), time.Unix(0, from.To).Sub(time.Unix(0, from.From))

@@ -16,7 +16,8 @@
 //     them differently. Where they overlap, the fuller one answers for each type and
 //     stretch of time.
 //
-// Only pieces that may have a copy or a rival are loaded for this.
+// Only pieces that may have a copy or a rival are loaded for this. Before a scan, the set
+// also reads the recordings that had a throttle, to settle what [Represents] returns.
 //
 // [Set.InOrder] then gives the events in order of time, and [Set.Scan] gives the chunks
 // to several goroutines at once. Damage does not stop either: it is in [Set.Err]

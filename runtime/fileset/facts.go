@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -27,6 +28,8 @@ type Facts struct {
 	Excerpt bool
 	// Overlaps says in words where one recording answers in place of another.
 	Overlaps []string
+	// Gaps says in words where the files lack a stretch in the midst of a recording.
+	Gaps []string
 }
 
 // Facts returns what is known once all events have been read.
@@ -34,7 +37,8 @@ func (s *Set) Facts() Facts {
 	f := Facts{Lost: map[string]uint64{}, Limits: map[string]Limits{}}
 	read := slices.DeleteFunc(s.needed(), func(p *piece) bool { return !p.loaded })
 	f.Chunks = len(read)
-	var unknown list
+	var unknown, gaps list
+	refused := refusals{}
 	for _, p := range read {
 		f.LostBytes, f.Excerpt = f.LostBytes+p.notes.lostBytes, f.Excerpt || p.Excerpt && (!p.contested || p.givesEvents)
 		for cause, count := range p.notes.lost {
@@ -43,11 +47,17 @@ func (s *Set) Facts() Facts {
 		for name, limits := range p.notes.limits {
 			if !p.contest.silences(p.RecordingID, name) {
 				f.Limits[name] = f.Limits[name].union(limits)
+				refused[refuser{name, p.contest, p.RecordingID}] += limits.Refused
 			}
 		}
 		if (!p.whole || p.Salvaged) && (!p.contested || p.givesEvents) {
 			unknown.add(fmt.Errorf("%s was cut short, damaged or still being written", p.source.name))
 		}
+	}
+	for name, total := range refused.byType() {
+		limits := f.Limits[name]
+		limits.Refused = total
+		f.Limits[name] = limits
 	}
 	if s.lacksChunks() {
 		unknown.add(errors.New("a part of the input cannot be read"))
@@ -59,19 +69,75 @@ func (s *Set) Facts() Facts {
 			f.Recordings = append(f.Recordings, named.recording)
 		}
 		if last := slices.MinFunc(pieces, latestFirst); !named.isRing() && !endedWith(last, pieces) {
-			unknown.add(fmt.Errorf("%s breaks off at %s: its process died, or recorded on", last.source.name, time.Unix(0, last.End()).UTC().Format(time.RFC3339)))
+			unknown.add(fmt.Errorf("%s breaks off at %s: its process died, or recorded on", last.source.name, spellTime(last.End())))
+		}
+		isExcerpt := slices.ContainsFunc(pieces, func(p *piece) bool { return p.Excerpt })
+		for p, afterGap := range withGaps(pieces) {
+			if afterGap && !isExcerpt {
+				gaps.add(fmt.Errorf("a stretch of the recording is in no file: it goes on at %s, in %s", spellTime(p.Start()), p.source.name))
+			}
 		}
 	}
 	slices.SortFunc(f.Recordings, func(a, b jfr.Recording) int { return cmp.Compare(a.ID, b.ID) })
-	for _, reason := range unknown.all("there are more reasons") {
-		f.Unknown = append(f.Unknown, reason.Error())
-	}
+	f.Unknown, f.Gaps = unknown.texts("there are more reasons"), gaps.texts("there are more gaps")
 	for _, c := range s.contests {
-		if c.leftOut > 0 {
+		if c.leftOut.events > 0 {
 			f.Overlaps = append(f.Overlaps, c.remark())
 		}
 	}
 	return f
+}
+
+// Readable reports whether any chunk has been read.
+func (s *Set) Readable() bool {
+	return slices.ContainsFunc(s.pieces, func(p *piece) bool { return p.loaded })
+}
+
+func spellTime(unixNanos int64) string { return time.Unix(0, unixNanos).UTC().Format(time.RFC3339) }
+
+// refusals counts what each recording's throttle refused of each type.
+type refusals map[refuser]uint64
+
+type refuser struct {
+	eventType string
+	contest   *contest
+	recording string
+}
+
+// byType takes the most of any rival in a contest, since rivals refuse the same events.
+func (r refusals) byType() map[string]uint64 {
+	most, totals := refusals{}, map[string]uint64{}
+	for who, count := range r {
+		if who.contest != nil {
+			who.recording = ""
+		}
+		most[who] = max(most[who], count)
+	}
+	for who, count := range most {
+		totals[who.eventType] += count
+	}
+	return totals
+}
+
+// withGaps takes the pieces of one recording in order of their starts, and says of each
+// whether the files lack what came just before it. Chunks on disk have serial numbers, and
+// a ring's dump goes on from an earlier one if it reaches back to its end.
+func withGaps(pieces []*piece) iter.Seq2[*piece, bool] {
+	return func(yield func(*piece, bool) bool) {
+		const pause = int64(2 * time.Second) // the most between two chunks of format 1
+		serial, end := pieces[0].Serial, pieces[0].End()
+		for _, p := range pieces {
+			afterGap := p.Start() > end+pause
+			if p.isRing() {
+				afterGap = p.Start() > end
+			} else if p.Serial > 0 && serial > 0 {
+				afterGap = p.Serial > serial+1
+			}
+			if serial, end = p.Serial, max(end, p.End()); !yield(p, afterGap) {
+				return
+			}
+		}
+	}
 }
 
 // lacksChunks reports whether any damage has cost a whole chunk, of which there is no copy.

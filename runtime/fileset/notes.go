@@ -15,6 +15,7 @@ const (
 	introduction
 	settingNote
 	jvmLossNote
+	jvmSampleLossNote
 	lossNote
 	throttleNote
 )
@@ -30,6 +31,8 @@ func roleOf(t *jfr.Type) role {
 		return settingNote
 	case "jdk.DataLoss":
 		return jvmLossNote
+	case "jdk.CPUTimeSamplesLost":
+		return jvmSampleLossNote
 	case "eventgen.EventLoss":
 		return lossNote
 	case "eventgen.EventsThrottled":
@@ -57,7 +60,10 @@ func (c *Chunk) IsBookkeeping(t *jfr.Type) bool {
 func IsNote(t *jfr.Type) bool { return roleOf(t) != ordinary }
 
 // CountsMissing reports whether events of a type count those that were lost or refused.
-func CountsMissing(t *jfr.Type) bool { return roleOf(t) == jvmLossNote || roleOf(t).isTotal() }
+func CountsMissing(t *jfr.Type) bool {
+	role := roleOf(t)
+	return role == jvmLossNote || role == jvmSampleLossNote || role.isTotal()
+}
 
 // Limits are the settings that kept events of a type out of a recording.
 type Limits struct {
@@ -99,6 +105,8 @@ func (n *notes) add(role role, e jfr.Event) {
 		n.lost[brief(e.Field("cause"))] += e.Field("count").Uint()
 	case jvmLossNote:
 		n.lostBytes += e.Field("amount").Uint()
+	case jvmSampleLossNote:
+		n.lost["CPU samples not taken"] += e.Field("lostSamples").Uint()
 	case throttleNote:
 		name := brief(e.Field("event"))
 		n.limits[name] = n.limits[name].union(Limits{Refused: e.Field("count").Uint()})

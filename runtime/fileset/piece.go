@@ -91,7 +91,7 @@ func (s *Set) load(p *piece, buffer *[]byte) *Chunk {
 	if !p.loaded {
 		p.learn(c)
 	}
-	if !p.Excerpt {
+	if !p.HasOwnShares() {
 		c.Manifest.Shares = p.shares
 	}
 	if p.contest != nil {
@@ -156,13 +156,14 @@ func (c *Chunk) Events() iter.Seq[jfr.Event] {
 }
 
 // Slices is [Chunk.Events] in the quicker way of [jfr.Chunk.Slices].
-func (c *Chunk) Slices() iter.Seq[[]jfr.Event] {
+func (c *Chunk) Slices() iter.Seq[[]jfr.Event] { return c.judgedBy(c.piece.contest) }
+
+// judgedBy returns the events that the piece owns, less those that it loses in the contest,
+// which may be nil.
+func (c *Chunk) judgedBy(contest *contest) iter.Seq[[]jfr.Event] {
 	return func(yield func([]jfr.Event) bool) {
 		p := c.piece
-		s := sieve{piece: p, roles: rolesOf(c.Chunk), ahead: p.owned}
-		if p.contest != nil && !p.contest.closed {
-			s.judges = p.contest.judgesFor(c)
-		}
+		s := sieve{piece: p, roles: rolesOf(c.Chunk), judges: contest.judgesFor(c), ahead: p.owned}
 		p.notes, p.givesEvents = notes{}, false
 		for events, err := range c.Chunk.Slices() {
 			if err != nil {
@@ -226,13 +227,3 @@ func (c *Chunk) Fail(err error) { c.set.fail(c.File, err) }
 
 // IsLast reports whether the recording, or a dump of it, ended with the chunk.
 func (c *Chunk) IsLast() bool { return c.piece.IsLast() }
-
-// Represents returns how many events one of a scanned chunk stands for: its own weight,
-// and its share of the refusals that came after the last admitted event.
-func Represents(e jfr.Event) uint64 {
-	weight, admitted := e.Weight()
-	if admitted {
-		weight += e.Chunk().Manifest.Shares[e.Place()]
-	}
-	return weight
-}

@@ -8,9 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/eventgen/eventgen/internal/setting"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -21,23 +19,13 @@ import (
 type contest struct {
 	pieces []*piece
 	byType map[string]*timeline
-	// leftOut counts the events of those that did not answer.
-	leftOut uint64
+	// leftOut is the events of those that did not answer.
+	leftOut score
 	// verdict names the contest in the chunks that a repair makes of its winners. Judging
 	// those anew would cut time at other edges, and lose events. Their contest is closed.
 	verdict uint64
 	closed  bool
 }
-
-// A timeline is the stretches of one event type.
-type timeline struct {
-	edges   []int64
-	winners map[cell]string // the ids of recordings
-}
-
-// A cell is the stretches in which an event starts and ends. A recording lacks the events
-// that began before it, however full it is when they end, so those are judged apart.
-type cell struct{ start, end int }
 
 // holdContests finds the rivals among the pieces, and judges them.
 func (s *Set) holdContests() {
@@ -87,116 +75,9 @@ func overlapping(recordings [][]*piece) (chains [][]*piece) {
 	return chains
 }
 
-// An extent is the time that some events of one type cover.
-type extent struct {
-	from, to int64
-	// sampled says that each recording draws its own events, by a throttle or a period.
-	sampled bool
-}
-
-func (x extent) union(y extent) extent {
-	return extent{min(x.from, y.from), max(x.to, y.to), x.sampled || y.sampled}
-}
-
-// extentsOf returns the extents of a chunk's ordinary events, by the names of their types.
-func extentsOf(c *Chunk) map[string]extent {
-	byIndex := make([]*extent, len(c.Types))
-	for e := range c.Events() {
-		start, end := interval(e)
-		x := extent{start, end + 1, e.IsSampled()}
-		if byIndex[e.Type.Index] == nil {
-			byIndex[e.Type.Index] = new(x)
-		}
-		*byIndex[e.Type.Index] = x.union(*byIndex[e.Type.Index])
-	}
-	extents, roles := map[string]extent{}, rolesOf(c.Chunk)
-	for i, t := range c.Types {
-		if x := byIndex[i]; x != nil && roles[i] == ordinary {
-			isPeriodic := slices.ContainsFunc(t.Settings, func(s jfr.Setting) bool { return s.Name == setting.Period })
-			x.sampled = x.sampled || isPeriodic || len(c.piece.notes.limits[t.Name].Throttles) > 0
-			extents[t.Name] = *x
-		}
-	}
-	return extents
-}
-
-func interval(e jfr.Event) (start, end int64) {
-	start, duration := e.Interval()
-	return start, max(start, min(start+int64(duration), math.MaxInt64-1))
-}
-
-// cutTime finds the edges of the stretches. Where recordings hold the very same events,
-// short stretches lose the fewest, so each chunk brings its own edges. Among samples, a short
-// stretch goes to whichever happened to draw an event, and that would add them up. So
-// there a recording's chunks count as one, unless a hole lies between them.
-func (s *Set) cutTime(c *contest) {
-	const hole = int64(2 * time.Second)
-	extents := map[*piece]*map[string]extent{}
-	for _, p := range c.pieces {
-		extents[p] = new(map[string]extent)
-	}
-	s.each(c.pieces, Workers(), func(_ int, chunk *Chunk) { *extents[chunk.piece] = extentsOf(chunk) })
-	sampled := map[string]bool{}
-	for _, byType := range extents {
-		for name, x := range *byType {
-			c.byType[name], sampled[name] = &timeline{winners: map[cell]string{}}, sampled[name] || x.sampled
-		}
-	}
-	for name, line := range c.byType {
-		var open extent
-		var last *piece // that had such events
-		cut := func() {
-			if last != nil {
-				line.edges = append(line.edges, open.from, open.to)
-			}
-		}
-		afterHole := false
-		for i, p := range c.pieces {
-			afterHole = afterHole || i > 0 && (p.RecordingID != c.pieces[i-1].RecordingID || p.Start()-c.pieces[i-1].End() > hole)
-			line.edges = append(line.edges, p.notes.setAt[name]...)
-			x, has := (*extents[p])[name]
-			switch {
-			case !has:
-				continue
-			case last != nil && sampled[name] && !afterHole:
-				open = open.union(x)
-			default:
-				cut()
-				open = x
-			}
-			last, afterHole = p, false
-		}
-		cut()
-		if !sampled[name] {
-			line.halve()
-		}
-		slices.Sort(line.edges)
-		line.edges = slices.Compact(line.edges)
-	}
-}
-
-// halve cuts each stretch in two. A recording misses some commits as it starts and as it
-// stops, and one stretch should not hold both one's start and another's stop.
-func (t *timeline) halve() {
-	slices.Sort(t.edges)
-	for i, n := 1, len(t.edges); i < n; i++ {
-		t.edges = append(t.edges, t.edges[i-1]/2+t.edges[i]/2)
-	}
-}
-
-func (t *timeline) cellOf(e jfr.Event) cell {
-	start, end := interval(e)
-	first, _ := slices.BinarySearch(t.edges, start+1)
-	if first == len(t.edges) || end < t.edges[first] {
-		return cell{first, first}
-	}
-	last, _ := slices.BinarySearch(t.edges, end+1)
-	return cell{first, last}
-}
-
 // A score is what one recording holds of one cell. limited counts the events that were
-// recorded under a threshold or a throttle.
-type score struct{ events, weight, limited, bytes uint64 }
+// recorded under a threshold or a throttle, and sampled those that a throttle admitted.
+type score struct{ events, weight, limited, sampled, bytes uint64 }
 
 type entrant struct {
 	timeline *timeline
@@ -218,7 +99,7 @@ func (s *Set) judge(c *contest) {
 		return scores[worker][who]
 	}
 	s.each(c.pieces, len(scores), func(worker int, chunk *Chunk) {
-		judges := c.judgesFor(chunk)
+		judges := c.newJudges(chunk)
 		latest, limited := make([]*score, len(judges)), make([]uint64, len(judges))
 		for i, t := range chunk.Types {
 			if _, has := chunk.piece.notes.limits[t.Name]; has {
@@ -233,8 +114,11 @@ func (s *Set) judge(c *contest) {
 			if j.moveTo(e) {
 				latest[e.Type.Index] = scoreOf(worker, j.entrant)
 			}
-			weight, _ := e.Weight()
-			latest[e.Type.Index].add(score{1, weight, limited[e.Type.Index], uint64(e.Size())})
+			one := score{events: 1, limited: limited[e.Type.Index], bytes: uint64(e.Size())}
+			if one.weight, _ = e.Weight(); e.IsSampled() {
+				one.sampled = 1
+			}
+			latest[e.Type.Index].add(one)
 		}
 	})
 	for _, others := range scores[1:] {
@@ -249,9 +133,9 @@ func (s *Set) judge(c *contest) {
 	})
 	for _, who := range ranking {
 		if _, taken := who.timeline.winners[who.cell]; !taken {
-			who.timeline.winners[who.cell] = who.recording
+			who.timeline.award(who.cell, who.recording, scores[0][who])
 		} else if !c.closed {
-			c.leftOut += scores[0][who].events
+			c.leftOut.add(*scores[0][who])
 		}
 	}
 	for _, p := range c.pieces {
@@ -260,7 +144,7 @@ func (s *Set) judge(c *contest) {
 }
 
 func (s *score) add(more score) {
-	*s = score{s.events + more.events, s.weight + more.weight, s.limited + more.limited, s.bytes + more.bytes}
+	*s = score{s.events + more.events, s.weight + more.weight, s.limited + more.limited, s.sampled + more.sampled, s.bytes + more.bytes}
 }
 
 // A judge follows the events of one type in one chunk. Most lie in the cell of the one before.
@@ -269,8 +153,16 @@ type judge struct {
 	wins bool
 }
 
-// judgesFor returns a judge for each of a chunk's types.
+// judgesFor returns nil if there is no contest, or it leaves out no event.
 func (c *contest) judgesFor(chunk *Chunk) []judge {
+	if c == nil || c.closed {
+		return nil
+	}
+	return c.newJudges(chunk)
+}
+
+// newJudges returns a judge for each of a chunk's types.
+func (c *contest) newJudges(chunk *Chunk) []judge {
 	judges := make([]judge, len(chunk.Types))
 	for i, t := range chunk.Types {
 		judges[i].entrant = entrant{c.byType[t.Name], cell{-1, -1}, chunk.piece.RecordingID}
@@ -296,12 +188,18 @@ func (j *judge) admits(e jfr.Event) bool {
 	return j.wins
 }
 
+// timelineOf returns nil if there is no contest, or none for the type.
+func (c *contest) timelineOf(eventType string) *timeline {
+	if c == nil {
+		return nil
+	}
+	return c.byType[eventType]
+}
+
 // silences reports whether other recordings answer for all events of a type.
 func (c *contest) silences(recording, eventType string) bool {
-	if c == nil || c.byType[eventType] == nil {
-		return false
-	}
-	return !slices.Contains(slices.Collect(maps.Values(c.byType[eventType].winners)), recording)
+	line := c.timelineOf(eventType)
+	return line != nil && line.won[recording] == nil
 }
 
 func (c *contest) remark() string {
@@ -309,6 +207,10 @@ func (c *contest) remark() string {
 	for _, pieces := range groups(c.pieces, (*piece).recordingID) {
 		names = append(names, fmt.Sprintf("%q", cmp.Or(pieces[0].recording.Name, pieces[0].RecordingID)))
 	}
-	return fmt.Sprintf("the recordings %s of one process overlap: the fuller one answers for each type and stretch of time, and %d events of the others are left out",
-		strings.Join(names, " and "), c.leftOut)
+	text := fmt.Sprintf("the recordings %s of one process overlap: the fuller one answers for each type and stretch of time, and %d events of the others are left out",
+		strings.Join(names, " and "), c.leftOut.events)
+	if c.leftOut.weight > c.leftOut.events {
+		text += fmt.Sprintf(", a sample of at least %d", c.leftOut.weight)
+	}
+	return text
 }

@@ -1,6 +1,7 @@
 package fileset_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -64,7 +65,10 @@ func TestTwoSamplesAreNeverAdded(t *testing.T) {
 	tt.Check(t, thick.Stop())
 	alone, weight, _ := calls(t, thick.Options().Dir)
 	tt.Equal(t, "the estimate of one", weight, n)
-	count, weight, _ := calls(t, thin.Options().Dir, thick.Options().Dir)
+	count, weight, facts := calls(t, thin.Options().Dir, thick.Options().Dir)
+	if refused := facts.Limits["test.Call"].Refused; refused >= n {
+		t.Errorf("%d of %d events were refused", refused, n)
+	}
 	if count > alone+alone/50 || weight < n*98/100 || weight > n*102/100 {
 		t.Errorf("together they have %d events for %d, which stand for %d", count, alone, weight)
 	}
@@ -74,4 +78,88 @@ func TestRecordingsThatFollowEachOtherAddUp(t *testing.T) {
 	first := scene.Record(t, flight.Options{}, func() { scene.Numbers(0, 10) })
 	second := scene.Record(t, flight.Options{}, func() { scene.Numbers(10, 30) })
 	tt.Equal(t, "overlaps", holds(t, 30, first, second).Overlaps, nil)
+}
+
+func commitCalls(n int, key string) {
+	for range n {
+		scene.Call(key, time.Microsecond).Commit()
+	}
+}
+
+// estimates returns how many Call events of each key a set stands for.
+func estimates(t *testing.T, paths ...string) map[string]uint64 {
+	byKey, set := map[string]uint64{}, open(t, nil, paths...)
+	set.ScanInTurn(func(c *fileset.Chunk) {
+		for e := range c.Events() {
+			if e.Type.Name == "test.Call" {
+				byKey[e.Field("key").Text()] += fileset.Represents(e)
+			}
+		}
+	})
+	tt.Check(t, set.Err())
+	return byKey
+}
+
+func TestRefusalsThatARivalCountedAreNotCountedAgain(t *testing.T) {
+	for _, after := range []int{0, 1} {
+		always := scene.Start(t, flight.Options{}, "Call#throttle=10/s")
+		commitCalls(1, "before")
+		time.Sleep(20 * time.Millisecond)
+		ring := scene.Start(t, flight.Options{})
+		for range 3000 {
+			scene.Call("incident", 10*time.Millisecond).Commit()
+		}
+		tt.Check(t, ring.Stop())
+		full := scene.Dump(t, ring)
+		want := map[string]uint64{"before": 1, "incident": 3000}
+		if after > 0 {
+			time.Sleep(2100 * time.Millisecond) // after two windows, a throttle admits for certain
+			commitCalls(1, "after")
+			want["after"] = 1
+		}
+		tt.Check(t, always.Stop())
+		tt.Equal(t, "estimates", estimates(t, scene.Dump(t, always), full), want)
+	}
+}
+
+func TestABurstKeepsItsRefusals(t *testing.T) {
+	rec := scene.Start(t, flight.Options{Dir: t.TempDir()}, "Call#throttle=300/s")
+	commitCalls(5000, "burst")
+	scene.Dump(t, rec) // which ends the chunk
+	time.Sleep(400 * time.Millisecond)
+	commitCalls(1, "lone")
+	// The last chunk then tells of no refusal.
+	scene.Dump(t, rec)
+	tt.Check(t, rec.Stop())
+	tt.Equal(t, "estimates", estimates(t, rec.Options().Dir), map[string]uint64{"burst": 5000, "lone": 1})
+}
+
+func TestASampleAnswersBetweenTheDumpsOfARing(t *testing.T) {
+	const rounds, each = 3, 20_000
+	sample, ring := scene.Start(t, flight.Options{}, "Call#throttle=3000/s"), scene.Start(t, flight.Options{MaxSize: 64 << 10})
+	var paths []string
+	for range rounds {
+		for range each / 200 {
+			commitCalls(200, "a key that fills the ring sooner")
+			time.Sleep(time.Millisecond)
+		}
+		paths = append(paths, scene.Dump(t, ring))
+	}
+	_, weight, facts := calls(t, append(paths, scene.Dump(t, sample))...)
+	if weight < rounds*each*9/10 || weight > rounds*each*11/10 || len(facts.Gaps) == 0 {
+		t.Errorf("%d events are estimated as %d, with the gaps %q", rounds*each, weight, facts.Gaps)
+	}
+}
+
+func TestAMissingChunkIsAGap(t *testing.T) {
+	rec := scene.Start(t, flight.Options{Dir: t.TempDir(), ChunkSize: 16 << 10})
+	for i := range 5 {
+		scene.Numbers(i, i+1)
+		scene.Dump(t, rec)
+	}
+	tt.Check(t, rec.Stop())
+	tt.Equal(t, "gaps", holds(t, 5, rec.Options().Dir).Gaps, nil)
+	files := tt.Must(filepath.Glob(filepath.Join(rec.Options().Dir, "*.jfr")))
+	_, _, facts := calls(t, files[0], files[2])
+	tt.Contains(t, strings.Join(facts.Gaps, "\n"), "is in no file", files[2])
 }

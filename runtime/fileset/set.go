@@ -84,13 +84,10 @@ func (s *Set) Problems() []error {
 }
 
 // Skipped says which files were passed over, and why.
-func (s *Set) Skipped() (remarks []string) {
+func (s *Set) Skipped() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, err := range s.skipped.all("more files were skipped") {
-		remarks = append(remarks, err.Error())
-	}
-	return remarks
+	return s.skipped.texts("more files were skipped")
 }
 
 func (s *Set) fail(file string, err error) {
@@ -129,6 +126,13 @@ func (l *list) all(more string) []error {
 		errs = append(errs, errors.New(more))
 	}
 	return errs
+}
+
+func (l *list) texts(more string) (texts []string) {
+	for _, err := range l.all(more) {
+		texts = append(texts, err.Error())
+	}
+	return texts
 }
 
 const maxWorkers = 8

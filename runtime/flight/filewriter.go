@@ -35,6 +35,7 @@ type fileWriter struct {
 
 	told     noted
 	lastSize int64
+	opened   uint64 // chunks so far
 }
 
 // open begins a chunk. A quiet recording reserves little, and a busy one all that
@@ -52,12 +53,14 @@ func (w *fileWriter) open() error {
 	start := max(w.since+1, buffer.UnixNow())
 	// Only at such a rate is it worth taking disk space before it is needed.
 	racing := w.lastSize >= w.r.options.ChunkSize && start-w.began < int64(time.Second)
+	origin := w.r.origin()
+	origin.Serial = w.opened + 1
 	live, err := w.store.open(start, func(file *os.File, base int64) (*jfr.LiveChunk, error) {
 		var target jfr.File = file
 		if w.r.options.wrapFile != nil {
 			target = w.r.options.wrapFile(file)
 		}
-		live, err := jfr.OpenChunk(target, base, room, start, w.r.origin(), w.chunk.metadata())
+		live, err := jfr.OpenChunk(target, base, room, start, origin, w.chunk.metadata())
 		if err == nil && racing {
 			disk.Allocate(file, base, room)
 		}
@@ -70,7 +73,7 @@ func (w *fileWriter) open() error {
 		w.since = start
 	}
 	w.live, w.began, w.payload, w.events, w.committed = live, start, 0, 0, 0
-	w.introduced, w.newTypes = false, false
+	w.introduced, w.newTypes, w.opened = false, false, origin.Serial
 	w.told.forNewChunk()
 	w.count(func(t *tally) { t.chunks++ })
 	return nil

@@ -13,8 +13,7 @@ type Manifest struct {
 	Origin
 	// Runs cover the chunk's events, in order. Without them, copies are matched by content.
 	Runs []Run
-	// Shares holds, by Event.Place, the refused events that an event stands for
-	// beyond its own weight.
+	// Shares holds, by Event.Place, how many events one stands for where that is not its weight.
 	Shares map[Place]uint64
 }
 
@@ -26,13 +25,21 @@ type Origin struct {
 	Began int64
 	// Dump numbers the dumps of a ring from 1. It is 0 for a recording on disk.
 	Dump uint64
+	// Serial numbers the chunks of a recording on disk from 1. It is 0 for a ring.
+	Serial uint64
 	// Verdict is not 0 in chunks that were cut from overlapping recordings of one process.
 	// Those that have the same number have been judged together, and repeat no event.
 	Verdict uint64
 	// Excerpt says that a filter chose the events. Salvaged says that they are all that
 	// could be read of a damaged or unfinished chunk.
 	Excerpt, Salvaged bool
+	// Throttled says that the recording had had a throttle by the time the chunk began.
+	Throttled bool
 }
+
+// HasOwnShares reports whether the chunk lacks events from which a reader would work out
+// its shares, and so has them in its manifest.
+func (o *Origin) HasOwnShares() bool { return o.Excerpt || o.Verdict != 0 }
 
 // A Run is adjacent bytes of a chunk that are also adjacent in a stream: a sequence of
 // records that a recording only ever appends to. A chunk on disk is a stream, and so is
@@ -50,10 +57,10 @@ const (
 	manifestMagic = "eventgen\x02"
 	// originRoom bounds the bytes from the start of the chunk to the end of the origin.
 	originRoom = 256
-
-	flagExcerpt  = 1
-	flagSalvaged = 2
 )
+
+// flags returns what the manifest has a bit for, from the lowest.
+func (o *Origin) flags() []*bool { return []*bool{&o.Excerpt, &o.Salvaged, &o.Throttled} }
 
 // encode returns the record. Offsets count from the first run, which begins gap bytes
 // after the record.
@@ -63,13 +70,12 @@ func (m *Manifest) encode(gap int) ([]byte, error) {
 		b = append(appendVarint(b, uint64(len(text))), text...)
 	}
 	var flags uint64
-	if m.Excerpt {
-		flags |= flagExcerpt
+	for bit, set := range m.flags() {
+		if *set {
+			flags |= 1 << bit
+		}
 	}
-	if m.Salvaged {
-		flags |= flagSalvaged
-	}
-	numbers := []uint64{uint64(m.Began), m.Dump, m.Verdict, flags, uint64(len(m.Runs))}
+	numbers := []uint64{uint64(m.Began), m.Dump, m.Serial, m.Verdict, flags, uint64(len(m.Runs))}
 	for _, r := range m.Runs {
 		numbers = append(numbers, r.Stream, uint64(r.At), uint64(r.Size))
 	}
@@ -104,9 +110,11 @@ func decodeOrigin(data span, size int) (o Origin, base int, rest *metadataDecode
 		}
 		return string(data[d.pos-n : d.pos])
 	}
-	o = Origin{Process: text(), RecordingID: text(), Began: int64(d.number()), Dump: d.number(), Verdict: d.number()}
+	o = Origin{Process: text(), RecordingID: text(), Began: int64(d.number()), Dump: d.number(), Serial: d.number(), Verdict: d.number()}
 	flags := d.number()
-	o.Excerpt, o.Salvaged = flags&flagExcerpt != 0, flags&flagSalvaged != 0
+	for bit, set := range o.flags() {
+		*set = flags>>bit&1 != 0
+	}
 	if d.err != nil || d.pos > originRoom {
 		return Origin{}, 0, nil
 	}

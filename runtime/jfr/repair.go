@@ -31,8 +31,7 @@ func (c *Chunk) Repair(w io.Writer, keep func(Event) bool) error {
 			contents.Events = append(contents.Events, c.data[from:to])
 			from = int(e.start)
 		}
-		// A reader works shares out anew, unless it lacks some of the events.
-		if contents.Excerpt && e.IsSampled() && c.Manifest.Shares[e.Place()] > 0 {
+		if contents.HasOwnShares() && e.IsSampled() && c.Manifest.Shares[e.Place()] > 0 {
 			shares[Place(written)] = c.Manifest.Shares[e.Place()]
 		}
 		to, written = int(e.end), written+e.Size()
