@@ -131,10 +131,6 @@ func (s *State) takeBackRefusals() {
 // Accept is the decision that Commit makes, for an event whose fields take work
 // to gather. After a no, the event is done with.
 func (t *Type) Accept(s *State) bool {
-	if s.flags&(accepted|throttled) == throttled { // a commit after a no is of the same event
-		s.takeBackRefusals()
-		s.flags &^= throttled
-	}
 	if s.flags&accepted != 0 || t.ShouldCommit(s) {
 		return true
 	}

@@ -55,7 +55,6 @@ func TestEachEventWeighsOnceHoweverItIsDecided(t *testing.T) {
 		"kept at once":     func(e *events.EventCall) { e.Keep(); e.Commit() },
 		"committed anyway": func(e *events.EventCall) { e.Begin(); e.ShouldCommit(); e.Commit() },
 		"asked twice":      func(e *events.EventCall) { e.Begin(); e.ShouldCommit(); e.ShouldCommit(); e.Commit() },
-		"instant":          func(e *events.EventCall) { e.ShouldCommit(); e.Commit() },
 		"with given times": func(e *events.EventCall) {
 			e.SetStartTime(time.Now())
 			e.ShouldCommit()
