@@ -131,7 +131,7 @@ func (s *Set) divide(copies []*survey) {
 	}
 	for i, v := range copies {
 		// The first stays in the set even if it has no event, for its metadata.
-		v.contested = i > 0
+		v.hasCopies = i > 0
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
+	"math"
 	"slices"
 	"time"
 
@@ -40,7 +40,7 @@ func (s *Set) Facts() Facts {
 	var unknown, gaps list
 	refused := refusals{}
 	for _, p := range read {
-		f.LostBytes, f.Excerpt = f.LostBytes+p.notes.lostBytes, f.Excerpt || p.Excerpt && (!p.contested || p.givesEvents)
+		f.LostBytes, f.Excerpt = f.LostBytes+p.notes.lostBytes, f.Excerpt || p.Excerpt && (!p.hasCopies || p.givesEvents)
 		for cause, count := range p.notes.lost {
 			f.Lost[cause] += count
 		}
@@ -50,7 +50,7 @@ func (s *Set) Facts() Facts {
 				refused[refuser{name, p.contest, p.RecordingID}] += limits.Refused
 			}
 		}
-		if (!p.whole || p.Salvaged) && (!p.contested || p.givesEvents) {
+		if (!p.whole || p.Salvaged) && (!p.hasCopies || p.givesEvents) {
 			unknown.add(fmt.Errorf("%s was cut short, damaged or still being written", p.source.name))
 		}
 	}
@@ -72,9 +72,9 @@ func (s *Set) Facts() Facts {
 			unknown.add(fmt.Errorf("%s breaks off at %s: its process died, or recorded on", last.source.name, spellTime(last.End())))
 		}
 		isExcerpt := slices.ContainsFunc(pieces, func(p *piece) bool { return p.Excerpt })
-		for p, afterGap := range withGaps(pieces) {
-			if afterGap && !isExcerpt {
-				gaps.add(fmt.Errorf("a stretch of the recording is in no file: it goes on at %s, in %s", spellTime(p.Start()), p.source.name))
+		for _, g := range gapsOf(pieces) {
+			if g.from != math.MinInt64 && !isExcerpt {
+				gaps.add(fmt.Errorf("the files lack events from %s to %s, before %s", spellTime(g.from), spellTime(g.to), g.next.source.name))
 			}
 		}
 	}
@@ -93,7 +93,9 @@ func (s *Set) Readable() bool {
 	return slices.ContainsFunc(s.pieces, func(p *piece) bool { return p.loaded })
 }
 
-func spellTime(unixNanos int64) string { return time.Unix(0, unixNanos).UTC().Format(time.RFC3339) }
+func spellTime(unixNanos int64) string {
+	return time.Unix(0, unixNanos).UTC().Format("2006-01-02T15:04:05.000Z")
+}
 
 // refusals counts what each recording's throttle refused of each type.
 type refusals map[refuser]uint64
@@ -117,27 +119,6 @@ func (r refusals) byType() map[string]uint64 {
 		totals[who.eventType] += count
 	}
 	return totals
-}
-
-// withGaps takes the pieces of one recording in order of their starts, and says of each
-// whether the files lack what came just before it. Chunks on disk have serial numbers, and
-// a ring's dump goes on from an earlier one if it reaches back to its end.
-func withGaps(pieces []*piece) iter.Seq2[*piece, bool] {
-	return func(yield func(*piece, bool) bool) {
-		const pause = int64(2 * time.Second) // the most between two chunks of format 1
-		serial, end := pieces[0].Serial, pieces[0].End()
-		for _, p := range pieces {
-			afterGap := p.Start() > end+pause
-			if p.isRing() {
-				afterGap = p.Start() > end
-			} else if p.Serial > 0 && serial > 0 {
-				afterGap = p.Serial > serial+1
-			}
-			if serial, end = p.Serial, max(end, p.End()); !yield(p, afterGap) {
-				return
-			}
-		}
-	}
 }
 
 // lacksChunks reports whether any damage has cost a whole chunk, of which there is no copy.

@@ -2,6 +2,7 @@ package fileset
 
 import (
 	"slices"
+	"time"
 
 	"github.com/eventgen/eventgen/internal/setting"
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -86,6 +87,14 @@ func (l Limits) union(other Limits) Limits {
 		return list
 	}
 	return Limits{add(l.Thresholds, other.Thresholds), add(l.Throttles, other.Throttles), l.Refused + other.Refused, l.Unweighted || other.Unweighted}
+}
+
+func (l Limits) highestThreshold() (highest time.Duration) {
+	for _, text := range l.Thresholds {
+		threshold, _ := setting.ParseTimespan(text) // only those that parse are listed
+		highest = max(highest, threshold)
+	}
+	return highest
 }
 
 // notes are what the notes of one chunk say.

@@ -27,8 +27,8 @@ type piece struct {
 	notes         notes
 	givesEvents   bool // other than notes
 
-	// If the piece is contested, others may hold its events, and it has only those in owned.
-	contested bool
+	// If the piece has copies that are preferred to it, only the events in owned are its own.
+	hasCopies bool
 	owned     []span // positions in the chunk
 	// staleTotals says that a later dump of the same ring gives the totals of its notes.
 	staleTotals bool
@@ -187,7 +187,7 @@ type sieve struct {
 }
 
 func (s *sieve) sift(events []jfr.Event) []jfr.Event {
-	if !s.contested && s.judges == nil && s.allOrdinary(events) {
+	if !s.hasCopies && s.judges == nil && s.allOrdinary(events) {
 		s.givesEvents = s.givesEvents || len(events) > 0
 		return events
 	}
@@ -208,7 +208,7 @@ func (s *sieve) counts(e jfr.Event) bool {
 		s.ahead = s.ahead[1:]
 	}
 	switch role := s.roles[e.Type.Index]; {
-	case s.contested && (len(s.ahead) == 0 || int(e.Place()) < s.ahead[0].from):
+	case s.hasCopies && (len(s.ahead) == 0 || int(e.Place()) < s.ahead[0].from):
 		return false
 	case role == ordinary && s.judges != nil && !s.judges[e.Type.Index].admits(e):
 		return false

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
@@ -21,10 +21,11 @@ type contest struct {
 	byType map[string]*timeline
 	// leftOut is the events of those that did not answer.
 	leftOut score
-	// verdict names the contest in the chunks that a repair makes of its winners. Judging
-	// those anew would cut time at other edges, and lose events. Their contest is closed.
+	// verdict is a number for the contest, which a repair writes into the chunks that it makes.
 	verdict uint64
-	closed  bool
+	// closed says that all pieces come from one repair, which left out the losers. To judge
+	// them again would cut time at other edges, and lose more events.
+	closed bool
 }
 
 // holdContests finds the rivals among the pieces, and judges them.
@@ -76,8 +77,11 @@ func overlapping(recordings [][]*piece) (chains [][]*piece) {
 }
 
 // A score is what one recording holds of one cell. limited counts the events that were
-// recorded under a threshold or a throttle, and sampled those that a throttle admitted.
-type score struct{ events, weight, limited, sampled, bytes uint64 }
+// recorded under a threshold or a throttle.
+type score struct {
+	events, weight, limited, bytes uint64
+	threshold                      time.Duration // the highest
+}
 
 type entrant struct {
 	timeline *timeline
@@ -85,8 +89,7 @@ type entrant struct {
 	recording string
 }
 
-// judge gives each cell to the recording with the most events. Among equals it takes the
-// one that is less of a sample, and then the one that says more, as with stack traces.
+// judge gives each cell to the fullest recording.
 func (s *Set) judge(c *contest) {
 	scores := make([]map[entrant]*score, Workers())
 	for i := range scores {
@@ -100,10 +103,10 @@ func (s *Set) judge(c *contest) {
 	}
 	s.each(c.pieces, len(scores), func(worker int, chunk *Chunk) {
 		judges := c.newJudges(chunk)
-		latest, limited := make([]*score, len(judges)), make([]uint64, len(judges))
+		latest, limited := make([]*score, len(judges)), make([]score, len(judges))
 		for i, t := range chunk.Types {
-			if _, has := chunk.piece.notes.limits[t.Name]; has {
-				limited[i] = 1
+			if limits, has := chunk.piece.notes.limits[t.Name]; has {
+				limited[i] = score{limited: 1, threshold: limits.highestThreshold()}
 			}
 		}
 		for e := range chunk.Events() {
@@ -114,10 +117,8 @@ func (s *Set) judge(c *contest) {
 			if j.moveTo(e) {
 				latest[e.Type.Index] = scoreOf(worker, j.entrant)
 			}
-			one := score{events: 1, limited: limited[e.Type.Index], bytes: uint64(e.Size())}
-			if one.weight, _ = e.Weight(); e.IsSampled() {
-				one.sampled = 1
-			}
+			one := limited[e.Type.Index]
+			one.events, one.weight, one.bytes = 1, Represents(e), uint64(e.Size())
 			latest[e.Type.Index].add(one)
 		}
 	})
@@ -126,16 +127,18 @@ func (s *Set) judge(c *contest) {
 			scoreOf(0, who).add(*more)
 		}
 	}
-	ranking := slices.SortedFunc(maps.Keys(scores[0]), func(a, b entrant) int {
-		x, y := scores[0][a], scores[0][b]
-		return cmp.Or(cmp.Compare(y.events, x.events), cmp.Compare(x.weight, y.weight), cmp.Compare(x.limited, y.limited),
-			cmp.Compare(y.bytes, x.bytes), cmp.Compare(a.recording, b.recording))
-	})
-	for _, who := range ranking {
-		if _, taken := who.timeline.winners[who.cell]; !taken {
-			who.timeline.award(who.cell, who.recording, scores[0][who])
-		} else if !c.closed {
-			c.leftOut.add(*scores[0][who])
+	cells := map[entrant][]entrant{} // by all but the recording
+	for who := range scores[0] {
+		where := entrant{timeline: who.timeline, cell: who.cell}
+		cells[where] = append(cells[where], who)
+	}
+	for _, entrants := range cells {
+		winner := fullest(entrants, scores[0])
+		winner.timeline.award(winner.cell, winner.recording, scores[0][winner])
+		for _, who := range entrants {
+			if who != winner && !c.closed {
+				c.leftOut.add(*scores[0][who])
+			}
 		}
 	}
 	for _, p := range c.pieces {
@@ -143,8 +146,24 @@ func (s *Set) judge(c *contest) {
 	}
 }
 
+// fullest returns the entrant with the most events. Among equals it takes the one that is
+// less of a sample, and then the one that says more, as with stack traces. It passes over one
+// whose threshold hides most of what another stands for, even if that is a thin sample.
+func fullest(entrants []entrant, scores map[entrant]*score) entrant {
+	fit := slices.DeleteFunc(slices.Clone(entrants), func(who entrant) bool {
+		return slices.ContainsFunc(entrants, func(other entrant) bool {
+			return scores[other].threshold < scores[who].threshold && scores[other].weight/2 > scores[who].weight
+		})
+	})
+	return slices.MinFunc(fit, func(a, b entrant) int {
+		x, y := scores[a], scores[b]
+		return cmp.Or(cmp.Compare(y.events, x.events), cmp.Compare(x.weight, y.weight), cmp.Compare(x.limited, y.limited),
+			cmp.Compare(y.bytes, x.bytes), cmp.Compare(a.recording, b.recording))
+	})
+}
+
 func (s *score) add(more score) {
-	*s = score{s.events + more.events, s.weight + more.weight, s.limited + more.limited, s.sampled + more.sampled, s.bytes + more.bytes}
+	*s = score{s.events + more.events, s.weight + more.weight, s.limited + more.limited, s.bytes + more.bytes, max(s.threshold, more.threshold)}
 }
 
 // A judge follows the events of one type in one chunk. Most lie in the cell of the one before.

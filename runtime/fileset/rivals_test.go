@@ -134,6 +134,55 @@ func TestABurstKeepsItsRefusals(t *testing.T) {
 	tt.Equal(t, "estimates", estimates(t, rec.Options().Dir), map[string]uint64{"burst": 5000, "lone": 1})
 }
 
+func TestABurstAmidOtherTrafficKeepsItsRefusals(t *testing.T) {
+	byKey := estimates(t, scene.Record(t, flight.Options{}, func() {
+		for _, key := range []string{"check", "check", "burst", "check", "check"} {
+			commitCalls(map[string]int{"check": 1, "burst": 2000}[key], key)
+			time.Sleep(100 * time.Millisecond)
+		}
+	}, "Call#throttle=300/s"))
+	// A stall of the machine may add a check or two to the burst's 60 sharers.
+	if byKey["check"] > 100 || byKey["check"]+byKey["burst"] != 2004 {
+		t.Errorf("4 checks and a burst of 2000 are estimated as %v", byKey)
+	}
+}
+
+func TestARivalTakesNoRefusalsFromOutsideItsTime(t *testing.T) {
+	for _, setting := range []string{"Call#throttle=off", "Call#throttle=1000/s"} {
+		always := scene.Start(t, flight.Options{}, "Call#throttle=10/h")
+		commitCalls(5000, "before")
+		time.Sleep(time.Millisecond)
+		rival := scene.Record(t, flight.Options{}, func() { commitCalls(1000, "during") }, setting)
+		tt.Equal(t, setting, estimates(t, scene.Dump(t, always), rival), map[string]uint64{"before": 5000, "during": 1000})
+		tt.Check(t, always.Stop())
+	}
+}
+
+func TestASampleOfAllAnswersBeforeAListOfSlowEvents(t *testing.T) {
+	sample, slowOnly := scene.Start(t, flight.Options{}, "Call#throttle=100/s"), scene.Start(t, flight.Options{}, "Call#threshold=2us")
+	for range 200 {
+		scene.Call("", 2*time.Microsecond).Commit()
+		commitCalls(49, "")
+		time.Sleep(time.Millisecond)
+	}
+	if _, weight, _ := calls(t, scene.Dump(t, sample), scene.Dump(t, slowOnly)); weight < 9000 || weight > 10_000 {
+		t.Errorf("10,000 events are estimated as %d", weight)
+	}
+}
+
+func TestRefusalsGoWithTheFileThatIsGone(t *testing.T) {
+	rec := scene.Start(t, flight.Options{Dir: t.TempDir()}, "Call#throttle=300/s")
+	commitCalls(5000, "burst")
+	scene.Dump(t, rec)
+	time.Sleep(400 * time.Millisecond)
+	commitCalls(1, "lone")
+	time.Sleep(100 * time.Millisecond)
+	commitCalls(3000, "second")
+	tt.Check(t, rec.Stop())
+	files := tt.Must(filepath.Glob(filepath.Join(rec.Options().Dir, "*.jfr")))
+	tt.Equal(t, "estimates", estimates(t, files[1:]...), map[string]uint64{"lone": 1, "second": 3000})
+}
+
 func TestASampleAnswersBetweenTheDumpsOfARing(t *testing.T) {
 	const rounds, each = 3, 20_000
 	sample, ring := scene.Start(t, flight.Options{}, "Call#throttle=3000/s"), scene.Start(t, flight.Options{MaxSize: 64 << 10})
@@ -161,5 +210,5 @@ func TestAMissingChunkIsAGap(t *testing.T) {
 	tt.Equal(t, "gaps", holds(t, 5, rec.Options().Dir).Gaps, nil)
 	files := tt.Must(filepath.Glob(filepath.Join(rec.Options().Dir, "*.jfr")))
 	_, _, facts := calls(t, files[0], files[2])
-	tt.Contains(t, strings.Join(facts.Gaps, "\n"), "is in no file", files[2])
+	tt.Contains(t, strings.Join(facts.Gaps, "\n"), "lack events", files[2])
 }

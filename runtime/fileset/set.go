@@ -156,7 +156,7 @@ func (s *Set) ScanInTurn(visit func(*Chunk)) {
 
 // needed returns the pieces that are more than copies of others.
 func (s *Set) needed() []*piece {
-	return slices.DeleteFunc(slices.Clone(s.pieces), func(p *piece) bool { return p.contested && len(p.owned) == 0 })
+	return slices.DeleteFunc(slices.Clone(s.pieces), func(p *piece) bool { return p.hasCopies && len(p.owned) == 0 })
 }
 
 func (s *Set) beginPass(pieces []*piece) {

@@ -1,6 +1,7 @@
 package fileset
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -24,15 +25,15 @@ func (t *timeline) award(c cell, recording string, s *score) {
 	if t.winners[c] = recording; t.won[recording] == nil {
 		t.won[recording] = map[int]uint64{}
 	}
-	counted := s.weight
-	if s.sampled > 0 && c.start == c.end {
-		counted = countless // its weights lack the refusals after its last admission
-	}
-	t.won[recording][c.end] = min(countless, t.won[recording][c.end]+min(countless, counted))
+	t.won[recording][c.end] += s.weight
 }
 
-// countless is more events than any recording has, and can be added without overflow.
-const countless = 1 << 62
+// addPending counts the refusals at a recording's end with the last events that it won.
+func (t *timeline) addPending(recording string, refusals uint64) {
+	if t != nil && t.won[recording] != nil {
+		t.won[recording][slices.Max(slices.Collect(maps.Keys(t.won[recording])))] += refusals
+	}
+}
 
 // A cell is the stretches in which an event starts and ends. A recording lacks the events
 // that began before it, however full it is when they end, so those are judged apart.
@@ -43,11 +44,10 @@ type extent struct {
 	from, to int64
 	// sampled says that each recording draws its own events, by a throttle or a period.
 	sampled bool
-	events  int64
 }
 
 func (x extent) union(y extent) extent {
-	return extent{min(x.from, y.from), max(x.to, y.to), x.sampled || y.sampled, x.events + y.events}
+	return extent{min(x.from, y.from), max(x.to, y.to), x.sampled || y.sampled}
 }
 
 // extentsOf returns the extents of a chunk's ordinary events, by the names of their types.
@@ -55,7 +55,7 @@ func extentsOf(c *Chunk) map[string]extent {
 	byIndex := make([]*extent, len(c.Types))
 	for e := range c.Events() {
 		start, end := interval(e)
-		x := extent{start, end + 1, e.IsSampled(), 1}
+		x := extent{start, end + 1, e.IsSampled()}
 		if known := byIndex[e.Type.Index]; known != nil {
 			*known = x.union(*known)
 		} else {
@@ -67,6 +67,9 @@ func extentsOf(c *Chunk) map[string]extent {
 		if x := byIndex[i]; x != nil && roles[i] == ordinary {
 			isPeriodic := slices.ContainsFunc(t.Settings, func(s jfr.Setting) bool { return s.Name == setting.Period })
 			x.sampled = x.sampled || isPeriodic || len(c.piece.notes.limits[t.Name].Throttles) > 0
+			if len(c.piece.notes.limits[t.Name].Throttles) > 0 { // its refusals reach to the chunk's end
+				x.to = max(x.to, c.piece.End()+1)
+			}
 			extents[t.Name] = *x
 		}
 	}
@@ -78,10 +81,10 @@ func interval(e jfr.Event) (start, end int64) {
 	return start, max(start, min(start+int64(duration), math.MaxInt64-1))
 }
 
-// cutTime finds the edges of the stretches. Where a recording has all events, short stretches
-// lose the fewest, so each of its chunks brings its own edges. Among samples, a short stretch
-// goes to whichever happened to draw an event, and that would add them up. So the chunks of
-// a sample count as one, unless a gap lies between them.
+// cutTime finds the edges of the stretches. Where recordings hold the very same events,
+// short stretches lose the fewest, so each chunk brings its own edges. Beside a sample, a
+// short stretch goes to whichever recording happens to have more events in it, and that would
+// bias the estimate. So there each recording brings only its ends, and those of its gaps.
 func (s *Set) cutTime(c *contest) {
 	extents := map[*piece]*map[string]extent{}
 	for _, p := range c.pieces {
@@ -94,35 +97,31 @@ func (s *Set) cutTime(c *contest) {
 			c.byType[name], sampled[name] = &timeline{winners: map[cell]string{}, won: map[string]map[int]uint64{}}, sampled[name] || x.sampled
 		}
 	}
-	for name, line := range c.byType {
-		var open extent
-		var last *piece // that had such events
-		cut := func() {
-			if last != nil {
-				line.edges = append(line.edges, open.from, open.to)
-			}
+	for _, pieces := range groups(c.pieces, (*piece).recordingID) {
+		gaps, afterGap := gapsOf(pieces), map[*piece]bool{}
+		for _, g := range gaps {
+			afterGap[g.next] = true
 		}
-		for _, pieces := range groups(c.pieces, (*piece).recordingID) {
-			apart := true
-			for p, afterGap := range withGaps(pieces) {
-				apart = apart || afterGap
+		for name, line := range c.byType {
+			own, apart := []extent(nil), true
+			for _, p := range pieces {
 				line.edges = append(line.edges, p.notes.setAt[name]...)
 				x, has := (*extents[p])[name]
-				switch {
-				case !has:
-					continue
-				case !apart && open.sampled && x.sampled:
-					open = open.union(x)
-				default:
-					cut()
-					open = x
-				}
-				if last, apart = p, false; p.isRing() && !x.sampled {
-					line.divide(x)
+				if apart = apart || afterGap[p]; has && sampled[name] && !apart {
+					own[len(own)-1] = x.union(own[len(own)-1])
+				} else if has {
+					own, apart = append(own, x), false
 				}
 			}
+			for _, x := range own {
+				line.edges = append(line.edges, x.from, x.to)
+			}
+			if own != nil {
+				line.edges = append(line.edges, edgesOf(gaps)...)
+			}
 		}
-		cut()
+	}
+	for name, line := range c.byType {
 		if !sampled[name] {
 			line.halve()
 		}
@@ -131,17 +130,8 @@ func (s *Set) cutTime(c *contest) {
 	}
 }
 
-// divide cuts a ring's extent into many stretches. A ring drops whole blocks, so a quiet P
-// can leave it a few old events, and none of the many that followed them.
-func (t *timeline) divide(x extent) {
-	parts := min(x.events, 128)
-	for i := range parts {
-		t.edges = append(t.edges, x.from+i*(x.to/parts-x.from/parts))
-	}
-}
-
-// halve cuts each stretch in two. A recording misses some commits as it starts and as it
-// stops, and one stretch should not hold both one's start and another's stop.
+// halve cuts each stretch in two. A recording misses a few commits as it starts and as it
+// stops. If one stretch held one's start and another's stop, either winner would lack some.
 func (t *timeline) halve() {
 	slices.Sort(t.edges)
 	for i, n := 1, len(t.edges); i < n; i++ {
@@ -168,14 +158,17 @@ func (t *timeline) cellOf(e jfr.Event) cell {
 }
 
 // countedByRivals returns how many events other recordings count that end in the stretches
-// from one time to another.
+// from one time to another. It leaves out the stretches that are mostly the recording's own,
+// where a rival has won only some long events.
 func (t *timeline) countedByRivals(recording string, from, to int64) (events uint64) {
 	if t == nil {
 		return 0
 	}
 	for rival, counts := range t.won {
 		for stretch, last := t.stretchOf(from), t.stretchOf(to); stretch <= last && rival != recording; stretch++ {
-			events = min(countless, events+counts[stretch])
+			if counts[stretch] > t.won[recording][stretch] {
+				events += counts[stretch]
+			}
 		}
 	}
 	return events

@@ -128,7 +128,10 @@ func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
 	defer func() { d.buffer.Release(segments...) }()
 	now := cmp.Or(d.r.ended.Load(), buffer.UnixNow())
 	origin := d.r.origin()
-	origin.Dump = d.r.dumps.Add(1)
+	origin.Dump, origin.CompleteFrom = d.r.dumps.Add(1), d.buffer.CompleteFrom()
+	if d.cutoff > d.r.began {
+		origin.CompleteFrom = max(origin.CompleteFrom, d.cutoff)
+	}
 	start := min(now, max(cmp.Or(d.since, now), d.cutoff))
 	for _, s := range segments {
 		start = min(start, max(s.Opened, d.cutoff))

@@ -25,6 +25,9 @@ type Origin struct {
 	Began int64
 	// Dump numbers the dumps of a ring from 1. It is 0 for a recording on disk.
 	Dump uint64
+	// CompleteFrom is the time from which a ring's dump has all events, in Unix nanoseconds.
+	// It is 0 if the ring has dropped none.
+	CompleteFrom int64
 	// Serial numbers the chunks of a recording on disk from 1. It is 0 for a ring.
 	Serial uint64
 	// Verdict is not 0 in chunks that were cut from overlapping recordings of one process.
@@ -75,7 +78,7 @@ func (m *Manifest) encode(gap int) ([]byte, error) {
 			flags |= 1 << bit
 		}
 	}
-	numbers := []uint64{uint64(m.Began), m.Dump, m.Serial, m.Verdict, flags, uint64(len(m.Runs))}
+	numbers := []uint64{uint64(m.Began), m.Dump, uint64(m.CompleteFrom), m.Serial, m.Verdict, flags, uint64(len(m.Runs))}
 	for _, r := range m.Runs {
 		numbers = append(numbers, r.Stream, uint64(r.At), uint64(r.Size))
 	}
@@ -110,7 +113,7 @@ func decodeOrigin(data span, size int) (o Origin, base int, rest *metadataDecode
 		}
 		return string(data[d.pos-n : d.pos])
 	}
-	o = Origin{Process: text(), RecordingID: text(), Began: int64(d.number()), Dump: d.number(), Serial: d.number(), Verdict: d.number()}
+	o = Origin{Process: text(), RecordingID: text(), Began: int64(d.number()), Dump: d.number(), CompleteFrom: int64(d.number()), Serial: d.number(), Verdict: d.number()}
 	flags := d.number()
 	for bit, set := range o.flags() {
 		*set = flags>>bit&1 != 0

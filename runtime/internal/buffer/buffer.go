@@ -61,6 +61,8 @@ type Buffer struct {
 	fullBytes  int
 	retired    uint64 // events
 	serials    uint64 // of blocks
+	// overwrittenUntil is when the last block that a ring gave up was closed.
+	overwrittenUntil int64
 	// How long a new block's lists are. Each doubles when it fills a block.
 	goroutineRoom, constantRoom int
 	lap                         uint32

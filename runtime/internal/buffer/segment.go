@@ -94,6 +94,16 @@ func (b *Buffer) Release(segments ...Segment) {
 	}
 }
 
+// CompleteFrom returns the time after which a ring has overwritten no event, in Unix
+// nanoseconds, or 0.
+//
+//go:norace
+func (b *Buffer) CompleteFrom() int64 {
+	b.lock()
+	defer b.unlock()
+	return b.overwrittenUntil
+}
+
 // Events returns the number of events that the buffer has taken, and how many of
 // them it still holds.
 //

@@ -15,7 +15,7 @@ const MaxWait = 100 * time.Millisecond
 type bookkeeping struct {
 	previous, next *block
 	serial         uint64 // among the blocks that the buffer has handed out
-	opened         int64  // Unix nanoseconds
+	opened, closed int64  // Unix nanoseconds
 	read           uint64 // the value of published up to which Drain has read
 	weight         int    // as counted in fullBytes
 	readers        int    // segments not yet released
@@ -182,7 +182,7 @@ func (b *Buffer) retire(done *block, taken int) {
 		b.goroutineRoom = b.grownRoom(b.goroutineRoom, done.goroutineCount)
 		b.constantRoom = b.grownRoom(b.constantRoom, done.constantCount)
 	}
-	done.retired = true
+	done.retired, done.closed = true, WallTime(Now())
 	done.weight = len(done.data) + done.held + 8*int(done.goroutineCount+done.constantCount)
 	b.retired += done.published / oneEvent
 	b.fullBytes += done.weight
@@ -190,6 +190,7 @@ func (b *Buffer) retire(done *block, taken int) {
 
 	if b.config.Policy == Overwrite {
 		for b.fullBytes > b.config.Size && b.full.first != done {
+			b.overwrittenUntil = b.full.first.closed
 			b.remove(b.full.first)
 		}
 	} else if b.fullBytes >= b.config.Batch {
