@@ -23,7 +23,9 @@ func TestReadingAheadInAFileKeepsTheOrder(t *testing.T) {
 	}
 
 	var fromFile []events.EventNumbered
-	for e, err := range flight.ReadFile[events.EventNumbered](path) {
+	whole := tt.Must(os.Open(path))
+	defer whole.Close()
+	for e, err := range flight.Read[events.EventNumbered](whole) {
 		tt.Check(t, err)
 		fromFile = append(fromFile, e)
 	}
