@@ -63,7 +63,11 @@ func main() {
 		t.Errorf("gofmt would change %s", unformatted)
 	}
 	tt.Run(t, dir, "go", "vet", "./events")
-	recording, log = filepath.Join(dir, "out.jfr"), tt.Run(t, dir, "go", "run", ".")
+	flags := "-gcflags=" + tt.Module + "/scratch/...=-dwarf=false"
+	if len(c.Events) > 50 { // optimizing the code of a JDK's catalog takes most of the test's time
+		flags += " -N -l"
+	}
+	recording, log = filepath.Join(dir, "out.jfr"), tt.Run(t, dir, "go", "run", flags, ".")
 	checkSizes(t, recording, tt.Read(t, dir, "events.json"))
 	return recording, log
 }

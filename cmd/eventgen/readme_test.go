@@ -47,6 +47,7 @@ func TestTheREADMEWorksInAnotherModule(t *testing.T) {
 	t.Setenv("GOSUMDB", "off")
 	t.Setenv("GOFLAGS", "-modcacherw -trimpath")
 	t.Setenv("GONOPROXY", "none")
+	t.Setenv("GOMODCACHE", t.TempDir())
 
 	t.Run("proxy", func(t *testing.T) {
 		t.Setenv("GOPROXY", "file://"+filepath.ToSlash(proxy)+","+others)
@@ -64,7 +65,10 @@ func TestTheREADMEWorksInAnotherModule(t *testing.T) {
 }
 
 func followREADME(t *testing.T) {
-	t.Setenv("GOMODCACHE", t.TempDir())
+	// Each run fetches eventgen anew, and keeps the other modules, which are slow to unpack.
+	for _, folder := range []string{tt.Module + "@v0.1.0", "cache/download/" + tt.Module} {
+		tt.Check(t, os.RemoveAll(filepath.Join(os.Getenv("GOMODCACHE"), folder)))
+	}
 	readme, dir := tt.Read(t, tt.Root(), "README.md"), t.TempDir()
 	steps := blocks(readme, "sh")
 	shell(t, dir, "go mod init example.com/app\n"+steps[0])

@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -120,35 +118,26 @@ func TestKillsLoseNothingThatWasFlushed(t *testing.T) {
 			t.Fatalf("kill %d: %d events were flushed, and print shows %d of them in %d lines", i, flushed, len(seen), lines)
 		}
 	}
-	// A JVM is slow to start, so each JDK reads its own share of the files.
-	var turn int
-	tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {
-		share := len(paths) / len(tt.JDKs(t))
-		paths := paths[turn*share:][:share]
-		turn++
-		var refused atomic.Int32
-		var wg sync.WaitGroup
-		for half := range slices.Chunk(paths, len(paths)/2) {
-			wg.Go(func() {
-				for _, path := range half {
-					if _, err := jdk.Try("jfr", "print", "--events", "eventgen.Label", path); err == nil {
-						continue
-					}
-					refused.Add(1)
-					_, err := tt.Try("", eventgen, "repair", "--out", path+".repaired.jfr", path)
-					if err == nil {
-						_, err = jdk.Try("jfr", "print", path+".repaired.jfr")
-					}
-					if err != nil {
-						t.Error(err)
-					}
+	// One JVM reads all files, since each would take longer to start than to read.
+	reader := tt.Write(t, t.TempDir(), "Refused.java", `class Refused {
+		public static void main(String[] paths) {
+			for (String path : paths) {
+				try (var file = new jdk.jfr.consumer.RecordingFile(java.nio.file.Path.of(path))) {
+					while (file.hasMoreEvents()) file.readEvent();
+				} catch (Throwable refusal) {
+					System.out.println(path);
 				}
-			})
+			}
 		}
-		wg.Wait()
-		t.Logf("jfr print read %d of %d files as they lay", len(paths)-int(refused.Load()), len(paths))
-		if int(refused.Load()) > len(paths)/100 {
-			t.Fail()
+	}`)
+	tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {
+		refused := strings.Fields(jdk.Run(t, "java", append([]string{reader}, paths...)...))
+		for _, path := range refused {
+			tt.Run(t, "", eventgen, "repair", "--out", path+".repaired.jfr", path)
+			jdk.Run(t, "jfr", "print", path+".repaired.jfr")
+		}
+		if len(refused) > len(paths)/100 {
+			t.Errorf("the JDK refused %d of %d files as they lay", len(refused), len(paths))
 		}
 	})
 }

@@ -38,6 +38,7 @@ func TestReadsWhatRealJVMsRecord(t *testing.T) {
 func TestACutJVMFileGivesEveryEventThatLiesWholeBeforeTheCut(t *testing.T) {
 	tt.PlainOnly(t)
 	tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {
+		t.Parallel()
 		dir := jdk.RecordNumbers(t)
 		data := []byte(tt.Read(t, dir, "late.jfr"))
 		tt.Equal(t, "events, as the JDK counts", jdk.Counts(t, filepath.Join(dir, "late.jfr"))["demo.Numbered"], 8000)
