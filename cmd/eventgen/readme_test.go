@@ -40,12 +40,11 @@ func TestTheREADMEWorksInAnotherModule(t *testing.T) {
 	}
 	tt.Check(t, zip.Unzip(repository, version, filepath.Join(proxy, tt.Module, "@v", "v0.1.0.zip")))
 
-	// The other modules come from this machine's cache, so nothing is fetched. With
-	// -trimpath, both runs share what they compile.
+	// The other modules come from this machine's cache, so nothing is fetched.
 	tt.Run(t, tt.Root(), "go", "mod", "download")
 	others := "file://" + filepath.ToSlash(strings.TrimSpace(tt.Run(t, "", "go", "env", "GOMODCACHE"))) + "/cache/download"
 	t.Setenv("GOSUMDB", "off")
-	t.Setenv("GOFLAGS", "-modcacherw -trimpath")
+	t.Setenv("GOFLAGS", "-modcacherw '-gcflags=all=-N -l -dwarf=false' -gcflags=std=") // compiles twice as fast
 	t.Setenv("GONOPROXY", "none")
 	t.Setenv("GOMODCACHE", t.TempDir())
 
@@ -75,9 +74,9 @@ func followREADME(t *testing.T) {
 	tt.Write(t, dir, "events/metadata.xml", strings.Replace(tt.Read(t, dir, "events/metadata.xml"), "</Metadata>", blocks(readme, "xml")[0]+"</Metadata>", 1))
 	tt.Write(t, dir, "main.go", blocks(readme, "go")[0])
 
-	// The output is the README's, but for its numbers and what it leaves out.
+	// The output is the README's, but for its folder, its numbers and what it leaves out.
 	pattern := regexp.MustCompile(`\d+`).ReplaceAllLiteralString(regexp.QuoteMeta(blocks(readme, "text")[0]), `\d+`)
-	pattern = strings.NewReplacer(`    \.\.\.`+"\n", "(    .*\n)+", `\d+\.\d+ms`, `[\d.]+m?s`).Replace(pattern)
+	pattern = strings.NewReplacer(`    \.\.\.`+"\n", "(    .*\n)+", `\d+\.\d+ms`, `[\d.]+m?s`, "/src/app", ".*").Replace(pattern)
 	if out := shell(t, dir, steps[1]); !regexp.MustCompile("^" + pattern + "\n$").MatchString(out) {
 		t.Errorf("print shows\n%s", out)
 	}
