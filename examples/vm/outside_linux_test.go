@@ -85,8 +85,10 @@ func debug(t *testing.T, program string, commands ...string) string {
 func TestTracersFindTheProbes(t *testing.T) {
 	tt.PlainOnly(t)
 	eventgen, readelf, strip := tt.Build(t, "./cmd/eventgen"), tt.Need(t, "readelf"), tt.Need(t, "strip")
+	// A PIE needs the standard library compiled anew, which is quicker without optimizing.
+	pie := []string{"-buildmode=pie", "-gcflags=std=-N -l -dwarf=false"}
 	for name, flags := range map[string][]string{
-		"plain": nil, "PIE": {"-buildmode=pie"}, "-s -w": {"-ldflags=-s -w"}, "external": {"-buildmode=pie", "-ldflags=-linkmode=external"},
+		"plain": nil, "PIE": pie, "-s -w": {"-ldflags=-s -w"}, "external": append(pie, "-ldflags=-linkmode=external"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("CGO_ENABLED", map[bool]string{true: "1", false: "0"}[name == "external"])
@@ -107,7 +109,7 @@ func TestTracersFindTheProbes(t *testing.T) {
 	}
 	t.Run("arm64", func(t *testing.T) {
 		t.Setenv("GOARCH", "arm64")
-		program := tt.Build(t, "./examples/vm", "-buildmode=pie")
+		program := tt.Build(t, "./examples/vm", pie...)
 		tt.Run(t, "", eventgen, "stamp", program)
 		tt.Contains(t, tt.Run(t, "", readelf, "-n", program), "Name: class__loaded", "Arguments: 8@[x0, 8] -8@[x0, 0] 8@[x0, 16] 1@[x0, 32]")
 	})

@@ -31,8 +31,11 @@ func TestMain(m *testing.M) {
 	if filepath.Ext(os.Args[1]) == "" {
 		options.Path, options.Dir, options.MaxSize = "", os.Args[1], 1<<20
 	}
-	if role == "panic" {
+	switch role {
+	case "panic":
 		options = flight.Options{}
+	case "load": // so that some kills come as a chunk ends
+		options.ChunkSize = 128 << 10
 	}
 	rec := tt.Must(flight.Start(options))
 	switch role {
@@ -107,7 +110,7 @@ func TestKillsLoseNothingThatWasFlushed(t *testing.T) {
 	paths, dir := make([]string, 200), t.TempDir()
 	for i := range paths {
 		paths[i] = filepath.Join(dir, strconv.Itoa(i)+".jfr")
-		flushed := killUnderLoad(t, paths[i], time.Duration(r.Int64N(int64(50*time.Millisecond))))
+		flushed := killUnderLoad(t, paths[i], time.Duration(r.Int64N(int64(15*time.Millisecond))))
 		// A kill while the file grows leaves damage to report, after the events.
 		out, _ := tt.Try("", eventgen, "print", "--json", "--events", "Numbered", "--where", "n<"+strconv.Itoa(flushed), paths[i])
 		seen := map[string]bool{}
