@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/eventgen/eventgen/bench/events"
 	"github.com/eventgen/eventgen/runtime/event"
@@ -15,16 +14,22 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// makeFile has two goroutines commit, and returns the recording.
+// makeFile has two goroutines commit, and returns the recording. A shared disk may
+// stall and cost events, so it tries a few times for a recording that has them all.
 func makeFile(commit func()) (path string, megabytes float64) {
 	path = filepath.Join(must(os.MkdirTemp(scratch, "")), "read.jfr")
-	stop := record(flight.Options{Path: path, Timeout: time.Minute}) // a shared disk may stall
-	var wg sync.WaitGroup
-	wg.Go(commit)
-	wg.Go(commit)
-	wg.Wait()
-	stop()
-	return path, float64(must(os.Stat(path)).Size()) / 1e6
+	for try := 1; ; try++ {
+		rec := must(flight.Start(flight.Options{Path: path}))
+		var wg sync.WaitGroup
+		wg.Go(commit)
+		wg.Go(commit)
+		wg.Wait()
+		if err := rec.Stop(); err == nil || try == 5 {
+			check(err)
+			return path, float64(must(os.Stat(path)).Size()) / 1e6
+		}
+		check(os.Remove(path))
+	}
 }
 
 // mixed makes n events, of which a tenth have a reference, and one in a hundred a stack.
