@@ -166,6 +166,25 @@ func checkAnyInput(t *testing.T, data []byte) {
 			t.Fatalf("an event comes with the error %v", err)
 		}
 	}
+	for c, err := range jfr.Chunks(bytes.NewReader(data)) {
+		if err == nil {
+			checkEventsOf(t, c)
+		}
+	}
+}
+
+// checkEventsOf holds the quick way to some events to the way past all. After damage the two may part.
+func checkEventsOf(t *testing.T, c *jfr.Chunk) {
+	wanted := func(of *jfr.Type) bool { return of.Name != "test.Numbered" }
+	var all []jfr.Event
+	for e, err := range c.Events() {
+		if err == nil && wanted(e.Type) {
+			all = append(all, e)
+		}
+	}
+	if quick := slices.Collect(c.EventsOf(wanted)); c.IsWhole() && !slices.Equal(quick, all) {
+		t.Fatalf("EventsOf gives %d events, and Events %d", len(quick), len(all))
+	}
 }
 
 func TestRepairMendsTheSizeOfTheMetadata(t *testing.T) {

@@ -36,7 +36,7 @@ type Origin struct {
 	// Excerpt says that a filter chose the events. Salvaged says that they are all that
 	// could be read of a damaged or unfinished chunk.
 	Excerpt, Salvaged bool
-	// Throttled says that the recording had had a throttle by the time the chunk began.
+	// Throttled says that a throttle of the recording had refused an event by the time the chunk began.
 	Throttled bool
 }
 

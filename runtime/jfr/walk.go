@@ -53,6 +53,36 @@ func (c *Chunk) Slices() iter.Seq2[[]Event, error] {
 	}
 }
 
+// EventsOf returns the events of the wanted types, in the order of the file. It is quick
+// because it does not look into the others, and so it reports no damage.
+func (c *Chunk) EventsOf(wanted func(*Type) bool) iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		unwanted := make([]bool, len(c.eventTypes))
+		for id, t := range c.eventTypes {
+			unwanted[id] = t != nil && !wanted(t)
+		}
+		w := &walker{Chunk: c, pos: headerSize}
+		for w.hopOver(unwanted); w.pos < c.size; w.hopOver(unwanted) {
+			if e, isEvent := w.step(); isEvent && wanted(e.Type) && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// hopOver passes records for as long as they have usual frames and these type ids.
+func (w *walker) hopOver(ids []bool) {
+	data, pos := w.data, w.pos
+	for pos < w.size {
+		size, id, body := data.usualFrame(pos)
+		if id >= uint64(len(ids)) || !ids[id] || pos+int(size) < body {
+			break
+		}
+		pos += int(size)
+	}
+	w.pos = pos
+}
+
 // A walker goes from record to record, and checks that each event's fields fit in it.
 type walker struct {
 	*Chunk
@@ -65,45 +95,60 @@ type walker struct {
 func (w *walker) next() []Event {
 	n := w.takeUsual(0)
 	for ; n < len(w.events) && w.pos < w.size; n = w.takeUsual(n) {
-		r, framed := w.frame(w.pos)
-		t, tail := w.eventType(r.id), r.end
-		if framed && t != nil && !w.plain {
-			tail = w.data.skipFields(t.Fields, r.body, r.end)
+		if e, isEvent := w.step(); isEvent {
+			w.events[n], n = e, n+1
 		}
-		if !framed || t == nil || tail > r.end {
-			w.pos = w.passOver(r, framed)
-			continue
-		}
-		w.events[n] = Event{t, w.Chunk, bounds{int32(r.start), int32(r.body), int32(tail), int32(r.end)}}
-		w.pos, w.sawWeight, n = r.end, w.sawWeight || tail < r.end, n+1
 	}
 	return w.events[:n]
+}
+
+// step passes one record of any kind, or the damage that lies there.
+func (w *walker) step() (e Event, isEvent bool) {
+	r, framed := w.frame(w.pos)
+	t, tail := w.eventType(r.id), r.end
+	if framed && t != nil && !w.plain {
+		tail = w.data.skipFields(t.Fields, r.body, r.end)
+	}
+	if !framed || t == nil || tail > r.end {
+		w.pos = w.passOver(r, framed)
+		return Event{}, false
+	}
+	w.pos, w.sawWeight = r.end, w.sawWeight || tail < r.end
+	return Event{t, w.Chunk, bounds{int32(r.start), int32(r.body), int32(tail), int32(r.end)}}, true
 }
 
 // takeUsual adds events from place n on, for as long as they have usual frames, usual
 // fields and no weight, and returns the next place. It makes no call, and so works in registers.
 func (w *walker) takeUsual(n int) int {
-	c, data, pos := w.Chunk, w.data, w.pos
+	pos := w.pos
 records:
 	for ; uint(n) < sliceLength; n++ {
-		size, id, body := data.usualFrame(pos)
+		c := w.Chunk
+		size, id, body := c.data.usualFrame(pos)
 		end := pos + int(size)
 		if id >= uint64(len(c.eventTypes)) || c.eventTypes[id] == nil || end > c.size || end < body {
 			break
 		}
 		t := c.eventTypes[id]
+		// Once the event is stored, few values are left to hold in the loop over its fields.
+		w.events[n] = Event{t, c, bounds{int32(pos), int32(body), int32(end), int32(end)}}
 		if !w.plain {
-			tail := body
+			data := c.data[:end]
 			for _, wire := range t.wires {
-				if tail += data.usualSize(wire, tail); tail > end {
+				switch {
+				case uint(body) >= uint(len(data)):
 					break records
+				case wire == wireVarint && data[body] < 0x80:
+					body++
+				default:
+					body += data.usualSize(wire, body)
 				}
 			}
-			if tail < end {
+			if body != end {
 				break
 			}
 		}
-		w.events[n], pos = Event{t, c, bounds{int32(pos), int32(body), int32(end), int32(end)}}, end
+		pos = end
 	}
 	w.pos = pos
 	return n
