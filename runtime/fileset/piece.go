@@ -156,14 +156,10 @@ func (c *Chunk) Events() iter.Seq[jfr.Event] {
 }
 
 // Slices is [Chunk.Events] in the quicker way of [jfr.Chunk.Slices].
-func (c *Chunk) Slices() iter.Seq[[]jfr.Event] { return c.judgedBy(c.piece.contest) }
-
-// judgedBy returns the events that the piece owns, less those that it loses in the contest,
-// which may be nil.
-func (c *Chunk) judgedBy(contest *contest) iter.Seq[[]jfr.Event] {
+func (c *Chunk) Slices() iter.Seq[[]jfr.Event] {
 	return func(yield func([]jfr.Event) bool) {
 		p := c.piece
-		s := sieve{piece: p, roles: rolesOf(c.Chunk), judges: contest.judgesFor(c), ahead: p.owned}
+		s := sieve{piece: p, roles: rolesOf(c.Chunk), judges: p.contest.judgesFor(c), ahead: p.owned}
 		p.notes, p.givesEvents = notes{}, false
 		for events, err := range c.Chunk.Slices() {
 			if err != nil {
@@ -203,12 +199,17 @@ func (s *sieve) allOrdinary(events []jfr.Event) bool {
 	return true
 }
 
-func (s *sieve) counts(e jfr.Event) bool {
+// owns reports whether no preferred copy has the event. Events must come in the order of the file.
+func (s *sieve) owns(e jfr.Event) bool {
 	for len(s.ahead) > 0 && s.ahead[0].to <= int(e.Place()) {
 		s.ahead = s.ahead[1:]
 	}
+	return !s.hasCopies || len(s.ahead) > 0 && s.ahead[0].from <= int(e.Place())
+}
+
+func (s *sieve) counts(e jfr.Event) bool {
 	switch role := s.roles[e.Type.Index]; {
-	case s.hasCopies && (len(s.ahead) == 0 || int(e.Place()) < s.ahead[0].from):
+	case !s.owns(e):
 		return false
 	case role == ordinary && s.judges != nil && !s.judges[e.Type.Index].admits(e):
 		return false

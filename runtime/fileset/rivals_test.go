@@ -123,13 +123,14 @@ func TestRefusalsThatARivalCountedAreNotCountedAgain(t *testing.T) {
 }
 
 func TestABurstKeepsItsRefusals(t *testing.T) {
-	rec := scene.Start(t, flight.Options{Dir: t.TempDir()}, "Call#throttle=300/s")
+	rec := scene.Start(t, flight.Options{Dir: t.TempDir()}, "Call#throttle=300/s", "Numbered#throttle=1/s")
 	commitCalls(5000, "burst")
 	scene.Dump(t, rec) // which ends the chunk
 	time.Sleep(400 * time.Millisecond)
 	commitCalls(1, "lone")
-	// The last chunk then tells of no refusal.
+	// Only another type then has refusals in the last chunk.
 	scene.Dump(t, rec)
+	scene.Numbers(0, 1000)
 	tt.Check(t, rec.Stop())
 	tt.Equal(t, "estimates", estimates(t, rec.Options().Dir), map[string]uint64{"burst": 5000, "lone": 1})
 }

@@ -39,7 +39,9 @@ func (s *Set) share() {
 	}
 	for i, pieces := range recordings {
 		if refusals := *pending[last[i].RecordingID]; last[i].Throttled || len(refusals) > 0 {
-			for name, l := range s.ledgersOf(pieces) {
+			// A last chunk that ends before its first flush does not name the types.
+			mayHaveShares := func(t *jfr.Type) bool { _, named := refusals[t.Name]; return named || len(refusals) == 0 }
+			for name, l := range s.ledgersOf(pieces, mayHaveShares) {
 				l.finish(refusals[name], last[i].End())
 			}
 		}
@@ -47,25 +49,18 @@ func (s *Set) share() {
 }
 
 // pendingRefusals returns how many no weight carries at the chunk's end. It has an entry for
-// each event type of which the chunk tells any refusals.
+// each event type of which a throttle has ever refused an event.
 func pendingRefusals(c *Chunk) map[string]uint64 {
-	pending, roles := map[string]uint64{}, rolesOf(c.Chunk)
-	for events, err := range c.Chunk.Slices() {
-		if err != nil {
-			break // the pass over the events reports it
-		}
-		for _, e := range events {
-			if roles[e.Type.Index] == throttleNote {
-				pending[brief(e.Field("event"))] = e.Field("pending").Uint()
-			}
-		}
+	pending := map[string]uint64{}
+	for e := range c.EventsOf(func(t *jfr.Type) bool { return roleOf(t) == throttleNote }) {
+		pending[brief(e.Field("event"))] = e.Field("pending").Uint()
 	}
 	return pending
 }
 
 // ledgersOf reads one recording a few chunks at a time, and returns a ledger for each
-// sampled type. An event ends no earlier than its chunk starts, but for a flush's delay.
-func (s *Set) ledgersOf(pieces []*piece) map[string]*ledger {
+// wanted type that is sampled. An event ends no earlier than its chunk starts, but for a flush's delay.
+func (s *Set) ledgersOf(pieces []*piece, wanted func(*jfr.Type) bool) map[string]*ledger {
 	const delay = int64(2 * time.Second)
 	ledgers, gapEdges := map[string]*ledger{}, edgesOf(gapsOf(pieces))
 	for some := range slices.Chunk(pieces, 2*Workers()) {
@@ -74,7 +69,7 @@ func (s *Set) ledgersOf(pieces []*piece) map[string]*ledger {
 		}
 		found := make([]map[*jfr.Type][]admission, len(some))
 		s.each(some, Workers(), func(_ int, c *Chunk) {
-			c.piece.shares, found[slices.Index(some, c.piece)] = map[jfr.Place]uint64{}, admissionsOf(c)
+			c.piece.shares, found[slices.Index(some, c.piece)] = map[jfr.Place]uint64{}, admissionsOf(c, wanted)
 		})
 		for _, byType := range found {
 			for t, admissions := range byType {
@@ -89,17 +84,14 @@ func (s *Set) ledgersOf(pieces []*piece) map[string]*ledger {
 }
 
 // admissionsOf includes those for which a rival answers, since they too carry refusals.
-func admissionsOf(c *Chunk) map[*jfr.Type][]admission {
+func admissionsOf(c *Chunk, wanted func(*jfr.Type) bool) map[*jfr.Type][]admission {
 	admissions, judges := map[*jfr.Type][]admission{}, c.piece.contest.judgesFor(c)
-	for events := range c.judgedBy(nil) {
-		for i := range events {
-			if e := &events[i]; e.IsSampled() {
-				if weight, admitted := e.Weight(); admitted {
-					_, end := interval(*e)
-					counts := judges == nil || judges[e.Type.Index].admits(*e)
-					admissions[e.Type] = append(admissions[e.Type], admission{end, weight, c.piece, e.Place(), counts})
-				}
-			}
+	own := sieve{piece: c.piece, ahead: c.piece.owned}
+	for e := range c.EventsOf(wanted) {
+		if weight, admitted := e.Weight(); admitted && own.owns(e) {
+			_, end := interval(e)
+			counts := judges == nil || judges[e.Type.Index].admits(e)
+			admissions[e.Type] = append(admissions[e.Type], admission{end, weight, c.piece, e.Place(), counts})
 		}
 	}
 	return admissions

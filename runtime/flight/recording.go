@@ -130,7 +130,8 @@ func newID() string { return strings.ToLower(rand.Text()[:idLength]) }
 var processID = sync.OnceValue(newID)
 
 func (r *Recording) origin() jfr.Origin {
-	return jfr.Origin{Process: processID(), RecordingID: r.id, Began: r.began, Throttled: len(r.config.refusals()) > 0}
+	throttled := slices.ContainsFunc(r.config.refusals(), func(refused refusals) bool { return refused.count > 0 })
+	return jfr.Origin{Process: processID(), RecordingID: r.id, Began: r.began, Throttled: throttled}
 }
 
 // enlist takes a place among the running recordings, and opens the first file.
