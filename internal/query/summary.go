@@ -31,16 +31,6 @@ type Tally struct {
 	Durations Distribution
 }
 
-// count adds all but an event's duration, and returns its weight.
-func (t *Tally) count(e *jfr.Event) uint64 {
-	weight := uint64(1)
-	if e.IsSampled() {
-		weight, t.Sampled = fileset.Represents(*e), true
-	}
-	t.Count, t.Weight, t.Bytes = t.Count+1, t.Weight+weight, t.Bytes+int64(e.Size())
-	return weight
-}
-
 func (t *Tally) addCounts(other *Tally) {
 	t.Count, t.Weight, t.Bytes, t.Sampled = t.Count+other.Count, t.Weight+other.Weight, t.Bytes+other.Bytes, t.Sampled || other.Sampled
 }
@@ -81,37 +71,52 @@ type summarizer struct {
 }
 
 func (s *summarizer) add(c *Chunk) {
-	grouper := s.groups.forChunk(c)
+	grouper, known := s.groups.forChunk(c), make([]*Row, len(c.Types))
 	for events := range c.Slices() {
-		s.tally(c, events, grouper)
+		s.tally(c, events, grouper, known)
 	}
 }
 
 // tally takes slices where others take [Chunk.Selected], since it does so little with an event.
-func (s *summarizer) tally(c *Chunk, events []jfr.Event, grouper *grouper) {
-	var class *Class
-	var ofType *Row
+// known holds, by jfr.Type.Index, the row of each type whose events all go to one.
+func (s *summarizer) tally(c *Chunk, events []jfr.Event, grouper *grouper, known []*Row) {
 	for i := range events {
-		if !c.Selects(events[i]) {
-			continue
-		}
-		start, duration := events[i].Interval()
-		s.from, s.to = min(s.from, start), max(s.to, start, start+int64(duration))
-		if class == nil || class.Type != events[i].Type {
-			class, ofType = c.ClassOf(events[i]), nil
-		}
-		row := ofType
-		if grouper != nil {
-			row = grouper.rowOf(&Event{Event: events[i], Class: class})
-		}
+		e := &events[i]
+		row := known[e.Type.Index]
 		if row == nil {
-			ofType = Slot(&s.types, class)
-			ofType.Type, row = class.Name, ofType
+			if row = s.rowOf(c, *e, grouper, known); row == nil {
+				continue
+			}
 		}
-		if weight := row.count(&events[i]); class.Timed {
+		weight := uint64(1)
+		if e.IsSampled() {
+			weight, row.Sampled = fileset.Represents(*e), true
+		}
+		row.Count, row.Weight, row.Bytes = row.Count+1, row.Weight+weight, row.Bytes+int64(e.Size())
+		start, duration := e.Interval()
+		s.from, s.to = min(s.from, start), max(s.to, start, start+int64(duration))
+		if e.Type.HasDuration() {
 			row.Durations.add(duration, weight)
 		}
 	}
+}
+
+// rowOf returns nil for an event that does not pass the filter.
+func (s *summarizer) rowOf(c *Chunk, e jfr.Event, grouper *grouper, known []*Row) *Row {
+	if !c.Selects(e) {
+		return nil
+	}
+	class := c.ClassOf(e)
+	if grouper != nil {
+		if row := grouper.rowOf(&Event{Event: e, Class: class}); row != nil {
+			return row
+		}
+	}
+	row := Slot(&s.types, class)
+	if row.Type = class.Name; grouper == nil && class.allPass {
+		known[class.Index] = row
+	}
+	return row
 }
 
 // Summarize reads all events, and gives a row for each type. With a field's path in by,

@@ -10,24 +10,24 @@ import (
 )
 
 // JSON spells values as JSON, with exact numbers and durations in nanoseconds.
-var JSON Notation = jsonNotation{}
+var JSON Notation = &jsonNotation{}
 
 // AppendJSONName opens a member of an object.
-func AppendJSONName(b []byte, name string) []byte { return jsonNotation{}.appendName(b, name) }
+func AppendJSONName(b []byte, name string) []byte { return JSON.appendName(b, name) }
 
 type jsonNotation struct{}
 
-func (jsonNotation) separator() string { return "," }
+func (*jsonNotation) separator() string { return "," }
 
-func (jsonNotation) appendName(b []byte, name string) []byte {
+func (*jsonNotation) appendName(b []byte, name string) []byte {
 	return append(AppendJSONString(b, []byte(name)), ':')
 }
 
-func (jsonNotation) appendMark(b []byte, mark string) []byte {
+func (*jsonNotation) appendMark(b []byte, mark string) []byte {
 	return AppendJSONString(b, []byte(mark))
 }
 
-func (jsonNotation) appendScalar(b []byte, v jfr.Value) []byte {
+func (*jsonNotation) appendScalar(b []byte, v jfr.Value) []byte {
 	switch v.Kind() {
 	case jfr.Int:
 		return AppendInt(b, v.Int())
@@ -50,12 +50,12 @@ func (jsonNotation) appendScalar(b []byte, v jfr.Value) []byte {
 	return append(b, "null"...)
 }
 
-func (jsonNotation) appendThread(b []byte, id int64, name string) []byte {
+func (*jsonNotation) appendThread(b []byte, id int64, name string) []byte {
 	b = strconv.AppendInt(append(b, `{"id":`...), id, 10)
 	return append(AppendJSONString(append(b, `,"name":`...), []byte(name)), '}')
 }
 
-func (jsonNotation) appendStack(b []byte, frames []jfr.Frame, truncated bool) []byte {
+func (*jsonNotation) appendStack(b []byte, frames []jfr.Frame, truncated bool) []byte {
 	b = append(strconv.AppendBool(append(b, `{"truncated":`...), truncated), `,"frames":[`...)
 	for i, f := range frames {
 		if i > 0 {

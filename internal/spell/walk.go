@@ -54,7 +54,11 @@ func (w *Speller) AppendFields(b []byte, e jfr.Event, names [][]byte) []byte {
 	w.begin(b, e)
 	i := 0
 	for _, v := range e.Fields() {
-		if name := names[i]; name != nil {
+		switch name := names[i]; {
+		case name == nil:
+		case v.Kind() == jfr.Int: // the usual value, and too short to need the limit
+			b = w.appendScalar(append(b, name...), v)
+		default:
 			b = w.appendValue(append(b, name...), v)
 		}
 		i++
