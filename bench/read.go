@@ -55,6 +55,18 @@ func small(n int) func() {
 	}
 }
 
+// throttled makes n mixed events, and offers a throttle a tenth as many.
+func throttled(n int) func() {
+	return func() {
+		for range 1000 {
+			mixed(n / 1000)()
+			for range n / 20_000 {
+				new(events.EventThrottled).Commit()
+			}
+		}
+	}
+}
+
 // decodeAll returns a sum of the values, so that the compiler keeps their decoding.
 //
 //go:noinline
@@ -84,6 +96,7 @@ func decodeAll(path string) (sink int64) {
 func readSuite() {
 	compareReaders[events.EventTimed]("Five million mixed events", mixed(5_000_000))
 	compareReaders[events.EventSmall]("Ten million events of two small fields", small(10_000_000))
+	compareReaders[events.EventTimed]("The mixed events, and a throttle that refuses others", throttled(5_000_000))
 
 	header("Most memory", "MiB", "MiB for more", "Ratio", "Target")
 	compare := func(what string, less, more string, target float64, args ...string) {
