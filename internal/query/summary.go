@@ -78,7 +78,7 @@ func (s *summarizer) add(c *Chunk) {
 }
 
 // tally takes slices where others take [Chunk.Selected], since it does so little with an event.
-// known holds, by jfr.Type.Index, the row of each type whose events all go to one.
+// known holds, by jfr.Type.Index, the row of each type that needs no filter or grouping.
 func (s *summarizer) tally(c *Chunk, events []jfr.Event, grouper *grouper, known []*Row) {
 	for i := range events {
 		e := &events[i]

@@ -54,7 +54,8 @@ func (c *Chunk) Slices() iter.Seq2[[]Event, error] {
 }
 
 // EventsOf returns the events of the wanted types, in the order of the file. It is quick
-// because it does not look into the others, and so it reports no damage.
+// because it does not look into the others. It reports no damage, and after damage it may
+// give other events than [Chunk.Events].
 func (c *Chunk) EventsOf(wanted func(*Type) bool) iter.Seq[Event] {
 	return func(yield func(Event) bool) {
 		unwanted := make([]bool, len(c.eventTypes))
