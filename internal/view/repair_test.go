@@ -55,6 +55,21 @@ func TestAnExcerptOfASampleEstimatesAsTheFilterDoes(t *testing.T) {
 	tt.Contains(t, render(t, Report, open(t, only("Call"), path)), "~9,000", "estimated from a sample")
 }
 
+func TestQuietChunksDoNotRepeatAThrottlesNote(t *testing.T) {
+	rec := scene.Start(t, flight.Options{Dir: t.TempDir()}, "Call#throttle=300/s")
+	for range 1000 {
+		commitFor("acme")
+	}
+	time.Sleep(400 * time.Millisecond)
+	commitFor("acme")  // whose weight carries all refusals
+	scene.Dump(t, rec) // which ends the chunk
+	notes := func() uint64 { return Summarize(open(t, only("EventsThrottled"), rec.Options().Dir), "").Events }
+	before := notes()
+	scene.Numbers(0, 1)
+	tt.Check(t, rec.Stop())
+	tt.Equal(t, "notes", []uint64{min(before, 1), notes()}, []uint64{1, before})
+}
+
 func TestARepairThatSavesNothingFails(t *testing.T) {
 	path := scene.Record(t, flight.Options{}, func() { commitFor("acme") })
 	tt.Fails(t, repair(io.Discard, open(t, where("key=none"), path)), "selects no event")

@@ -88,7 +88,13 @@ func commitCalls(n int, key string) {
 
 // estimates returns how many Call events of each key a set stands for.
 func estimates(t *testing.T, paths ...string) map[string]uint64 {
-	byKey, set := map[string]uint64{}, open(t, nil, paths...)
+	set := open(t, nil, paths...)
+	defer func() { tt.Check(t, set.Err()) }()
+	return estimatesOf(set)
+}
+
+func estimatesOf(set *fileset.Set) map[string]uint64 {
+	byKey := map[string]uint64{}
 	set.ScanInTurn(func(c *fileset.Chunk) {
 		for e := range c.Events() {
 			if e.Type.Name == "test.Call" {
@@ -96,7 +102,6 @@ func estimates(t *testing.T, paths ...string) map[string]uint64 {
 			}
 		}
 	})
-	tt.Check(t, set.Err())
 	return byKey
 }
 
@@ -133,6 +138,26 @@ func TestABurstKeepsItsRefusals(t *testing.T) {
 	scene.Numbers(0, 1000)
 	tt.Check(t, rec.Stop())
 	tt.Equal(t, "estimates", estimates(t, rec.Options().Dir), map[string]uint64{"burst": 5000, "lone": 1})
+}
+
+func TestACutBetweenEventsAndTheirNotesKeepsTheEstimates(t *testing.T) {
+	// If the burst was flushed, the file has a note whose pending refusals are out of date.
+	for _, flushed := range []bool{false, true} {
+		rec := scene.Start(t, flight.Options{Path: filepath.Join(t.TempDir(), "whole.jfr"), FlushInterval: time.Hour}, "Call#throttle=300/s")
+		commitCalls(5000, "burst")
+		if flushed {
+			tt.Check(t, rec.Flush())
+		}
+		time.Sleep(400 * time.Millisecond)
+		commitCalls(1, "lone")
+		tt.Check(t, rec.Stop())
+
+		whole := tt.Read(t, rec.Options().Path)
+		lastNote := strings.LastIndex(whole, "test.Call")
+		set := open(t, nil, tt.Write(t, t.TempDir(), "cut.jfr", whole[:lastNote]))
+		tt.Equal(t, "estimates", estimatesOf(set), map[string]uint64{"burst": 5000, "lone": 1})
+		tt.Fails(t, set.Err(), "cut short")
+	}
 }
 
 func TestABurstAmidOtherTrafficKeepsItsRefusals(t *testing.T) {

@@ -2,6 +2,7 @@ package fileset
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -27,21 +28,20 @@ func (s *Set) share() {
 	weighed := slices.DeleteFunc(s.needed(), func(p *piece) bool { return p.Began == 0 || p.HasOwnShares() })
 	recordings := groups(weighed, (*piece).recordingID)
 	var last []*piece
-	pending := map[string]*map[string]uint64{} // by recording and event type
+	pending := map[string]map[string]uint64{} // by recording and event type
 	for _, pieces := range recordings {
-		last, pending[pieces[0].RecordingID] = append(last, slices.MinFunc(pieces, latestFirst)), new(map[string]uint64)
+		last, pending[pieces[0].RecordingID] = append(last, slices.MinFunc(pieces, latestFirst)), map[string]uint64{}
 	}
-	s.each(last, Workers(), func(_ int, c *Chunk) { *pending[c.piece.RecordingID] = pendingRefusals(c) })
+	s.each(last, Workers(), func(_ int, c *Chunk) { maps.Copy(pending[c.piece.RecordingID], pendingRefusals(c)) })
 	for _, p := range last {
-		for name, refusals := range *pending[p.RecordingID] {
+		for name, refusals := range pending[p.RecordingID] {
 			p.contest.timelineOf(name).addPending(p.RecordingID, refusals)
 		}
 	}
 	for i, pieces := range recordings {
-		if refusals := *pending[last[i].RecordingID]; last[i].Throttled || len(refusals) > 0 {
-			// A last chunk that ends before its first flush does not name the types.
-			mayHaveShares := func(t *jfr.Type) bool { _, named := refusals[t.Name]; return named || len(refusals) == 0 }
-			for name, l := range s.ledgersOf(pieces, mayHaveShares) {
+		if refusals := pending[last[i].RecordingID]; len(refusals) > 0 {
+			hadRefusals := func(t *jfr.Type) bool { _, named := refusals[t.Name]; return named }
+			for name, l := range s.ledgersOf(pieces, hadRefusals) {
 				l.finish(refusals[name], last[i].End())
 			}
 		}
@@ -49,11 +49,25 @@ func (s *Set) share() {
 }
 
 // pendingRefusals returns how many no weight carries at the chunk's end. It has an entry for
-// each event type of which a throttle has ever refused an event.
+// each event type of which a throttle of the recording has refused an event.
 func pendingRefusals(c *Chunk) map[string]uint64 {
-	pending := map[string]uint64{}
-	for e := range c.EventsOf(func(t *jfr.Type) bool { return roleOf(t) == throttleNote }) {
-		pending[brief(e.Field("event"))] = e.Field("pending").Uint()
+	pending, notedAt := map[string]uint64{}, map[string]int64{}
+	for _, t := range c.Types {
+		if slices.Contains(c.Manifest.Throttled, t.ID) {
+			pending[t.Name] = 0
+		}
+	}
+	// A flush writes its notes after its events. Where a cut took them, only the weights tell.
+	for e := range c.EventsOf(func(t *jfr.Type) bool { return roleOf(t) == throttleNote || c.IsCut() }) {
+		if weight, _ := e.Weight(); weight > 1 {
+			if _, end := interval(e); end > notedAt[e.Type.Name] {
+				pending[e.Type.Name] = 0
+			}
+		} else if roleOf(e.Type) == throttleNote {
+			name := brief(e.Field("event"))
+			pending[name] = e.Field("pending").Uint()
+			notedAt[name], _ = interval(e)
+		}
 	}
 	return pending
 }

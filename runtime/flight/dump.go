@@ -127,10 +127,10 @@ const firstNoteStream = 1 << 55
 func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
 	defer func() { d.buffer.Release(segments...) }()
 	now := cmp.Or(d.r.ended.Load(), buffer.UnixNow())
-	origin := d.r.origin()
-	origin.Dump, origin.CompleteFrom = d.r.dumps.Add(1), d.buffer.CompleteFrom()
+	manifest := d.r.manifest()
+	manifest.Dump, manifest.CompleteFrom = d.r.dumps.Add(1), d.buffer.CompleteFrom()
 	if d.cutoff > d.r.began {
-		origin.CompleteFrom = max(origin.CompleteFrom, d.cutoff)
+		manifest.CompleteFrom = max(manifest.CompleteFrom, d.cutoff)
 	}
 	start := min(now, max(cmp.Or(d.since, now), d.cutoff))
 	for _, s := range segments {
@@ -139,7 +139,8 @@ func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
 	for first := true; first || len(segments) > 0; first = false {
 		c := newChunk()
 		c.declare()
-		contents := jfr.Contents{Start: start, End: max(start, now), Events: [][]byte{nil}, Origin: origin, Runs: []jfr.Run{{}}}
+		contents := jfr.Contents{Start: start, End: max(start, now), Events: [][]byte{nil}, Manifest: manifest}
+		contents.Runs = []jfr.Run{{}}
 		taken, size := 0, 0
 		for ; taken < len(segments) && int64(size+c.fresh.size) < d.r.options.ChunkSize || taken == 0 && len(segments) > 0; taken++ {
 			s := segments[taken]

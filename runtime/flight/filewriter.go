@@ -53,14 +53,14 @@ func (w *fileWriter) open() error {
 	start := max(w.since+1, buffer.UnixNow())
 	// Only at such a rate is it worth taking disk space before it is needed.
 	racing := w.lastSize >= w.r.options.ChunkSize && start-w.began < int64(time.Second)
-	origin := w.r.origin()
-	origin.Serial = w.opened + 1
+	manifest := w.r.manifest()
+	manifest.Serial = w.opened + 1
 	live, err := w.store.open(start, func(file *os.File, base int64) (*jfr.LiveChunk, error) {
 		var target jfr.File = file
 		if w.r.options.wrapFile != nil {
 			target = w.r.options.wrapFile(file)
 		}
-		live, err := jfr.OpenChunk(target, base, room, start, origin, w.chunk.metadata())
+		live, err := jfr.OpenChunk(target, base, room, start, manifest, w.chunk.metadata())
 		if err == nil && racing {
 			disk.Allocate(file, base, room)
 		}
@@ -73,7 +73,7 @@ func (w *fileWriter) open() error {
 		w.since = start
 	}
 	w.live, w.began, w.payload, w.events, w.committed = live, start, 0, 0, 0
-	w.introduced, w.newTypes, w.opened = false, false, origin.Serial
+	w.introduced, w.newTypes, w.opened = false, false, manifest.Serial
 	w.told.forNewChunk()
 	w.count(func(t *tally) { t.chunks++ })
 	return nil

@@ -2,7 +2,6 @@ package flight
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"sync"
 
@@ -90,14 +89,12 @@ func (r *Recording) appendCounts(b []byte, now int64, told noted) ([]byte, noted
 	return b, next
 }
 
-// forNewChunk forgets what each chunk must be told anew: the settings, and the pending
-// refusals of each type that has had any. Readers look for those in the last chunk.
+// forNewChunk forgets what each chunk must be told anew: the settings, and the refusals
+// that are pending, which readers look for in the last chunk.
 func (n *noted) forNewChunk() {
 	n.change = 0
 	for event, refused := range n.refused {
-		if refused.count > 0 {
-			refused.pending = math.MaxUint64 // differs from any true number
-			n.refused[event] = refused
-		}
+		refused.pending = 0
+		n.refused[event] = refused
 	}
 }

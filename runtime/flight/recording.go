@@ -129,9 +129,14 @@ func newID() string { return strings.ToLower(rand.Text()[:idLength]) }
 // processID tells this process from all others, which its pid does not across containers.
 var processID = sync.OnceValue(newID)
 
-func (r *Recording) origin() jfr.Origin {
-	throttled := slices.ContainsFunc(r.config.refusals(), func(refused refusals) bool { return refused.count > 0 })
-	return jfr.Origin{Process: processID(), RecordingID: r.id, Began: r.began, Throttled: throttled}
+func (r *Recording) manifest() jfr.Manifest {
+	m := jfr.Manifest{Process: processID(), RecordingID: r.id, Began: r.began}
+	for _, refused := range r.config.refusals() {
+		if refused.count > 0 {
+			m.Throttled = append(m.Throttled, refused.event.Layout.ID)
+		}
+	}
+	return m
 }
 
 // enlist takes a place among the running recordings, and opens the first file.

@@ -38,10 +38,11 @@ const (
 
 // OpenChunk appends a chunk to a file of base bytes and reserves room for it.
 // The room is a hole in the file, and grows when it runs out.
-func OpenChunk(file File, base, room, start int64, origin Origin, metadata []byte) (*LiveChunk, error) {
+func OpenChunk(file File, base, room, start int64, manifest Manifest, metadata []byte) (*LiveChunk, error) {
 	c := &LiveChunk{file: file, base: base, header: newHeader(start)}
 	// The chunk is a stream of its own, named by its start.
-	body, err := (&Manifest{Origin: origin, Runs: []Run{{Stream: uint64(start), Size: MaxChunkSize}}}).encode(0)
+	manifest.Runs = []Run{{Stream: uint64(start), Size: MaxChunkSize}}
+	body, err := manifest.encode(0)
 	if err != nil {
 		return nil, err
 	}

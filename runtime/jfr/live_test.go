@@ -42,7 +42,7 @@ func TestEveryStateOfALiveChunkHasWhatWasCommitted(t *testing.T) {
 	h := &history{}
 	var size int64
 	for chunk := range int64(2) {
-		c := tt.Must(jfr.OpenChunk(h, size, 8<<10, 1000*(1+chunk), jfr.Origin{}, metadata))
+		c := tt.Must(jfr.OpenChunk(h, size, 8<<10, 1000*(1+chunk), jfr.Manifest{}, metadata))
 		for range 4 { // the third makes the file grow
 			tt.Check(t, c.Write(bytes.Repeat([]byte{3, 9, 1}, 1000)))
 			tt.Check(t, c.Commit(1000*(1+chunk)+1, nil, nil, false))

@@ -15,6 +15,9 @@ type Manifest struct {
 	Runs []Run
 	// Shares holds, by Event.Place, how many events one stands for where that is not its weight.
 	Shares map[Place]uint64
+	// Throttled holds the ids of the event types of which the recording's throttles had
+	// refused an event by the time the chunk began.
+	Throttled []uint64
 }
 
 // An Origin is the part of a manifest that can be read without the chunk.
@@ -36,8 +39,6 @@ type Origin struct {
 	// Excerpt says that a filter chose the events. Salvaged says that they are all that
 	// could be read of a damaged or unfinished chunk.
 	Excerpt, Salvaged bool
-	// Throttled says that a throttle of the recording had refused an event by the time the chunk began.
-	Throttled bool
 }
 
 // HasOwnShares reports whether the chunk lacks events from which a reader would work out
@@ -55,7 +56,8 @@ type Run struct {
 }
 
 // The manifest holds, after its magic and version: the offset of the first run in four
-// bytes, the origin, the runs and the shares. Runs follow each other without gaps.
+// bytes, the origin, the runs, the shares and the throttled types. Runs follow each other
+// without gaps.
 const (
 	manifestMagic = "eventgen\x02"
 	// originRoom bounds the bytes from the start of the chunk to the end of the origin.
@@ -63,7 +65,7 @@ const (
 )
 
 // flags returns what the manifest has a bit for, from the lowest.
-func (o *Origin) flags() []*bool { return []*bool{&o.Excerpt, &o.Salvaged, &o.Throttled} }
+func (o *Origin) flags() []*bool { return []*bool{&o.Excerpt, &o.Salvaged} }
 
 // encode returns the record. Offsets count from the first run, which begins gap bytes
 // after the record.
@@ -86,6 +88,7 @@ func (m *Manifest) encode(gap int) ([]byte, error) {
 	for _, place := range slices.Sorted(maps.Keys(m.Shares)) {
 		numbers = append(numbers, uint64(place), m.Shares[place])
 	}
+	numbers = append(append(numbers, uint64(len(m.Throttled))), m.Throttled...)
 	for _, n := range numbers {
 		b = appendVarint(b, n)
 	}
@@ -124,7 +127,7 @@ func decodeOrigin(data span, size int) (o Origin, base int, rest *metadataDecode
 	return o, int(binary.BigEndian.Uint32(data[body-4:]) & invalid), d
 }
 
-// loadManifest takes runs and shares only if all of them can be read.
+// loadManifest takes what follows the origin only if all of it can be read.
 func (c *Chunk) loadManifest() {
 	origin, base, d := decodeOrigin(c.data, c.size)
 	if c.Manifest.Origin = origin; d == nil {
@@ -142,8 +145,12 @@ func (c *Chunk) loadManifest() {
 		place := Place(base + upTo(invalid-base))
 		shares[place] = d.number()
 	}
+	var throttled []uint64
+	for n := d.count(); n > 0 && d.err == nil; n-- {
+		throttled = append(throttled, d.number())
+	}
 	if d.err == nil {
-		c.Manifest.Runs, c.Manifest.Shares = runs, shares
+		c.Manifest = Manifest{origin, runs, shares, throttled}
 	}
 }
 

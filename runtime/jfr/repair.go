@@ -17,7 +17,7 @@ func (c *Chunk) Repair(w io.Writer, keep func(Event) bool) error {
 	for pass, again := 0, damaged; again && pass < MaxNesting; pass++ {
 		again = c.dropIncomplete()
 	}
-	contents := Contents{Metadata: append(openRecord(nil, metadataID), c.metadata...), Origin: c.Manifest.Origin}
+	contents := Contents{Metadata: append(openRecord(nil, metadataID), c.metadata...), Origin: c.Manifest.Origin, Throttled: c.Manifest.Throttled}
 	putSize(contents.Metadata, len(contents.Metadata))
 	contents.Salvaged = contents.Salvaged || damaged
 
@@ -60,6 +60,10 @@ func (c *Chunk) IsWhole() bool {
 	}
 	return c.walked.Load() != walkedToDamage && !c.openEnded
 }
+
+// IsCut reports whether the chunk may lack its last records: it is still growing, its
+// file is cut short, or it was salvaged from such a chunk.
+func (c *Chunk) IsCut() bool { return c.openEnded || c.Manifest.Salvaged }
 
 // dropIncomplete forgets the constants that refer to one that is missing, and
 // reports whether there were any.
