@@ -2,43 +2,40 @@ package spell
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"strconv"
 )
 
-// Package strconv took a fifth of the time of printing small events. These functions
-// work out eight digits at once, in the bytes of one word.
+// triples holds the three digits of each number below 1000, the first in the lowest byte.
+// Package strconv took a fifth of the time of printing small events.
+var triples = func() (all [1000]uint32) {
+	for n := range uint32(len(all)) {
+		all[n] = n/100 | n/10%10<<8 | n%10<<16 | 0x303030
+	}
+	return all
+}()
 
-const (
-	eightDigits = 100_000_000
-	asciiZeros  = 0x3030303030303030
-)
-
-// digitsOf returns the digits of a number below eightDigits, the first in the lowest byte.
-// Each step divides all parts of the word at once: by 10,000, by 100 and by 10.
-func digitsOf(n uint64) uint64 {
-	fours := n/10_000 | n%10_000<<32
-	high := fours * 10486 >> 20 & 0x7f_0000007f
-	twos := high | (fours-100*high)<<16
-	high = twos * 103 >> 10 & 0xf_000f_000f_000f
-	return high | (twos-10*high)<<8
+// appendTriple appends the digits of a number below 1000, but for the first few.
+func appendTriple(b []byte, n uint64, skipped int) []byte {
+	b = binary.LittleEndian.AppendUint32(b, triples[n]>>(8*skipped))
+	return b[:len(b)-1-skipped]
 }
 
 // AppendInt appends a number in decimal.
 func AppendInt(b []byte, n int64) []byte {
-	switch {
-	case uint64(n) < 10:
-		return append(b, '0'+byte(n))
-	case uint64(n) >= eightDigits:
-		return strconv.AppendInt(b, n, 10)
+	switch size := uint64(n); {
+	case size < 10:
+		return append(b, '0'+byte(size))
+	case size < 100:
+		return appendTriple(b, size, 1)
+	case size < 1000:
+		return appendTriple(b, size, 0)
+	case n > 0:
+		return appendTriple(AppendInt(b, int64(size/1000)), size%1000, 0)
 	}
-	digits := digitsOf(uint64(n))
-	leadingZeros := bits.TrailingZeros64(digits) / 8
-	b = binary.LittleEndian.AppendUint64(b, (digits|asciiZeros)>>(8*leadingZeros))
-	return b[:len(b)-leadingZeros]
+	return strconv.AppendInt(b, n, 10)
 }
 
 // appendNanoseconds appends nine digits.
 func appendNanoseconds(b []byte, n uint64) []byte {
-	return binary.LittleEndian.AppendUint64(append(b, '0'+byte(n/eightDigits)), digitsOf(n%eightDigits)|asciiZeros)
+	return appendTriple(appendTriple(appendTriple(b, n/1e6, 0), n/1000%1000, 0), n%1000, 0)
 }
