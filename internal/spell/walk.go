@@ -50,10 +50,11 @@ func (w *Speller) Append(b []byte, e jfr.Event, v jfr.Value) []byte {
 }
 
 // AppendFields appends each of an event's fields that has an entry in names, after that entry.
+// The start time has none.
 func (w *Speller) AppendFields(b []byte, e jfr.Event, names [][]byte) []byte {
 	w.begin(b, e)
-	i := 0
-	for _, v := range e.Fields() {
+	i := 1
+	for _, v := range e.FieldsAfterStart() {
 		switch name := names[i]; {
 		case name == nil:
 		case v.Kind() == jfr.Int: // the usual value, and too short to need the limit

@@ -95,6 +95,11 @@ func (e Event) Field(name string) Value { return e.Value().Field(name) }
 // Fields returns every field, the implicit ones first.
 func (e Event) Fields() iter.Seq2[*Field, Value] { return e.Value().Fields() }
 
+// FieldsAfterStart is [Event.Fields] without the first, the start time, which is the slowest to decode.
+func (e Event) FieldsAfterStart() iter.Seq2[*Field, Value] {
+	return e.Value().fieldsFrom(1, skipVarint(e.chunk.data, int(e.body)))
+}
+
 func (c *Chunk) instant(ticks int64) int64 {
 	return c.header.start + int64(c.span(ticks-c.header.startTicks))
 }

@@ -163,12 +163,15 @@ func (v Value) FieldAt(i int) Value {
 }
 
 // Fields returns the fields of a Struct.
-func (v Value) Fields() iter.Seq2[*Field, Value] {
+func (v Value) Fields() iter.Seq2[*Field, Value] { return v.fieldsFrom(0, int(v.pos)) }
+
+// fieldsFrom begins with the field that has the index first, and lies at start.
+func (v Value) fieldsFrom(first, start int) iter.Seq2[*Field, Value] {
 	return func(yield func(*Field, Value) bool) {
 		if v.kind != Struct {
 			return
 		}
-		data, fields, pos := v.field.chunk.data, v.field.Type.Fields, int(v.pos)
+		data, fields, pos := v.field.chunk.data, v.field.Type.Fields[first:], start
 		for i := range fields {
 			// Small numbers, which no sign or width changes, are read without a call.
 			f, opening := &fields[i], uint64(binary.LittleEndian.Uint16(data[pos:pos+2]))
