@@ -111,7 +111,7 @@ func readSuite() {
 	defer os.Remove(large)
 	compare("and ten times the events", path, large, 2, "print", "--json")
 	compare("and ten times the events", path, large, 2, "summary", "--json")
-	for _, step := range []int{2000, 100_000} {
+	for _, step := range []int{2000, 10_000, 100_000, 300_000} {
 		last, all := overlappingDumps(step)
 		compare(fmt.Sprintf("one dump of a ring, and 16 that are %d events apart", step), last, all, 2.5, "print", "--json")
 	}

@@ -117,7 +117,7 @@ type loader[S any] struct {
 	set    *Set
 	choose Chooser[S]
 	sorter radix.Sorter[jfr.Place]
-	// spare is the memory of a chunk that had no wanted event.
+	// spare is the memory of a chunk that no cursor refers to.
 	spare []byte
 	// lastCount foretells the number of events in the next chunk.
 	lastCount int
@@ -137,8 +137,15 @@ func (l *loader[S]) open(p *piece, from int64) *cursor[S] {
 	if l.lastCount = len(entries); len(entries) == 0 {
 		return &cursor[S]{}
 	}
-	l.spare = nil
-	return &cursor[S]{Chunk: c, State: state, entries: l.sorter.Sort(entries), piece: p}
+	opened := &cursor[S]{Chunk: c, State: state, entries: l.sorter.Sort(entries)}
+	// Of overlapping dumps each adds little, and all the rest would stay in memory for it.
+	if p.hasCopies && opened.fillsLessThan(4) {
+		opened = l.compact(opened.Batch)
+	}
+	if opened.piece = p; opened.Chunk == c {
+		l.spare = nil
+	}
+	return opened
 }
 
 func appendEntries(entries []radix.Entry[jfr.Place], events []jfr.Event, from int64, wanted func(jfr.Event) bool) []radix.Entry[jfr.Place] {
@@ -181,32 +188,41 @@ func (m *merger[S]) push(c *cursor[S], rank int) {
 	}
 }
 
+// fillsLessThan reports whether the events take less than one of so many parts of their chunk.
+func (c *cursor[S]) fillsLessThan(parts int) bool {
+	room := c.Chunk.Size() / parts
+	for i := 0; i < c.Len() && room > 0; i++ {
+		room -= c.At(i).Size()
+	}
+	return room > 0
+}
+
 // stragglers returns how many of a cursor's first events are not worth holding the whole
 // chunk for: all if they are few, and else those that start long before the rest. If each
 // chunk had one long event, all would otherwise be in memory at once.
 func stragglers[S any](c *cursor[S]) int {
 	const few = 8
-	if c.Len() < c.Chunk.Size()/1024 {
-		size := 0
-		for i := range c.Len() {
-			size += c.At(i).Size()
-		}
-		if size < c.Chunk.Size()/few {
-			return c.Len()
-		}
+	if c.Len() < c.Chunk.Size()/1024 && c.fillsLessThan(few) {
+		return c.Len()
 	}
 	bulk, last := c.entries[c.Len()/few].Key, c.entries[c.Len()-1].Key
 	return sort.Search(c.Len()/few, func(i int) bool { return uint64(bulk-c.entries[i].Key) <= uint64(last-bulk) })
 }
 
 // compact copies some events to a small chunk of their own.
-func (m *merger[S]) compact(b Batch[S]) *cursor[S] {
-	places := map[jfr.Place]bool{}
-	for _, entry := range b.entries {
-		places[entry.Value] = true
+func (l *loader[S]) compact(b Batch[S]) *cursor[S] {
+	places := make([]jfr.Place, b.Len())
+	for i, entry := range b.entries {
+		places[i] = entry.Value
 	}
+	slices.Sort(places)
 	var file bytes.Buffer
-	if err := b.Chunk.Repair(&file, func(e jfr.Event) bool { return places[e.Place()] }); err != nil {
+	if err := b.Chunk.Repair(&file, func(e jfr.Event) (kept bool) {
+		if kept = len(places) > 0 && places[0] == e.Place(); kept {
+			places = places[1:]
+		}
+		return kept
+	}); err != nil {
 		return &cursor[S]{Batch: b}
 	}
 	for small, err := range jfr.Chunks(&file) {
@@ -214,13 +230,13 @@ func (m *merger[S]) compact(b Batch[S]) *cursor[S] {
 			break
 		}
 		small.Recording = b.Chunk.Recording
-		c := &Chunk{small, b.Chunk.File, b.Chunk.Process, m.set, &piece{}}
-		var entries []radix.Entry[jfr.Place]
+		c := &Chunk{small, b.Chunk.File, b.Chunk.Process, l.set, &piece{}}
+		entries := make([]radix.Entry[jfr.Place], 0, b.Len())
 		for e := range c.Events() {
 			entries = append(entries, radix.Entry[jfr.Place]{Key: e.Start(), Value: e.Place()})
 		}
-		state, _ := m.choose(c)
-		return &cursor[S]{Chunk: c, State: state, entries: m.sorter.Sort(entries)}
+		state, _ := l.choose(c)
+		return &cursor[S]{Chunk: c, State: state, entries: l.sorter.Sort(entries)}
 	}
 	return &cursor[S]{Batch: b}
 }

@@ -3,6 +3,7 @@ package fileset_test
 import (
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -61,6 +62,34 @@ func TestOneEarlyEventDoesNotHoldItsChunkInMemory(t *testing.T) {
 		t.Errorf("%d MiB are held, and %d events come", held, seen)
 	}
 	tt.Equal(t, "events", len(numbers(t, set)), chunks*each)
+}
+
+func TestADumpThatAddsLittleIsNotHeldWhole(t *testing.T) {
+	const first, step, steps = 100_000, 5000, 8
+	rec := scene.Start(t, flight.Options{MaxSize: 1 << 20})
+	scene.Numbers(0, first)
+	var dumps []string
+	for i := range steps {
+		scene.Numbers(first+i*step, first+(i+1)*step)
+		dumps = append(dumps, scene.Dump(t, rec))
+	}
+	set, held := open(t, nil, dumps...), 0
+	for batch := range set.InOrder(chooseNumbered) {
+		if batch.EndsChunk {
+			held += batch.Chunk.Size()
+		}
+	}
+	if one := len(tt.Read(t, dumps[0])); held > 3*one {
+		t.Errorf("the chunks take %d bytes, and one dump %d", held, one)
+	}
+	var each []int
+	for _, dump := range dumps {
+		each = append(each, numbers(t, open(t, nil, dump))...)
+	}
+	slices.Sort(each)
+	if got, want := slices.Sorted(slices.Values(numbers(t, set))), slices.Compact(each); !slices.Equal(got, want) {
+		t.Errorf("together the dumps give %d events, and one by one %d", len(got), len(want))
+	}
 }
 
 func TestALoopThatEndsEarlyLeavesNoGoroutine(t *testing.T) {
