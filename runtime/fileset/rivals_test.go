@@ -1,7 +1,9 @@
 package fileset_test
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -157,6 +159,31 @@ func TestACutBetweenEventsAndTheirNotesKeepsTheEstimates(t *testing.T) {
 		set := open(t, nil, tt.Write(t, t.TempDir(), "cut.jfr", whole[:lastNote]))
 		tt.Equal(t, "estimates", estimatesOf(set), map[string]uint64{"burst": 5000, "lone": 1})
 		tt.Fails(t, set.Err(), "cut short")
+	}
+}
+
+func TestAnUnreadableLastChunkLeavesTheEstimatesOfTheOthers(t *testing.T) {
+	rec := scene.Start(t, flight.Options{Dir: t.TempDir()}, "Call#throttle=300/s")
+	commitCalls(5000, "burst")
+	time.Sleep(400 * time.Millisecond)
+	commitCalls(1, "lone")
+	scene.Dump(t, rec) // which ends the chunk
+	scene.Numbers(0, 1)
+	tt.Check(t, rec.Stop())
+	tt.Check(t, os.Truncate(slices.Max(tt.Must(filepath.Glob(rec.Options().Dir+"/*.jfr"))), 1000))
+	tt.Equal(t, "estimates", estimatesOf(open(t, nil, rec.Options().Dir)), map[string]uint64{"burst": 5000, "lone": 1})
+}
+
+func TestACutDumpGivesNoEventTheRefusalsOfALostBurst(t *testing.T) {
+	rec := scene.Start(t, flight.Options{}, "Call#throttle=300/s")
+	commitCalls(1, "lone")
+	time.Sleep(400 * time.Millisecond)
+	commitCalls(5000, "burst")
+	whole := tt.Read(t, scene.Dump(t, rec))
+	cut := tt.Write(t, t.TempDir(), "cut.jfr", whole[:strings.Index(whole, "burst")])
+	// The lone event may lie after the cut, in another processor's block.
+	if lone := estimatesOf(open(t, nil, cut))["lone"]; lone > 1 {
+		t.Errorf("one event stands for %d", lone)
 	}
 }
 

@@ -2,8 +2,8 @@ package fileset
 
 import (
 	"cmp"
-	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -27,46 +27,76 @@ func (s *Set) share() {
 	s.shared = true
 	weighed := slices.DeleteFunc(s.needed(), func(p *piece) bool { return p.Began == 0 || p.HasOwnShares() })
 	recordings := groups(weighed, (*piece).recordingID)
-	var last []*piece
-	pending := map[string]map[string]uint64{} // by recording and event type
-	for _, pieces := range recordings {
-		last, pending[pieces[0].RecordingID] = append(last, slices.MinFunc(pieces, latestFirst)), map[string]uint64{}
-	}
-	s.each(last, Workers(), func(_ int, c *Chunk) { maps.Copy(pending[c.piece.RecordingID], pendingRefusals(c)) })
-	for _, p := range last {
-		for name, refusals := range pending[p.RecordingID] {
-			p.contest.timelineOf(name).addPending(p.RecordingID, refusals)
+	endings := s.endingsOf(recordings)
+	for id, end := range endings {
+		for name, refusals := range end.pending {
+			end.contest.timelineOf(name).addPending(id, refusals)
 		}
 	}
-	for i, pieces := range recordings {
-		if refusals := pending[last[i].RecordingID]; len(refusals) > 0 {
-			hadRefusals := func(t *jfr.Type) bool { _, named := refusals[t.Name]; return named }
+	for _, pieces := range recordings {
+		if end := endings[pieces[0].RecordingID]; len(end.pending) > 0 {
+			hadRefusals := func(t *jfr.Type) bool { _, named := end.pending[t.Name]; return named }
 			for name, l := range s.ledgersOf(pieces, hadRefusals) {
-				l.finish(refusals[name], last[i].End())
+				l.finish(end.pending[name], end.End())
 			}
 		}
 	}
 }
 
+// An ending is the last piece of a recording that can be read, and its [pendingRefusals].
+type ending struct {
+	*piece
+	pending map[string]uint64
+}
+
+// endingsOf returns them by recording id.
+func (s *Set) endingsOf(recordings [][]*piece) map[string]ending {
+	var mu sync.Mutex
+	endings := map[string]ending{}
+	var untried [][]*piece // of each recording that has no ending yet, the latest first
+	for _, pieces := range recordings {
+		untried = append(untried, slices.SortedStableFunc(slices.Values(pieces), latestFirst))
+	}
+	for len(untried) > 0 {
+		lasts := make([]*piece, len(untried))
+		for i, pieces := range untried {
+			lasts[i], untried[i] = pieces[0], pieces[1:]
+		}
+		s.each(lasts, Workers(), func(_ int, c *Chunk) {
+			end := ending{c.piece, pendingRefusals(c)}
+			mu.Lock()
+			defer mu.Unlock()
+			endings[c.piece.RecordingID] = end
+		})
+		untried = slices.DeleteFunc(untried, func(rest []*piece) bool { return len(rest) == 0 || endings[rest[0].RecordingID].piece != nil })
+	}
+	return endings
+}
+
 // pendingRefusals returns how many no weight carries at the chunk's end. It has an entry for
 // each event type of which a throttle of the recording has refused an event.
 func pendingRefusals(c *Chunk) map[string]uint64 {
-	pending, notedAt := map[string]uint64{}, map[string]int64{}
+	pending, notedAt := map[string]uint64{}, map[string]jfr.Place{}
 	for _, t := range c.Types {
 		if slices.Contains(c.Manifest.Throttled, t.ID) {
 			pending[t.Name] = 0
 		}
 	}
-	// A flush writes its notes after its events. Where a cut took them, only the weights tell.
-	for e := range c.EventsOf(func(t *jfr.Type) bool { return roleOf(t) == throttleNote || c.IsCut() }) {
-		if weight, _ := e.Weight(); weight > 1 {
-			if _, end := interval(e); end > notedAt[e.Type.Name] {
-				pending[e.Type.Name] = 0
-			}
-		} else if roleOf(e.Type) == throttleNote {
-			name := brief(e.Field("event"))
-			pending[name] = e.Field("pending").Uint()
-			notedAt[name], _ = interval(e)
+	if c.piece.isRing() && c.IsCut() {
+		return pending // the events that the notes speak of may be gone
+	}
+	for e := range c.EventsOf(func(t *jfr.Type) bool { return roleOf(t) == throttleNote }) {
+		name := brief(e.Field("event"))
+		pending[name], notedAt[name] = e.Field("pending").Uint(), e.Place()
+	}
+	if c.piece.isRing() {
+		return pending
+	}
+	// On disk, notes follow the events of their flush, and a cut or damage may have taken them.
+	// An event after the last note, with enough weight, then carries what that note left pending.
+	for e := range c.EventsOf(func(t *jfr.Type) bool { return c.IsCut() || pending[t.Name] > 0 }) {
+		if weight, _ := e.Weight(); weight > 1 && e.Place() > notedAt[e.Type.Name] && weight > pending[e.Type.Name] {
+			pending[e.Type.Name] = 0
 		}
 	}
 	return pending
