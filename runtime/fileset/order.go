@@ -138,7 +138,7 @@ func (l *loader[S]) open(p *piece, from int64) *cursor[S] {
 		return &cursor[S]{}
 	}
 	opened := &cursor[S]{Chunk: c, State: state, entries: l.sorter.Sort(entries)}
-	// Of overlapping dumps each adds little, and all the rest would stay in memory for it.
+	// Overlapping dumps each add a few events, which would keep many whole chunks in memory.
 	if p.hasCopies && opened.fillsLessThan(4) {
 		opened = l.compact(opened.Batch)
 	}
@@ -217,7 +217,7 @@ func (l *loader[S]) compact(b Batch[S]) *cursor[S] {
 	}
 	slices.Sort(places)
 	var file bytes.Buffer
-	if err := b.Chunk.Repair(&file, func(e jfr.Event) (kept bool) {
+	if err := b.Chunk.Copy(&file, func(e jfr.Event) (kept bool) {
 		if kept = len(places) > 0 && places[0] == e.Place(); kept {
 			places = places[1:]
 		}

@@ -11,7 +11,9 @@ import (
 	events "github.com/eventgen/eventgen/internal/testevents"
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
+	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 func commitAt(n int, nanos int64) {
@@ -90,6 +92,25 @@ func TestADumpThatAddsLittleIsNotHeldWhole(t *testing.T) {
 	if got, want := slices.Sorted(slices.Values(numbers(t, set))), slices.Compact(each); !slices.Equal(got, want) {
 		t.Errorf("together the dumps give %d events, and one by one %d", len(got), len(want))
 	}
+}
+
+func TestACutDumpBesideASoundOneKeepsItsValues(t *testing.T) {
+	rec := scene.Start(t, flight.Options{})
+	scene.Numbers(0, 20_000)
+	sound := scene.Dump(t, rec)
+	var refs events.EventRefs
+	// No serializer gives the owner, so the node lacks a part.
+	refs.SetNode(events.InternNode(events.Node{Owner: events.KeyedTenant(7), Tags: []string{"kept"}}))
+	refs.Commit()
+	later := tt.Read(t, scene.Dump(t, rec))
+
+	var tags []int
+	for batch := range open(t, nil, sound, tt.Write(t, t.TempDir(), "cut.jfr", later[:len(later)-1])).InOrder(func(*fileset.Chunk) (struct{}, func(jfr.Event) bool) {
+		return struct{}{}, func(e jfr.Event) bool { return e.Type.Name == "test.Refs" }
+	}) {
+		tags = append(tags, batch.At(0).Field("node").Field("tags").Len())
+	}
+	tt.Equal(t, "tags of each node", tags, []int{1})
 }
 
 func TestALoopThatEndsEarlyLeavesNoGoroutine(t *testing.T) {

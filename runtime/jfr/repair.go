@@ -13,13 +13,17 @@ import (
 // From a damaged chunk it drops the pooled values that have lost a part, such as
 // a stack whose method is gone, because the JDK's tools fail on them.
 func (c *Chunk) Repair(w io.Writer, keep func(Event) bool) error {
-	damaged := !c.IsWhole()
-	for pass, again := 0, damaged; again && pass < MaxNesting; pass++ {
+	for pass, again := 0, !c.IsWhole(); again && pass < MaxNesting; pass++ {
 		again = c.dropIncomplete()
 	}
+	return c.Copy(w, keep)
+}
+
+// Copy is [Chunk.Repair] for this package's reader: it keeps the values that have lost a part.
+func (c *Chunk) Copy(w io.Writer, keep func(Event) bool) error {
 	contents := Contents{Metadata: append(openRecord(nil, metadataID), c.metadata...), Origin: c.Manifest.Origin, Throttled: c.Manifest.Throttled}
 	putSize(contents.Metadata, len(contents.Metadata))
-	contents.Salvaged = contents.Salvaged || damaged
+	contents.Salvaged = contents.Salvaged || !c.IsWhole()
 
 	tracer, needed, shares := c.NewTracer(), newReferences(c), map[Place]uint64{}
 	from, to, written := 0, 0, 0
