@@ -23,7 +23,9 @@ eventgen print --json --since 10m /var/lib/app/recordings | jq .path`,
 		r := newReader(flags)
 		return func(args []string) error {
 			// The heap is mostly chunks, which hold no pointers, so collecting sooner costs little.
-			debug.SetGCPercent(50)
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(50)
+			}
 			render := view.PrintText
 			if *asJSON {
 				render = view.PrintJSON

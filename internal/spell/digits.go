@@ -6,7 +6,7 @@ import (
 )
 
 // triples holds the three digits of each number below 1000, the first in the lowest byte.
-// Package strconv took a fifth of the time of printing small events.
+// Looking them up is quicker than package strconv, which took a fifth of the time of printing.
 var triples = func() (all [1000]uint32) {
 	for n := range uint32(len(all)) {
 		all[n] = n/100 | n/10%10<<8 | n%10<<16 | 0x303030
@@ -14,7 +14,7 @@ var triples = func() (all [1000]uint32) {
 	return all
 }()
 
-// appendTriple appends the digits of a number below 1000, but for the first few.
+// appendTriple appends the digits of a number below 1000, without the first skipped ones.
 func appendTriple(b []byte, n uint64, skipped int) []byte {
 	b = binary.LittleEndian.AppendUint32(b, triples[n]>>(8*skipped))
 	return b[:len(b)-1-skipped]

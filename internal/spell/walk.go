@@ -50,7 +50,7 @@ func (w *Speller) Append(b []byte, e jfr.Event, v jfr.Value) []byte {
 }
 
 // AppendFields appends each of an event's fields that has an entry in names, after that entry.
-// The start time has none.
+// It ignores names[0], that of the start time.
 func (w *Speller) AppendFields(b []byte, e jfr.Event, names [][]byte) []byte {
 	w.begin(b, e)
 	i := 1
