@@ -1,6 +1,7 @@
 package fileset_test
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/eventgen/eventgen/internal/testtools/scene"
 	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // calls returns how many Call events a set has, and how many they stand for.
@@ -160,6 +162,28 @@ func TestACutBetweenEventsAndTheirNotesKeepsTheEstimates(t *testing.T) {
 		tt.Equal(t, "estimates", estimatesOf(set), map[string]uint64{"burst": 5000, "lone": 1})
 		tt.Fails(t, set.Err(), "cut short")
 	}
+}
+
+func TestAnEventThatIsWrittenAfterTheLastNoteLeavesItsRefusals(t *testing.T) {
+	data := tt.Concat(t, scene.Record(t, flight.Options{FlushInterval: time.Hour}, func() {
+		commitCalls(5000, "burst")
+		time.Sleep(400 * time.Millisecond)
+		commitCalls(1, "late")
+		commitCalls(1000, "burst")
+	}, "Call#throttle=300/s"))
+	var late, note jfr.Event
+	for e, err := range jfr.Events(bytes.NewReader(data)) {
+		if tt.Check(t, err); e.Field("key").Text() == "late" {
+			late = e
+		} else if e.Type.Name == "eventgen.EventsThrottled" {
+			note = e
+		}
+	}
+	// A writer that is slow to drain leaves the records in this order.
+	moved := data[late.Offset() : note.Offset()+int64(note.Size())]
+	copy(moved, slices.Concat(moved[late.Size():], late.Bytes()))
+	_, weight, _ := calls(t, tt.Write(t, t.TempDir(), "late.jfr", string(data)))
+	tt.Equal(t, "the estimate", weight, 6001)
 }
 
 func TestAnUnreadableLastChunkLeavesTheEstimatesOfTheOthers(t *testing.T) {

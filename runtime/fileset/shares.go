@@ -94,8 +94,11 @@ func pendingRefusals(c *Chunk) map[string]uint64 {
 	}
 	// On disk, notes follow the events of their flush, and a cut or damage may have taken them.
 	// An event after the last note, with enough weight, then carries what that note left pending.
+	// In a sound chunk the note is right, and such an event was only written late.
 	for e := range c.EventsOf(func(t *jfr.Type) bool { return c.IsCut() || pending[t.Name] > 0 }) {
-		if weight, _ := e.Weight(); weight > 1 && e.Place() > notedAt[e.Type.Name] && weight > pending[e.Type.Name] {
+		weight, _ := e.Weight()
+		mayCarry := e.Place() > notedAt[e.Type.Name] && weight > max(1, pending[e.Type.Name])
+		if mayCarry && (c.IsCut() || !c.IsWhole()) {
 			pending[e.Type.Name] = 0
 		}
 	}
