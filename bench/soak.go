@@ -62,15 +62,13 @@ func soakSuite() {
 	check(memory.Stop())
 	err := folder.Stop()
 	stats := folder.Stats()
-	if stats.Lost == 0 { // a loss is a figure, and no reason to withhold the others
-		check(err)
-	}
 	lost := 100 * float64(stats.Lost) / float64(stats.Events+stats.Lost)
 	growth := (heaps[7] + heaps[8] + heaps[9]) / (heaps[1] + heaps[2] + heaps[3])
 	header("Over ten minutes", "Figure", "Target")
 	row("Live heap of the last three minutes, over that of minutes 2 to 4", figure(growth), atMost(growth, 1.2))
 	row("The clock's worst error, ms", figure(worst.Seconds()*1e3), atMost(worst.Seconds()*1e3, 1))
 	row("Events that the folder lost, %", figure(lost), atMost(lost, 0))
+	check(err) // a loss fails the run, once its figures are out
 }
 
 // clockError returns how far an event's start lies outside two readings of the
