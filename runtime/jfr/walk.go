@@ -58,6 +58,9 @@ func (c *Chunk) Slices() iter.Seq2[[]Event, error] {
 // give other events than [Chunk.Events].
 func (c *Chunk) EventsOf(wanted func(*Type) bool) iter.Seq[Event] {
 	return func(yield func(Event) bool) {
+		if !slices.ContainsFunc(c.Types, wanted) {
+			return
+		}
 		unwanted := make([]bool, len(c.eventTypes))
 		for id, t := range c.eventTypes {
 			unwanted[id] = t != nil && !wanted(t)
