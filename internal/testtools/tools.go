@@ -229,13 +229,14 @@ func NoLeaks(t *testing.T, work func()) {
 // Nested returns a catalog whose event holds so many levels of inline structs, T1
 // outermost. The innermost has the given field.
 func Nested(levels int, field string) string {
-	text := `<Metadata><Event name="Deep">`
+	var text strings.Builder
+	text.WriteString(`<Metadata><Event name="Deep">`)
 	closing := "</Event>"
 	for level := 1; level <= levels; level++ {
-		text += fmt.Sprintf(`<Field name="inner" type="T%d" struct="true"/>%s<Type name="T%[1]d">`, level, closing)
+		fmt.Fprintf(&text, `<Field name="inner" type="T%d" struct="true"/>%s<Type name="T%[1]d">`, level, closing)
 		closing = "</Type>"
 	}
-	return text + field + "</Type></Metadata>"
+	return text.String() + field + "</Type></Metadata>"
 }
 
 // Concat returns the contents of files, and of all files in folders, as cat would.

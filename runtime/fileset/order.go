@@ -52,7 +52,7 @@ func (s *Set) InOrder[S any](choose Chooser[S]) iter.Seq[Batch[S]] {
 	return func(yield func(Batch[S]) bool) {
 		pieces := s.byEarliestEvent()
 		s.beginPass(pieces)
-		m := merger[S]{loader: loader[S]{set: s, choose: choose}}
+		m := merger[S]{set: s, choose: choose}
 		early := m.loader
 		early.spare, s.buffers = s.buffers[0], [maxWorkers][]byte{}
 		loaded, stop := ahead.Start(func(send func(*cursor[S]) bool) {
