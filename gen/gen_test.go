@@ -188,7 +188,7 @@ func TestTheXSDAcceptsWhatTheParserDoes(t *testing.T) {
 	xmllint, dir := tt.Need(t, "xmllint"), t.TempDir()
 	schema := tt.Write(t, dir, "metadata.xsd", string(catalog.XSD()))
 	starter := tt.Write(t, dir, "starter.xml", string(tt.Must(gen.Starter(dir))[0].Contents))
-	valid := []string{starter, filepath.Join(tt.Root(), "metadata.xml"), filepath.Join(tt.Root(), "internal/testevents/metadata.xml")}
+	valid := []string{starter, filepath.Join(tt.Root(), "metadata.xml"), filepath.Join(tt.Root(), "internal/testtools/testevents/metadata.xml")}
 	tt.Run(t, dir, xmllint, append([]string{"--noout", "--schema", schema}, valid...)...)
 	for _, inside := range []string{`<Evnet name="A"/>`, `<Event/>`, `<Event name="A" thread="yes"/>`, `<Event name="A" treshold="1s"/>`, `<Counter name="a" units="things"/>`, `<Field name="a" type="int"/>`} {
 		path := tt.Write(t, dir, "bad.xml", "<Metadata>"+inside+"</Metadata>")
@@ -202,7 +202,7 @@ func TestTheXSDAcceptsWhatTheParserDoes(t *testing.T) {
 
 func FuzzCatalog(f *testing.F) {
 	f.Add(clean)
-	for _, path := range []string{"metadata.xml", "internal/testevents/metadata.xml"} {
+	for _, path := range []string{"metadata.xml", "internal/testtools/testevents/metadata.xml"} {
 		f.Add(tt.Read(f, tt.Root(), path))
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/gen/golang"
-	"github.com/eventgen/eventgen/internal/xmlfile"
 	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/xmlfile"
 )
 
 // Load returns the model of a catalog, or of the metadata in recordings. It tells them

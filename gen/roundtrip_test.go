@@ -51,7 +51,7 @@ func exercise(t *testing.T, path string, seed uint64, times int) (recording, log
 		t.Errorf("the docs have %d examples; want %d", got, want)
 	}
 	tt.Write(t, dir, "main.go", fmt.Sprintf(`package main
-import ("context"; "log"; "os"; "time"; "%[1]s/internal/roundtrip"; "%[1]s/runtime/event"; "%[1]s/runtime/verbose"; "%[1]s/scratch/events")
+import ("context"; "log"; "os"; "time"; "%[1]s/internal/testtools/roundtrip"; "%[1]s/runtime/event"; "%[1]s/runtime/verbose"; "%[1]s/scratch/events")
 var _, _, _ = time.Now, event.CurrentThread, context.Background
 func main() {
 	p := roundtrip.Package{Catalog: %q, Events: []roundtrip.Event{%s}, Interns: []any{%s}, Templates: []verbose.Source{%s}}

@@ -11,7 +11,7 @@ import (
 	"github.com/eventgen/eventgen/gen"
 	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/gen/diff"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 var diffCommand = &command{

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/eventgen/eventgen/internal/names"
+	"github.com/eventgen/eventgen/text/names"
 )
 
 // parse takes -out for --out, as Go's own tools do; pflag would read it as a

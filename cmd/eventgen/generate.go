@@ -10,7 +10,7 @@ import (
 
 	"github.com/eventgen/eventgen/gen"
 	"github.com/eventgen/eventgen/gen/docs"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 var generateCommand = &command{

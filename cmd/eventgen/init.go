@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/eventgen/eventgen/gen"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 var initCommand = &command{

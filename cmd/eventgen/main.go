@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/eventgen/eventgen/gen/catalog"
-	"github.com/eventgen/eventgen/internal/names"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/text/names"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // A command is a subcommand of eventgen.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/spell"
+	"github.com/eventgen/eventgen/internal/query/spell"
 )
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

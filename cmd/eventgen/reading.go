@@ -18,7 +18,7 @@ import (
 
 	"github.com/eventgen/eventgen/internal/atomicfile"
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/setting"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // This file holds what the commands that read recordings share.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/eventgen/eventgen/internal/stamp"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/cmd/eventgen/internal/stamp"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 var stampCommand = &command{

@@ -121,7 +121,7 @@ func TestATracerOpensTheGate(t *testing.T) {
 	tt.PlainOnly(t)
 	dir := tt.NewModule(t)
 	tt.Write(t, dir, "main.go", `package main
-import ("fmt"; "time"; events "`+tt.Module+`/internal/testevents")
+import ("fmt"; "time"; events "`+tt.Module+`/internal/testtools/testevents")
 func main() {
 	var e events.EventFormats
 	fmt.Println("enabled:", e.Enabled())

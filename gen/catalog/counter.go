@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eventgen/eventgen/internal/setting"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // A Counter is a number that the program keeps up to date.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eventgen/eventgen/internal/names"
-	"github.com/eventgen/eventgen/internal/xmlfile"
+	"github.com/eventgen/eventgen/text/names"
+	"github.com/eventgen/eventgen/text/xmlfile"
 )
 
 // A Fault is one thing that is wrong with a catalog.

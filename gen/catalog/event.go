@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/eventgen/eventgen/internal/setting"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 func (r *resolver) event(n *node) *Event {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // A Format says how a template shows a value. The zero value is the value's own way.

@@ -4,7 +4,7 @@ import (
 	_ "embed"
 	"sync"
 
-	"github.com/eventgen/eventgen/internal/xmlfile"
+	"github.com/eventgen/eventgen/text/xmlfile"
 )
 
 // Load reads and checks the catalog at path, and the files it includes.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/eventgen/eventgen/internal/xmlfile"
+	"github.com/eventgen/eventgen/text/xmlfile"
 )
 
 // Pos is a place in a catalog. It is zero in a model made from a recording.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/beevik/etree"
 
-	"github.com/eventgen/eventgen/internal/xmlfile"
+	"github.com/eventgen/eventgen/text/xmlfile"
 )
 
 // A node is an element that is in its right place, with the attributes that the

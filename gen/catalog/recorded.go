@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eventgen/eventgen/internal/names"
-	"github.com/eventgen/eventgen/internal/setting"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/names"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // This file maps a field to what a recording says of it, and a recording back to a model.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // A Part is a piece of a template. It has a Literal, a Path or Needs.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/gen/golang"
-	"github.com/eventgen/eventgen/internal/setting"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // This file says what is compared for each kind of declaration, and what breaks.

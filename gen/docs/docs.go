@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/eventgen/eventgen/gen/catalog"
-	"github.com/eventgen/eventgen/internal/page"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/internal/view/page"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // A Format is a file name's extension.

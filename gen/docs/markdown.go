@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 type markdown struct {

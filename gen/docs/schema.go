@@ -7,7 +7,7 @@ import (
 
 	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/gen/golang"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // A schema is all that the docs say. It is also their JSON.

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/eventgen/eventgen/internal/names"
-	"github.com/eventgen/eventgen/internal/setting"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/names"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // An order says how a recorded value stands to a condition's.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/eventgen/eventgen/internal/names"
 	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/names"
 )
 
 // A Filter selects events. The zero value selects all.

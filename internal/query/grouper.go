@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"strconv"
 
-	"github.com/eventgen/eventgen/internal/spell"
+	"github.com/eventgen/eventgen/internal/query/spell"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 

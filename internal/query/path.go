@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/eventgen/eventgen/internal/names"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/names"
 )
 
 const (

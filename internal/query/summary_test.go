@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	events "github.com/eventgen/eventgen/internal/testevents"
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
+	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/flight"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"regexp"
 
-	"github.com/eventgen/eventgen/internal/setting"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // textComparison compares strings and labels. They are equal only letter for letter.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	events "github.com/eventgen/eventgen/internal/testevents"
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
+	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/flight"
 	"github.com/eventgen/eventgen/runtime/jfr"

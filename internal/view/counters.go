@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/spell"
+	"github.com/eventgen/eventgen/internal/query/spell"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/eventgen/eventgen/internal/query"
-	events "github.com/eventgen/eventgen/internal/testevents"
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
+	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/flight"
 )
 

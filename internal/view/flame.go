@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/spell"
+	"github.com/eventgen/eventgen/internal/query/spell"
 )
 
 // A flame is a function in a flame graph, with those it called.

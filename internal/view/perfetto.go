@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/setting"
-	"github.com/eventgen/eventgen/internal/spell"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/internal/query/spell"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/setting"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // ExportPerfetto writes a timeline in the Trace Event format. A goroutine or thread is a

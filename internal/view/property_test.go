@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/spell"
-	events "github.com/eventgen/eventgen/internal/testevents"
+	"github.com/eventgen/eventgen/internal/query/spell"
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
+	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/flight"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eventgen/eventgen/internal/spell"
+	"github.com/eventgen/eventgen/internal/query/spell"
 	"github.com/eventgen/eventgen/runtime/fileset"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/eventgen/eventgen/internal/page"
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/spell"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/internal/query/spell"
+	"github.com/eventgen/eventgen/internal/view/page"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 //go:embed report.html

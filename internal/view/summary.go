@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/spell"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/internal/query/spell"
 	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // A Summary is a [query.Summary] in the form in which it is shown.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/eventgen/eventgen/internal/spell"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/internal/query/spell"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // WriteText writes the summary as a table.

@@ -7,10 +7,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/spell"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/internal/query/spell"
 	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // PrintText writes the events as text for people, in order of time.

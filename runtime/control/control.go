@@ -18,8 +18,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/eventgen/eventgen/internal/terminal"
 	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // Options cap what requests can make the program hold.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eventgen/eventgen/internal/names"
 	"github.com/eventgen/eventgen/runtime/verbose"
+	"github.com/eventgen/eventgen/text/names"
 )
 
 type logState struct {

@@ -13,7 +13,7 @@ import (
 
 func TestTheGatesInline(t *testing.T) {
 	tt.PlainOnly(t)
-	cmd := exec.Command("go", "build", "-gcflags=-m", "./internal/testevents")
+	cmd := exec.Command("go", "build", "-gcflags=-m", "./internal/testtools/testevents")
 	cmd.Dir = tt.Root()
 	report := string(tt.Must(cmd.CombinedOutput()))
 	tt.Contains(t, report, "can inline EventWork.Enabled\n")
@@ -42,7 +42,7 @@ func TestTheTagOffDropsTheCodeBehindGates(t *testing.T) {
 
 func TestGeneratedCodeChecksTheRuntimesVersion(t *testing.T) {
 	tt.PlainOnly(t)
-	source := tt.Read(t, tt.Root(), "internal/testevents/other/catalog.eventgen.go")
+	source := tt.Read(t, tt.Root(), "internal/testtools/testevents/other/catalog.eventgen.go")
 	guard := source[:strings.Index(source, "// This runs before")]
 	for cure, skewed := range map[string]string{
 		"go get ":         strings.Replace(guard, "MaxVersion - 1", "MaxVersion - 99", 1),
@@ -77,7 +77,7 @@ import (
 	"fmt"
 	"log"
 
-	events "` + tt.Module + `/internal/testevents"
+	events "` + tt.Module + `/internal/testtools/testevents"
 	"` + tt.Module + `/runtime/flight"
 )
 
@@ -141,7 +141,7 @@ const racyProgram = `package main
 import (
 	"time"
 
-	events "` + tt.Module + `/internal/testevents"
+	events "` + tt.Module + `/internal/testtools/testevents"
 	"` + tt.Module + `/runtime/flight"
 )
 

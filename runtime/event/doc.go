@@ -6,7 +6,7 @@
 // for as long as [MinVersion] admits that code.
 package event
 
-//go:generate go run ../../internal/genbuiltin builtin.go
+//go:generate go run ../../gen/internal/genbuiltin builtin.go
 
 // The range of generated code that this runtime supports. Generated code holds
 // constants that do not compile outside it.

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eventgen/eventgen/internal/setting"
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/layout"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // A Catalog is what one generated package declares.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/eventgen/eventgen/internal/setting"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // A role tells the program's events from the notes that a recording writes about itself.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/eventgen/eventgen/internal/ahead"
-	"github.com/eventgen/eventgen/internal/radix"
+	"github.com/eventgen/eventgen/runtime/internal/ahead"
+	"github.com/eventgen/eventgen/runtime/internal/radix"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	events "github.com/eventgen/eventgen/internal/testevents"
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
+	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/flight"
 	"github.com/eventgen/eventgen/runtime/jfr"

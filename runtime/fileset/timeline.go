@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eventgen/eventgen/internal/setting"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // This file cuts time into the stretches for which rival recordings contend.

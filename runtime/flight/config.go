@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/eventgen/eventgen/internal/setting"
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 const (

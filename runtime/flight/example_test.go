@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log"
 
-	events "github.com/eventgen/eventgen/internal/testevents"
+	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/flight"
 )
 

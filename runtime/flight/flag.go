@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/eventgen/eventgen/internal/names"
-	"github.com/eventgen/eventgen/internal/setting"
+	"github.com/eventgen/eventgen/text/names"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // Flag is a flag.Value, and a pflag.Value, that describes a recording:

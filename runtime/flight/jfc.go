@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eventgen/eventgen/internal/names"
-	"github.com/eventgen/eventgen/internal/setting"
-	"github.com/eventgen/eventgen/internal/xmlfile"
+	"github.com/eventgen/eventgen/text/names"
+	"github.com/eventgen/eventgen/text/setting"
+	"github.com/eventgen/eventgen/text/xmlfile"
 )
 
 // LoadSettings reads a .jfc file, the JDK's format for settings. Such a file is

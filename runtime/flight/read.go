@@ -4,10 +4,10 @@ import (
 	"io"
 	"iter"
 
-	"github.com/eventgen/eventgen/internal/ahead"
-	"github.com/eventgen/eventgen/internal/radix"
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/fileset"
+	"github.com/eventgen/eventgen/runtime/internal/ahead"
+	"github.com/eventgen/eventgen/runtime/internal/radix"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 

@@ -5,8 +5,8 @@ import (
 	"os"
 	"testing"
 
-	events "github.com/eventgen/eventgen/internal/testevents"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/flight"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )

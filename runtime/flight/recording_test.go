@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	events "github.com/eventgen/eventgen/internal/testevents"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/flight"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eventgen/eventgen/internal/names"
-	"github.com/eventgen/eventgen/internal/setting"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/names"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // A Setting gives a value to one setting of some event types.

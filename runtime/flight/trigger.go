@@ -11,10 +11,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/eventgen/eventgen/internal/names"
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/text/names"
 )
 
 // A Trigger dumps a recording when an event takes too long.

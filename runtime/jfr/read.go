@@ -6,7 +6,7 @@ import (
 	"io"
 	"iter"
 
-	"github.com/eventgen/eventgen/internal/ahead"
+	"github.com/eventgen/eventgen/runtime/internal/ahead"
 )
 
 // MaxChunkSize is the size of the largest chunk that can be read.

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	events "github.com/eventgen/eventgen/internal/testevents"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 )
 
 func TestJstatReadsTheCounters(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/eventgen/eventgen/internal/names"
-	"github.com/eventgen/eventgen/internal/terminal"
+	"github.com/eventgen/eventgen/text/names"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // Options describe a log.

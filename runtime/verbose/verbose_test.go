@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/generated"
-	events "github.com/eventgen/eventgen/internal/testevents"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/verbose"

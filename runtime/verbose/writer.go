@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/eventgen/eventgen/internal/terminal"
 	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // A Writer gathers a cycle. Its methods are for generated code.

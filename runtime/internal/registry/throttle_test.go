@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/eventgen/eventgen/internal/setting"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 func TestAThrottleSpreadsItsQuotaOverTheWindow(t *testing.T) {

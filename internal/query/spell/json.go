@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/eventgen/eventgen/internal/terminal"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // JSON spells values as JSON, with exact numbers and durations in nanoseconds.

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/eventgen/eventgen/internal/testevents"
-	"github.com/eventgen/eventgen/internal/testevents/other"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/internal/testtools/testevents"
+	"github.com/eventgen/eventgen/internal/testtools/testevents/other"
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/flight"
 )

@@ -5,8 +5,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/eventgen/eventgen/internal/terminal"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/terminal"
 )
 
 // Text spells values for people, with units.

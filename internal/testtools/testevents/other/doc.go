@@ -2,4 +2,4 @@
 // other layouts, as a later version of it might.
 package other
 
-//go:generate go run ../../../cmd/eventgen --out .
+//go:generate go run ../../../../cmd/eventgen --out .
