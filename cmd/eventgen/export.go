@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/eventgen/eventgen/internal/export"
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/view"
 )
 
 var exportCommand = &command{
@@ -22,10 +22,10 @@ eventgen export --format pprof --weight duration --out app.pprof app.jfr`,
 		weight := flags.String("weight", "count", "what a profile adds up: count, duration or a `field`")
 		r := newReader(flags)
 		return func(args []string) error {
-			render := view.ExportPerfetto
+			render := export.Perfetto
 			switch {
 			case *format == "pprof":
-				render = func(w io.Writer, q *query.Query) error { return view.ExportPprof(w, q, *weight) }
+				render = func(w io.Writer, q *query.Query) error { return export.Pprof(w, q, *weight) }
 			case *format != "perfetto":
 				return usagef("--format must be perfetto or pprof")
 			case flags.Changed("weight"):

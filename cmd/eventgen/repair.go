@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/eventgen/eventgen/internal/export"
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/view"
 )
 
 var repairCommand = &command{
@@ -25,7 +25,7 @@ eventgen repair --out incident.jfr --since "2027-01-02 15:00" --until "2027-01-0
 		return func(args []string) error {
 			events := 0
 			err := r.writeTo(*out, args, func(w io.Writer, q *query.Query) (err error) {
-				events, err = view.Repair(w, q)
+				events, err = export.Repair(w, q)
 				return err
 			})
 			if err == nil {

@@ -14,18 +14,19 @@ import (
 
 // PrintJSON writes the events as JSON Lines, in order of time.
 func PrintJSON(w io.Writer, q *query.Query) error {
-	return printAll(w, q, fileset.Workers(), spell.JSON, (*printer).appendJSON)
+	return PrintAll(w, q, fileset.Workers(), spell.JSON, (*Printer).appendJSON)
 }
 
-func (p *printer) appendJSON(b []byte, e jfr.Event) []byte {
-	l := p.layoutOf(e.Type, jsonLayout)
+func (p *Printer) appendJSON(b []byte, e jfr.Event) []byte {
+	l := p.LayoutOf(e.Type, JSONLayout)
 	start, duration := e.Interval()
 	b = p.starts.Append(append(b, l.opening...), start)
 	b = spell.AppendInt(append(b, `","duration":`...), int64(duration))
-	return append(p.AppendFields(appendJSONWeight(b, e), e, l.names), "}\n"...)
+	return append(p.AppendFields(AppendJSONWeight(b, e), e, l.Names), "}\n"...)
 }
 
-func appendJSONWeight(b []byte, e jfr.Event) []byte {
+// AppendJSONWeight appends the member "@weight" if the event is part of a sample.
+func AppendJSONWeight(b []byte, e jfr.Event) []byte {
 	if !e.IsSampled() {
 		return b
 	}
@@ -33,7 +34,8 @@ func appendJSONWeight(b []byte, e jfr.Event) []byte {
 	return strconv.AppendUint(append(b, `,"@weight":`...), weight, 10)
 }
 
-func jsonLayout(t *jfr.Type, r jfr.Recording) *layout {
+// JSONLayout returns the layout of a type's events as JSON objects.
+func JSONLayout(t *jfr.Type, r jfr.Recording) *Layout {
 	b := append(spell.AppendJSONString([]byte(`{"@type":`), []byte(t.Name)), `,"@labels":{`...)
 	for i, key := range slices.Sorted(maps.Keys(r.Labels)) {
 		if i > 0 {
@@ -41,7 +43,7 @@ func jsonLayout(t *jfr.Type, r jfr.Recording) *layout {
 		}
 		b = spell.AppendJSONString(spell.AppendJSONName(b, key), []byte(r.Labels[key]))
 	}
-	l := &layout{opening: append(b, `},"startTime":"`...), names: make([][]byte, len(t.Fields))}
+	l := &Layout{opening: append(b, `},"startTime":"`...), Names: make([][]byte, len(t.Fields))}
 
 	// A catalog cannot give a field one of these names, but another writer could.
 	taken := map[string]bool{"@type": true, query.LabelsKey: true, "@weight": true, "startTime": true, "duration": true}
@@ -50,7 +52,7 @@ func jsonLayout(t *jfr.Type, r jfr.Recording) *layout {
 		if taken[name] {
 			name += "@" + strconv.Itoa(i)
 		}
-		taken[name], l.names[i] = true, spell.AppendJSONName([]byte(","), name)
+		taken[name], l.Names[i] = true, spell.AppendJSONName([]byte(","), name)
 	}
 	return l
 }

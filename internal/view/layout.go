@@ -6,35 +6,35 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// A printer spells out the events of one chunk, on one goroutine.
-type printer struct {
+// A Printer spells out the events of one chunk, on one goroutine.
+type Printer struct {
 	*spell.Speller
-	chunk   *query.Chunk
+	Chunk   *query.Chunk
 	starts  spell.Clock
-	layouts []*layout // by jfr.Type.Index
+	layouts []*Layout // by jfr.Type.Index
 
-	// On a timeline, process is the number of the chunk's, and exact names its counters.
-	process int
-	exact   *spell.Speller
+	// On a timeline, Process is the number of the chunk's, and Exact names its counters.
+	Process int
+	Exact   *spell.Speller
 }
 
-// A layout holds the parts of an event's output that depend on its type alone.
-type layout struct {
-	opening, closing []byte
-	// names has the text before each field, or nil for one that is shown elsewhere.
-	names [][]byte
+// A Layout holds the parts of an event's output that depend on its type alone.
+type Layout struct {
+	opening, Closing []byte
+	// Names has the text before each field, or nil for one that is shown elsewhere.
+	Names [][]byte
 	// stack is the text before the stack trace, if that comes last.
 	stack []byte
 }
 
-func newPrinter(n spell.Notation, c *query.Chunk) *printer {
-	return &printer{Speller: spell.New(n, c.Chunk), chunk: c, layouts: make([]*layout, len(c.Types))}
+func newPrinter(n spell.Notation, c *query.Chunk) *Printer {
+	return &Printer{Speller: spell.New(n, c.Chunk), Chunk: c, layouts: make([]*Layout, len(c.Types))}
 }
 
-// layoutOf calls lay for the first event of each type.
-func (p *printer) layoutOf(t *jfr.Type, lay func(*jfr.Type, jfr.Recording) *layout) *layout {
+// LayoutOf calls lay for the first event of each type.
+func (p *Printer) LayoutOf(t *jfr.Type, lay func(*jfr.Type, jfr.Recording) *Layout) *Layout {
 	if p.layouts[t.Index] == nil {
-		p.layouts[t.Index] = lay(t, p.chunk.Recording)
+		p.layouts[t.Index] = lay(t, p.Chunk.Recording)
 	}
 	return p.layouts[t.Index]
 }

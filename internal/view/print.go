@@ -37,20 +37,20 @@ func (p *sheet) fill(batch fileset.Batch[*printers]) fileset.Batch[*printers] {
 // printers holds one chunk's printer for each worker, once that has needed it.
 type printers struct {
 	chunk    *query.Chunk
-	byWorker []*printer
+	byWorker []*Printer
 }
 
 type press struct {
 	out         io.Writer
 	notation    spell.Notation
-	appendEvent func(*printer, []byte, jfr.Event) []byte
+	appendEvent func(*Printer, []byte, jfr.Event) []byte
 	// failure is the first error of out.
 	failure atomic.Pointer[error]
 }
 
-// printAll writes what appendEvent makes of each event, in order of time. With one
+// PrintAll writes what appendEvent makes of each event, in order of time. With one
 // worker, appendEvent also sees the events in that order.
-func printAll(w io.Writer, q *query.Query, workers int, n spell.Notation, appendEvent func(*printer, []byte, jfr.Event) []byte) error {
+func PrintAll(w io.Writer, q *query.Query, workers int, n spell.Notation, appendEvent func(*Printer, []byte, jfr.Event) []byte) error {
 	p := &press{out: w, notation: n, appendEvent: appendEvent}
 	var wg sync.WaitGroup
 	queues := make([]chan *sheet, workers)
@@ -64,7 +64,7 @@ func printAll(w io.Writer, q *query.Query, workers int, n spell.Notation, append
 		queues[sent%workers] <- open
 		open, sent = &sheet{turn: open.done, done: make(chan struct{})}, sent+1
 	}
-	for batch := range q.Sorted(func(c *query.Chunk) *printers { return &printers{c, make([]*printer, workers)} }) {
+	for batch := range q.Sorted(func(c *query.Chunk) *printers { return &printers{c, make([]*Printer, workers)} }) {
 		for rest := batch; rest.Len() > 0 && p.failure.Load() == nil; {
 			if rest = open.fill(rest); open.events == eventsPerSheet {
 				send()

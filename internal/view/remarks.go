@@ -69,9 +69,9 @@ func limitsRemark(l fileset.Limits, weighted bool) string {
 	return strings.TrimSuffix(opening+strings.Join(parts, "; "), ": ")
 }
 
-// exportRemarks is all that an export must say of its events. sampled has their types, and
+// ExportRemarks is all that an export must say of its events. sampled has their types, and
 // says for each whether any had a weight.
-func exportRemarks(f *fileset.Facts, sampled map[string]bool) (texts []string) {
+func ExportRemarks(f *fileset.Facts, sampled map[string]bool) (texts []string) {
 	for _, name := range slices.Sorted(maps.Keys(sampled)) {
 		if remark := limitsRemark(f.Limits[name], sampled[name]); remark != "" {
 			texts = append(texts, name+": "+remark)

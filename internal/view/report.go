@@ -81,7 +81,7 @@ func Report(w io.Writer, q *query.Query) error {
 func reportTemplate() *template.Template {
 	return page.Parse(reportHTML, template.FuncMap{
 		"size": spell.Size, "duration": spell.Duration, "optional": optionalDuration,
-		"safe": func(s string) string { return terminal.Safe(shorten(s, 300)) },
+		"safe": func(s string) string { return terminal.Safe(Shorten(s, 300)) },
 	})
 }
 
@@ -94,7 +94,7 @@ func gatherSections(q *query.Query) map[string]*section {
 			s := query.Slot(part, e.Class)
 			if s.costs == nil {
 				s.name, s.costs = e.Type.Name, map[*query.Stack]cost{}
-				s.Description = shorten(e.Type.Annotations.Text("jdk.jfr.Description"), 1000)
+				s.Description = Shorten(e.Type.Annotations.Text("jdk.jfr.Description"), 1000)
 			}
 			s.add(e, stackOf(e), printer)
 		}
@@ -114,13 +114,13 @@ func gatherSections(q *query.Query) map[string]*section {
 	return byType
 }
 
-func (s *section) add(e *query.Event, stack *query.Stack, p *printer) {
+func (s *section) add(e *query.Event, stack *query.Stack, p *Printer) {
 	s.counts.add(e.Start, e.Weight)
 	if stack.Caller != nil {
 		s.charge(stack, cost{float64(e.Weight), float64(e.Weight) * float64(max(0, e.Duration))})
 	}
 	if e.Class.Timed && (len(s.Slowest) < maxSlowest || e.Duration > s.Slowest[maxSlowest-1].Duration) {
-		s.rank(slowEvent{e.Duration, spell.Time(e.Start), shorten(strings.TrimSpace(string(p.appendText(nil, e.Event))), maxEventText)})
+		s.rank(slowEvent{e.Duration, spell.Time(e.Start), Shorten(strings.TrimSpace(string(p.appendText(nil, e.Event))), maxEventText)})
 	}
 }
 
@@ -144,7 +144,8 @@ func (s *section) rank(events ...slowEvent) {
 	s.Slowest = s.Slowest[:min(len(s.Slowest), maxSlowest)]
 }
 
-func shorten(s string, most int) string {
+// Shorten cuts a text to about so many bytes, and marks the cut.
+func Shorten(s string, most int) string {
 	if len(s) <= most {
 		return s
 	}

@@ -15,11 +15,11 @@ import (
 
 // PrintText writes the events as text for people, in order of time.
 func PrintText(w io.Writer, q *query.Query) error {
-	return printAll(w, q, fileset.Workers(), spell.Text, (*printer).appendText)
+	return PrintAll(w, q, fileset.Workers(), spell.Text, (*Printer).appendText)
 }
 
-func (p *printer) appendText(b []byte, e jfr.Event) []byte {
-	l := p.layoutOf(e.Type, textLayout)
+func (p *Printer) appendText(b []byte, e jfr.Event) []byte {
+	l := p.LayoutOf(e.Type, textLayout)
 	start, duration := e.Interval()
 	b = p.starts.Append(append(b, l.opening...), start)
 	if e.Type.HasDuration() {
@@ -28,7 +28,7 @@ func (p *printer) appendText(b []byte, e jfr.Event) []byte {
 	if weight, _ := e.Weight(); e.IsSampled() {
 		b = strconv.AppendUint(append(b, "  weight "...), weight, 10)
 	}
-	b = p.AppendFields(append(b, l.closing...), e, l.names)
+	b = p.AppendFields(append(b, l.Closing...), e, l.Names)
 	if l.stack != nil { // it is long, and would push the fields out of sight
 		if stack := e.Field(query.StackField); stack.Kind() != jfr.Null {
 			b = p.Append(append(b, l.stack...), e, stack)
@@ -37,10 +37,10 @@ func (p *printer) appendText(b []byte, e jfr.Event) []byte {
 	return append(b, "\n\n"...)
 }
 
-func textLayout(t *jfr.Type, r jfr.Recording) *layout {
-	l := &layout{opening: append(terminal.AppendSafe(nil, t.Name), "  "...), names: make([][]byte, len(t.Fields))}
+func textLayout(t *jfr.Type, r jfr.Recording) *Layout {
+	l := &Layout{opening: append(terminal.AppendSafe(nil, t.Name), "  "...), Names: make([][]byte, len(t.Fields))}
 	if title := spell.Title(r); title != "" {
-		l.closing = append(terminal.AppendSafe([]byte("  ["), title), ']')
+		l.Closing = append(terminal.AppendSafe([]byte("  ["), title), ']')
 	}
 	const maxWidth = 40
 	width := 0
@@ -48,9 +48,9 @@ func textLayout(t *jfr.Type, r jfr.Recording) *layout {
 		width = min(max(width, utf8.RuneCountInString(f.Name)), maxWidth)
 	}
 	for i := implicitFields(t); i < len(t.Fields); i++ {
-		l.names[i] = fmt.Appendf(nil, "\n  %-*s  ", width, terminal.Safe(t.Fields[i].Name))
+		l.Names[i] = fmt.Appendf(nil, "\n  %-*s  ", width, terminal.Safe(t.Fields[i].Name))
 		if t.Fields[i].Name == query.StackField && l.stack == nil {
-			l.stack, l.names[i] = l.names[i], nil
+			l.stack, l.Names[i] = l.Names[i], nil
 		}
 	}
 	return l

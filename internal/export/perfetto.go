@@ -1,4 +1,4 @@
-package view
+package export
 
 import (
 	"cmp"
@@ -13,25 +13,26 @@ import (
 
 	"github.com/eventgen/eventgen/internal/query"
 	"github.com/eventgen/eventgen/internal/query/spell"
+	"github.com/eventgen/eventgen/internal/view"
 	"github.com/eventgen/eventgen/runtime/jfr"
 	"github.com/eventgen/eventgen/text/setting"
 	"github.com/eventgen/eventgen/text/terminal"
 )
 
-// ExportPerfetto writes a timeline in the Trace Event format. A goroutine or thread is a
+// Perfetto writes a timeline in the Trace Event format. A goroutine or thread is a
 // track of its process. Events with neither go on their type's track.
-func ExportPerfetto(w io.Writer, q *query.Query) error {
+func Perfetto(w io.Writer, q *query.Query) error {
 	t := &timeline{processes: map[[2]string]int{}, tracks: map[trackKey]*track{}, types: map[string]bool{}}
 	if _, err := io.WriteString(w, `{"displayTimeUnit":"ns","traceEvents":[`); err != nil {
 		return err
 	}
-	if err := printAll(w, q, 1, spell.JSON, t.appendEvent); err != nil {
+	if err := view.PrintAll(w, q, 1, spell.JSON, t.appendEvent); err != nil {
 		return err
 	}
 	other, err := json.Marshal(struct {
 		Origin  string   `json:"origin"`
 		Remarks []string `json:"remarks,omitempty"`
-	}{spell.Time(t.origin), exportRemarks(new(q.Facts()), t.types)})
+	}{spell.Time(t.origin), view.ExportRemarks(new(q.Facts()), t.types)})
 	if err == nil {
 		_, err = fmt.Fprintf(w, "\n],\"otherData\":%s}\n", terminal.SafeJSON(other))
 	}
@@ -57,24 +58,24 @@ type trackKey struct {
 	javaID, systemID int64
 }
 
-func (t *timeline) appendEvent(p *printer, b []byte, e jfr.Event) []byte {
+func (t *timeline) appendEvent(p *view.Printer, b []byte, e jfr.Event) []byte {
 	start, duration := e.Interval()
 	if t.records == 0 {
 		first := time.Unix(0, min(start, e.Chunk().Start().UnixNano()))
 		t.origin = first.Add(-time.Hour).Truncate(24 * time.Hour).UnixNano()
 	}
 	b, process := t.process(b, p)
-	b, lane := t.lane(b, e, trackKey{process: process, class: p.chunk.ClassOf(e).Number})
+	b, lane := t.lane(b, e, trackKey{process: process, class: p.Chunk.ClassOf(e).Number})
 
-	l := p.layoutOf(e.Type, t.layout)
+	l := p.LayoutOf(e.Type, t.layout)
 	if duration > 0 {
 		b = appendMicros(append(t.open(b, "X", process, lane), `,"dur":`...), int64(duration))
 	} else {
 		b = append(t.open(b, "i", process, lane), `,"s":"t"`...)
 	}
-	b = append(append(t.appendTime(b, start), l.closing...), `,"args":`...)
+	b = append(append(t.appendTime(b, start), l.Closing...), `,"args":`...)
 	args := len(b)
-	if b = p.AppendFields(appendJSONWeight(b, e), e, l.names); len(b) == args {
+	if b = p.AppendFields(view.AppendJSONWeight(b, e), e, l.Names); len(b) == args {
 		b = append(b, ',')
 	}
 	b[args] = '{'
@@ -86,11 +87,11 @@ func (t *timeline) appendEvent(p *printer, b []byte, e jfr.Event) []byte {
 	return b
 }
 
-func (t *timeline) layout(of *jfr.Type, r jfr.Recording) *layout {
+func (t *timeline) layout(of *jfr.Type, r jfr.Recording) *view.Layout {
 	t.types[of.Name] = false
-	l := jsonLayout(of, r)
-	l.closing = spell.AppendJSONString([]byte(`,"name":`), []byte(of.Name))
-	l.closing = spell.AppendJSONString(append(l.closing, `,"cat":`...), []byte(strings.Join(of.Category(), ",")))
+	l := view.JSONLayout(of, r)
+	l.Closing = spell.AppendJSONString([]byte(`,"name":`), []byte(of.Name))
+	l.Closing = spell.AppendJSONString(append(l.Closing, `,"cat":`...), []byte(strings.Join(of.Category(), ",")))
 	return l
 }
 
@@ -123,20 +124,20 @@ func (t *timeline) appendTitle(b []byte, kind string, process, lane int, title s
 
 // process numbers the process of a printer's chunk. Recordings that have other names or
 // labels stand apart, since their titles do.
-func (t *timeline) process(b []byte, p *printer) ([]byte, int) {
-	if p.process != 0 {
-		return b, p.process
+func (t *timeline) process(b []byte, p *view.Printer) ([]byte, int) {
+	if p.Process != 0 {
+		return b, p.Process
 	}
-	title := spell.Title(p.chunk.Recording)
-	key := [2]string{p.chunk.Process, title}
+	title := spell.Title(p.Chunk.Recording)
+	key := [2]string{p.Chunk.Process, title}
 	if t.processes[key] == 0 {
 		// Viewers take a lane with the number of a process for its main thread.
 		t.lanes++
 		t.processes[key] = t.lanes
-		b = t.appendTitle(b, "process_name", t.lanes, 0, cmp.Or(title, p.chunk.Process+" ("+filepath.Base(p.chunk.File)+")"))
+		b = t.appendTitle(b, "process_name", t.lanes, 0, cmp.Or(title, p.Chunk.Process+" ("+filepath.Base(p.Chunk.File)+")"))
 	}
-	p.process = t.processes[key]
-	return b, p.process
+	p.Process = t.processes[key]
+	return b, p.Process
 }
 
 // lane takes the key of the event's type, which serves if it has no thread.

@@ -1,4 +1,4 @@
-package view
+package export
 
 import (
 	"cmp"
@@ -9,14 +9,15 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/eventgen/eventgen/internal/query"
+	"github.com/eventgen/eventgen/internal/view"
 	"github.com/eventgen/eventgen/runtime/jfr"
 	"github.com/eventgen/eventgen/text/terminal"
 )
 
-// ExportPprof writes a profile of the events' stack traces. Each sample is labelled
+// Pprof writes a profile of the events' stack traces. Each sample is labelled
 // with its event type, and an event with no stack has that type for its only frame.
 // weight is "count", "duration" or the path of a field that holds a number.
-func ExportPprof(w io.Writer, q *query.Query, weight string) error {
+func Pprof(w io.Writer, q *query.Query, weight string) error {
 	field := weight
 	if weight == "count" {
 		field = ""
@@ -45,7 +46,7 @@ func ExportPprof(w io.Writer, q *query.Query, weight string) error {
 		sampled[s.Type] = sampled[s.Type] || s.Sampled
 		p.TimeNanos, p.DurationNanos = from.From, from.To-from.From
 	}
-	for _, remark := range exportRemarks(new(q.Facts()), sampled) {
+	for _, remark := range view.ExportRemarks(new(q.Facts()), sampled) {
 		p.Comments = append(p.Comments, terminal.Safe(remark))
 	}
 	return p.Write(w)

@@ -1,4 +1,4 @@
-package view
+package export
 
 import (
 	"encoding/json"
@@ -14,14 +14,16 @@ import (
 
 	"github.com/eventgen/eventgen/internal/query"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/internal/testtools/ask"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
 	events "github.com/eventgen/eventgen/internal/testtools/testevents"
+	"github.com/eventgen/eventgen/internal/view"
 	"github.com/eventgen/eventgen/runtime/flight"
 )
 
 func exportPprof(t *testing.T, q *query.Query, weight string) *profile.Profile {
 	t.Helper()
-	return tt.Must(profile.ParseData([]byte(render(t, func(w io.Writer, q *query.Query) error { return ExportPprof(w, q, weight) }, q))))
+	return tt.Must(profile.ParseData([]byte(ask.Render(t, func(w io.Writer, q *query.Query) error { return Pprof(w, q, weight) }, q))))
 }
 
 type traceRecord struct {
@@ -37,7 +39,7 @@ type traceRecord struct {
 func timelineOf(t *testing.T, q *query.Query) map[string][]traceRecord {
 	t.Helper()
 	var trace struct{ TraceEvents []traceRecord }
-	tt.Check(t, json.Unmarshal([]byte(render(t, ExportPerfetto, q)), &trace))
+	tt.Check(t, json.Unmarshal([]byte(ask.Render(t, Perfetto, q)), &trace))
 	byPhase := map[string][]traceRecord{}
 	for _, r := range trace.TraceEvents {
 		byPhase[r.Ph] = append(byPhase[r.Ph], r)
@@ -61,10 +63,10 @@ func TestAProfileKeepsFractions(t *testing.T) {
 			e.Commit()
 		}
 	})
-	p := exportPprof(t, open(t, only(), path), "share")
+	p := exportPprof(t, ask.Open(t, ask.Only(), path), "share")
 	tt.Equal(t, "the values", p.Sample[0].Value, []int64{3, 375_000_000})
 	tt.Equal(t, "the unit", p.SampleType[1].Unit, "billionths")
-	tt.Fails(t, ExportPprof(io.Discard, open(t, only(), path), "key"), "not a number")
+	tt.Fails(t, Pprof(io.Discard, ask.Open(t, ask.Only(), path), "key"), "not a number")
 }
 
 func TestAProfileOfASampleSaysThatItEstimates(t *testing.T) {
@@ -73,7 +75,7 @@ func TestAProfileOfASampleSaysThatItEstimates(t *testing.T) {
 			new(events.EventSampled).Commit()
 		}
 	})
-	p := exportPprof(t, open(t, only("Sampled"), path), "count")
+	p := exportPprof(t, ask.Open(t, ask.Only("Sampled"), path), "count")
 	tt.Equal(t, "the count", p.Sample[0].Value, []int64{5000})
 	tt.Contains(t, strings.Join(p.Comments, "\n"), "test.Sampled: estimated from a sample")
 }
@@ -85,7 +87,7 @@ func TestEventsThatTakeNoTimeGetAFlameGraph(t *testing.T) {
 		e.SetEndTime(time.Unix(1e9, 0))
 		e.Commit()
 	}, "Work#threshold=0")
-	tt.Contains(t, render(t, Report, open(t, only(), path)), "Stack traces by count", `<div class="flame">`)
+	tt.Contains(t, ask.Render(t, view.Report, ask.Open(t, ask.Only(), path)), "Stack traces by count", `<div class="flame">`)
 }
 
 const threadsInJava = `import jdk.jfr.*;
@@ -123,14 +125,14 @@ func TestAJVMsThreadsStayApart(t *testing.T) {
 
 	for _, by := range []string{"eventThread", "eventThread.id"} {
 		values := map[string]bool{}
-		for _, row := range Summarize(open(t, only("Step"), dir), by).Rows {
+		for _, row := range view.Summarize(ask.Open(t, ask.Only("Step"), dir), by).Rows {
 			values[*row.Value] = true
 		}
 		if len(values) != 5 || values["0"] {
 			t.Errorf("by %s, the groups are %q", by, slices.Sorted(maps.Keys(values)))
 		}
 	}
-	tt.Equal(t, "events of a class", Summarize(open(t, where("type=java.lang.String"), dir), "").Events, 5)
+	tt.Equal(t, "events of a class", view.Summarize(ask.Open(t, ask.Where("type=java.lang.String"), dir), "").Events, 5)
 
 	var samples int
 	for _, e := range jdk.Events(t, filepath.Join(dir, "late.jfr"), "--events", "jdk.ExecutionSample") {
@@ -139,13 +141,13 @@ func TestAJVMsThreadsStayApart(t *testing.T) {
 		}
 	}
 	ofTwins := func(eventType string) map[string][]traceRecord {
-		filter := where("eventThread.name=twin")
+		filter := ask.Where("eventThread.name=twin")
 		filter.Events = []string{eventType}
-		return timelineOf(t, open(t, filter, dir))
+		return timelineOf(t, ask.Open(t, filter, dir))
 	}
 	sampled := ofTwins("ExecutionSample")["i"]
 	tt.Equal(t, "samples of the twins", len(sampled), samples)
 	tt.Equal(t, "their tracks", distinct(sampled, func(r traceRecord) int { return r.Tid }), 2)
 	tt.Equal(t, "their counters", distinct(ofTwins("ThreadCPULoad")["C"], func(r traceRecord) string { return r.Name }), 2)
-	tt.Equal(t, "processes", distinct(timelineOf(t, open(t, only(), dir))["M"], func(r traceRecord) int { return r.Pid }), 1)
+	tt.Equal(t, "processes", distinct(timelineOf(t, ask.Open(t, ask.Only(), dir))["M"], func(r traceRecord) int { return r.Pid }), 1)
 }

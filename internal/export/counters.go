@@ -1,4 +1,4 @@
-package view
+package export
 
 import (
 	"fmt"
@@ -7,11 +7,12 @@ import (
 
 	"github.com/eventgen/eventgen/internal/query"
 	"github.com/eventgen/eventgen/internal/query/spell"
+	"github.com/eventgen/eventgen/internal/view"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // appendCounters gives each number of a periodic event a counter on the timeline.
-func (t *timeline) appendCounters(p *printer, b []byte, e jfr.Event, process int) []byte {
+func (t *timeline) appendCounters(p *view.Printer, b []byte, e jfr.Event, process int) []byte {
 	name := counterName(p, e)
 	for f, v := range e.Fields() {
 		_, isAddress := f.Meaning("MemoryAddress")
@@ -27,22 +28,22 @@ func (t *timeline) appendCounters(p *printer, b []byte, e jfr.Event, process int
 
 // counterName has the event's strings and references, such as a thread, since they tell
 // apart what is measured. The goroutine of eventgen's periodic events only ran the callback.
-func counterName(p *printer, e jfr.Event) []byte {
-	if p.exact == nil {
-		p.exact = spell.New(spell.Exact, p.chunk.Chunk)
+func counterName(p *view.Printer, e jfr.Event) []byte {
+	if p.Exact == nil {
+		p.Exact = spell.New(spell.Exact, p.Chunk.Chunk)
 	}
 	name := []byte(e.Type.Name)
 	for f, v := range e.Fields() {
 		switch {
-		case f.Name == query.StackField || f.Name == "eventThread" && p.chunk.Recording.ID != "":
+		case f.Name == query.StackField || f.Name == "eventThread" && p.Chunk.Recording.ID != "":
 		case v.Kind() == jfr.String:
 			name = append(append(name, ' '), v.Bytes()...)
 		case v.Kind() == jfr.Struct && v.Descriptor().Pooled:
-			name = p.exact.Append(append(name, ' '), e, v)
+			name = p.Exact.Append(append(name, ' '), e, v)
 		}
 	}
 	if most := len(e.Type.Name) + 200; len(name) > most {
-		return fmt.Appendf(nil, "%s %08x", shorten(string(name), most), crc32.ChecksumIEEE(name))
+		return fmt.Appendf(nil, "%s %08x", view.Shorten(string(name), most), crc32.ChecksumIEEE(name))
 	}
 	return name
 }

@@ -1,4 +1,4 @@
-package view
+package export
 
 import (
 	"cmp"
@@ -16,8 +16,10 @@ import (
 	"github.com/eventgen/eventgen/internal/query"
 	"github.com/eventgen/eventgen/internal/query/spell"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/internal/testtools/ask"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
 	events "github.com/eventgen/eventgen/internal/testtools/testevents"
+	"github.com/eventgen/eventgen/internal/view"
 	"github.com/eventgen/eventgen/runtime/flight"
 )
 
@@ -96,8 +98,8 @@ func play(t *testing.T, r *rand.Rand) (calls []call, made []handover) {
 func disguise(t *testing.T, r *rand.Rand, path, dir string) {
 	for range r.IntN(3) {
 		switch program := scene.Packers[r.IntN(len(scene.Packers))]; {
-		case r.IntN(2) == 0 && Summarize(open(t, only(), path), "").Events > 0:
-			path = repaired(t, only(), path)
+		case r.IntN(2) == 0 && view.Summarize(ask.Open(t, ask.Only(), path), "").Events > 0:
+			path = repaired(t, ask.Only(), path)
 		case program == "zip" || !tt.Must(os.Stat(path)).IsDir():
 			path = scene.Pack(t, program, path)
 		}
@@ -133,11 +135,11 @@ func TestEachCommandAgreesWithAPlainComputation(t *testing.T) {
 				read = append(read, call{e.GetSerial(), e.GetKey(), e.StartTime().UTC(), e.Duration()})
 			}
 			sameCalls(t, "ReadFile", read, all)
-			checkCommands(t, only, dir, all)
+			checkCommands(t, ask.Only, dir, all)
 
 			pivot := all[r.IntN(len(all))]
 			filter := func(...string) *query.Filter {
-				f := where("tenant.name!="+pivot.Key+"x", "key<="+pivot.Key)
+				f := ask.Where("tenant.name!="+pivot.Key+"x", "key<="+pivot.Key)
 				f.Since, f.MinDuration = pivot.StartTime, pivot.Duration/2
 				return f
 			}
@@ -162,7 +164,7 @@ func sameCalls(t *testing.T, what string, got, want []call) {
 }
 
 func printedCalls(t *testing.T, q *query.Query) (calls []call) {
-	for decoder := json.NewDecoder(strings.NewReader(render(t, PrintJSON, q))); decoder.More(); {
+	for decoder := json.NewDecoder(strings.NewReader(ask.Render(t, view.PrintJSON, q))); decoder.More(); {
 		calls = append(calls, call{})
 		tt.Check(t, decoder.Decode(&calls[len(calls)-1]))
 	}
@@ -170,10 +172,10 @@ func printedCalls(t *testing.T, q *query.Query) (calls []call) {
 }
 
 func checkCommands(t *testing.T, filter func(...string) *query.Filter, dir string, want []call) {
-	q := open(t, filter(), dir)
+	q := ask.Open(t, filter(), dir)
 	sameCalls(t, "print --json", printedCalls(t, q), want)
-	tt.Equal(t, "print", strings.Count(render(t, PrintText, q), "test.Call  "), len(want))
-	sameCalls(t, "repair", printedCalls(t, open(t, only(), repaired(t, filter(), dir))), want)
+	tt.Equal(t, "print", strings.Count(ask.Render(t, view.PrintText, q), "test.Call  "), len(want))
+	sameCalls(t, "repair", printedCalls(t, ask.Open(t, ask.Only(), repaired(t, filter(), dir))), want)
 	piped := tt.Must(query.Open([]string{"-"}, strings.NewReader(tt.Read(t, scene.Pack(t, "zip", dir))), filter()))
 	sameCalls(t, "print of standard input", printedCalls(t, piped), want)
 	tt.Check(t, piped.Close())
@@ -182,7 +184,7 @@ func checkCommands(t *testing.T, filter func(...string) *query.Filter, dir strin
 	for _, c := range want {
 		byKey[c.Key], total, serials = append(byKey[c.Key], c.Duration), total+c.Duration, serials+c.Serial
 	}
-	summary := Summarize(q, "key")
+	summary := view.Summarize(q, "key")
 	tt.Equal(t, "rows", len(summary.Rows), len(byKey))
 	for _, row := range summary.Rows {
 		durations := slices.Sorted(slices.Values(byKey[*row.Value]))
@@ -196,5 +198,5 @@ func checkCommands(t *testing.T, filter func(...string) *query.Filter, dir strin
 		serials -= span.Args.Serial
 	}
 	tt.Equal(t, "the timeline's events, and the serials that it lacks", [2]int64{int64(len(spans)), serials}, [2]int64{int64(len(want)), 0})
-	tt.Contains(t, render(t, Report, q), "<dt>Events</dt><dd>"+spell.Count(uint64(len(want)))+"</dd>")
+	tt.Contains(t, ask.Render(t, view.Report, q), "<dt>Events</dt><dd>"+spell.Count(uint64(len(want)))+"</dd>")
 }
