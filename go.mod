@@ -8,7 +8,6 @@ require (
 	github.com/dave/jennifer v1.7.1
 	github.com/google/pprof v0.0.0-20261213200306-ca7c90aa472b
 	github.com/klauspost/compress v1.21.1
-	github.com/petermattis/goid v0.0.0-20261202000921-637b57f4e54c
 	github.com/pierrec/lz4/v4 v4.2.1
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/pflag v1.1.0

@@ -16,7 +16,7 @@ import (
 	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/flighttest"
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 func names(rec *flighttest.Recording) string {
@@ -79,7 +79,7 @@ func TestShouldCommitEndsTheInterval(t *testing.T) {
 	if d := got.Duration(); d < 4900*time.Microsecond || d > limit+time.Millisecond || got.StartTime().Sub(before).Abs() > limit {
 		t.Errorf("the event lasts %v from %v; want at most %v from %v", d, got.StartTime(), limit, before)
 	}
-	tt.Equal(t, "goroutine", got.Goroutine(), buffer.Goroutine())
+	tt.Equal(t, "goroutine", got.Goroutine(), sys.Goroutine())
 }
 
 func TestAnEventBegunWhileDisabledIsDropped(t *testing.T) {
@@ -200,7 +200,7 @@ func TestSetContextUsesTheExtractor(t *testing.T) {
 }
 
 func TestCommitsDoNotAllocate(t *testing.T) {
-	if buffer.Race {
+	if sys.Race {
 		t.Skip("under the race detector, commits share no pools")
 	}
 	flighttest.Record(t)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 func init() {
@@ -17,7 +18,7 @@ func init() {
 }
 
 // CurrentThread returns the calling goroutine, for a field of type Thread.
-func CurrentThread() Ref[Thread] { return InternThread(goroutineThread(buffer.Goroutine())) }
+func CurrentThread() Ref[Thread] { return InternThread(goroutineThread(sys.Goroutine())) }
 
 // CurrentStack returns the caller's stack, without its innermost skip frames, for
 // a field of type StackTrace.

@@ -3,8 +3,8 @@ package event
 import (
 	"sync"
 
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // A hook takes the state that opens an event's struct. That spares each event's
@@ -21,7 +21,7 @@ func Hook[E any](t *Type, call func(E)) (remove func()) {
 	}
 	hooking.Lock()
 	defer hooking.Unlock()
-	unlist := t.hooks.Add(new(hook(func(s *State) { call(buffer.Enclosing[E](s)) })))
+	unlist := t.hooks.Add(new(hook(func(s *State) { call(sys.Enclosing[E](s)) })))
 	registry.SetHooked(&t.entry, true)
 	return func() {
 		hooking.Lock()
@@ -34,11 +34,11 @@ func Hook[E any](t *Type, call func(E)) (remove func()) {
 func (t *Type) runHooks(hooks []*hook, s *State, start, duration int64) {
 	var goroutine uint64
 	if t.Schema.Thread {
-		goroutine = buffer.Goroutine()
+		goroutine = sys.Goroutine()
 	}
 	defer s.Clear() // also if a hook panics
 	for _, call := range hooks {
 		s.observe(start, duration, goroutine, nil)
-		(*call)(buffer.Borrow(s))
+		(*call)(sys.Borrow(s))
 	}
 }

@@ -9,7 +9,7 @@ import (
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/flighttest"
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 func TestHooksOpenTheGateAndRunInOrder(t *testing.T) {
@@ -23,7 +23,7 @@ func TestHooksOpenTheGateAndRunInOrder(t *testing.T) {
 	time.Sleep(2 * time.Millisecond)
 	e.SetName("a")
 	e.Commit()
-	if last.Duration() < 2*time.Millisecond || last.StartTime().Sub(before).Abs() > time.Since(before) || last.Goroutine() != buffer.Goroutine() {
+	if last.Duration() < 2*time.Millisecond || last.StartTime().Sub(before).Abs() > time.Since(before) || last.Goroutine() != sys.Goroutine() {
 		t.Errorf("the hook saw %v from %v on goroutine %d", last.Duration(), last.StartTime(), last.Goroutine())
 	}
 	removeFirst()

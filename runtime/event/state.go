@@ -4,8 +4,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -52,14 +52,14 @@ type Frame = jfr.Frame
 // inlining, and only as long as what they call is not inlined into them.
 //
 //go:noinline
-func (s *State) Begin() { s.flags, s.start = begun, buffer.Now() }
+func (s *State) Begin() { s.flags, s.start = begun, sys.Now() }
 
 // End ends the interval.
 //
 //go:noinline
 func (s *State) End() {
 	s.flags = s.flags&^(anyEnd|accepted) | ended
-	s.end = buffer.Now()
+	s.end = sys.Now()
 }
 
 // Miss is Begin or End for an event that is disabled. Its duration is then not
@@ -94,7 +94,7 @@ func (s *State) give(field *int64, t time.Time, replaces, given flags) {
 	}
 }
 
-func (s *State) endNow() { s.end, s.flags = buffer.Now(), s.flags|ended|endImplied }
+func (s *State) endNow() { s.end, s.flags = sys.Now(), s.flags|ended|endImplied }
 
 // length is never negative. Between two readings of the clock, it does not
 // depend on the wall clock.
@@ -103,9 +103,9 @@ func (s *State) length() int64 {
 	case begun | ended, startGiven | endGiven:
 		return max(0, s.end-s.start)
 	case begun | endGiven:
-		return max(0, s.end-buffer.UnixNanos(s.start))
+		return max(0, s.end-sys.UnixNanos(s.start))
 	case startGiven | ended:
-		return max(0, buffer.UnixNanos(s.end)-s.start)
+		return max(0, sys.UnixNanos(s.end)-s.start)
 	}
 	return 0
 }
@@ -114,15 +114,15 @@ func (s *State) length() int64 {
 func (s *State) interval() (start, duration int64) {
 	switch {
 	case s.flags&begun != 0:
-		return buffer.UnixNanos(s.start), s.length()
+		return sys.UnixNanos(s.start), s.length()
 	case s.flags&startGiven != 0:
 		return s.start, s.length()
 	case s.flags&endGiven != 0:
 		return s.end, 0
 	case s.flags&ended != 0:
-		return buffer.UnixNanos(s.end), 0
+		return sys.UnixNanos(s.end), 0
 	}
-	return buffer.UnixNow(), 0
+	return sys.UnixNow(), 0
 }
 
 // StartTime returns the start, or the zero time if the event has none yet.

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // A TraceExtractor returns the ids of the span that a context carries, or zeros.
@@ -42,7 +43,7 @@ func ID(room *Digits, id []byte) Field {
 		binary.BigEndian.PutUint64(room[2*i:], hexDigits(v))
 		all |= v
 	}
-	return Optional(all != 0, buffer.Text(buffer.Borrow(room)[:2*len(id)]), Null)
+	return Optional(all != 0, buffer.Text(sys.Borrow(room)[:2*len(id)]), Null)
 }
 
 // hexDigits spreads each half of a byte over a byte, and makes those characters.

@@ -10,6 +10,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // A Type is an event type. Its Schema must not change.
@@ -157,13 +158,13 @@ func (t *Type) Commit(s *State, fields []Field) {
 // verdict holds no news.
 func (t *Type) commitPlain(s *State, route *registry.Route, fields []Field) {
 	if s.flags&ended == 0 {
-		s.end = buffer.Now()
+		s.end = sys.Now()
 	}
 	timed := s.flags&begun != 0
 	if s.flags = 0; !timed {
 		s.start = s.end
 	}
-	h := buffer.Header{Type: &t.entry.Prefix, Start: buffer.WallTime(s.start), Duration: max(0, s.end-s.start)}
+	h := buffer.Header{Type: &t.entry.Prefix, Start: sys.WallTime(s.start), Duration: max(0, s.end-s.start)}
 	for i := range route.Sinks {
 		if sink := &route.Sinks[i]; !timed || sink.Admits(s.start, time.Duration(h.Duration)) {
 			sink.Buffer.Write(&h, fields)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // A Writer gathers the fields of a value whose shape is not fixed.
@@ -17,7 +18,7 @@ var writers = sync.Pool{New: func() any { return new(Writer) }}
 
 // NewWriter returns an empty writer, which the caller frees.
 func NewWriter() *Writer {
-	if buffer.Race {
+	if sys.Race {
 		return new(Writer) // a shared pool would order the committers
 	}
 	return writers.Get().(*Writer)
@@ -25,7 +26,7 @@ func NewWriter() *Writer {
 
 // Free lets go of the writer and of all it refers to.
 func (w *Writer) Free() {
-	if !buffer.Race {
+	if !sys.Race {
 		clear(w.fields)
 		w.fields = w.fields[:0]
 		w.encoder.Forget()

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/text/setting"
 )
 
@@ -96,18 +96,18 @@ func (c *config) sink(e *registry.Event) *registry.Sink {
 }
 
 func (c *config) update(ec *eventConfig, values Settings) {
-	now := buffer.Now()
+	now := sys.Now()
 	for i, s := range values {
 		if i == len(ec.values) {
 			ec.values = append(ec.values, settingValue{})
 		} else if ec.values[i].Value == s.Value {
 			continue
 		} else {
-			ec.values[i].until = buffer.WallTime(now)
+			ec.values[i].until = sys.WallTime(now)
 			c.history = append(c.history[max(0, len(c.history)+1-maxHistory):], ec.values[i])
 		}
 		c.changes++
-		ec.values[i] = settingValue{Setting: s, typeID: ec.event.Layout.ID, since: buffer.WallTime(now), change: c.changes}
+		ec.values[i] = settingValue{Setting: s, typeID: ec.event.Layout.ID, since: sys.WallTime(now), change: c.changes}
 		ec.set(s, now)
 		if ec.event.Periodic {
 			signal(c.rescheduled)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -126,7 +127,7 @@ const firstNoteStream = 1 << 55
 // write releases the segments.
 func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
 	defer func() { d.buffer.Release(segments...) }()
-	now := cmp.Or(d.r.ended.Load(), buffer.UnixNow())
+	now := cmp.Or(d.r.ended.Load(), sys.UnixNow())
 	manifest := d.r.manifest()
 	manifest.Dump, manifest.CompleteFrom = d.r.dumps.Add(1), d.buffer.CompleteFrom()
 	if d.cutoff > d.r.began {

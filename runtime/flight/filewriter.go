@@ -10,6 +10,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -50,7 +51,7 @@ func (w *fileWriter) open() error {
 		w.chunk.all = &poolSet{}
 	}
 	w.chunk.declare()
-	start := max(w.since+1, buffer.UnixNow())
+	start := max(w.since+1, sys.UnixNow())
 	// Only at such a rate is it worth taking disk space before it is needed.
 	racing := w.lastSize >= w.r.options.ChunkSize && start-w.began < int64(time.Second)
 	manifest := w.r.manifest()
@@ -169,7 +170,7 @@ func (w *fileWriter) hide(records []byte) error {
 
 // commit reveals what was written, along with its constants and the latest notes.
 func (w *fileWriter) commit(whole bool) error {
-	now := buffer.UnixNow()
+	now := sys.UnixNow()
 	notes, told := w.r.appendCounts(nil, now, w.told)
 	notes, told.change = w.r.appendSettings(notes, w.since, told.change)
 	if w.live == nil && len(notes) > 0 {

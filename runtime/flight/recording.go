@@ -15,6 +15,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -101,13 +102,13 @@ func Start(options Options) (*Recording, error) {
 	r.buffer = buffer.New(options.bufferConfig())
 	r.listener.Sink = r.sink
 
-	buffer.StartClock()
+	sys.StartClock()
 	r.started = time.Now()
-	r.began = buffer.UnixNow()
+	r.began = sys.UnixNow()
 	r.edge.Lock()
 	defer r.edge.Unlock()
 	if err := r.enlist(); err != nil {
-		buffer.StopClock()
+		sys.StopClock()
 		return nil, err
 	}
 	registry.Attach(&r.listener)
@@ -267,7 +268,7 @@ func (r *Recording) Stop() error {
 		r.finishFile()
 	} else {
 		r.buffer.Close()
-		r.ended.Store(buffer.UnixNow())
+		r.ended.Store(sys.UnixNow())
 		r.finalTables, _ = r.serialize(slices.DeleteFunc(slices.Clone(registry.All().Pools), func(p *pool.Pool) bool { return !p.HasKeys() }))
 	}
 	close(r.stopped)
@@ -276,7 +277,7 @@ func (r *Recording) Stop() error {
 	for _, s := range r.subscribers.All() {
 		s.close()
 	}
-	buffer.StopClock()
+	sys.StopClock()
 	running.Lock()
 	running.list = slices.DeleteFunc(running.list, func(other *Recording) bool { return other == r })
 	running.Unlock()

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // This file holds all that calls the application back. None of it runs on the
@@ -17,7 +17,7 @@ import (
 
 // keepTime tunes the clock, and keeps a goroutine for each event with an interval.
 func (r *Recording) keepTime() {
-	ticker := time.NewTicker(buffer.ClockInterval)
+	ticker := time.NewTicker(sys.ClockInterval)
 	defer ticker.Stop()
 	timers := map[periodic]chan struct{}{}
 	for {
@@ -25,7 +25,7 @@ func (r *Recording) keepTime() {
 		case <-r.quit:
 			return
 		case <-ticker.C:
-			buffer.SyncClock()
+			sys.SyncClock()
 		case <-r.config.rescheduled:
 			wanted := r.config.periodics()
 			for p, cancel := range timers {

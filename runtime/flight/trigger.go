@@ -14,6 +14,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/text/names"
 )
 
@@ -103,7 +104,7 @@ func (t *trigger) watches(e *registry.Event) bool { return names.Matches(t.Event
 
 // ring runs in the committing goroutine.
 func (t *trigger) ring() {
-	now := buffer.Now()
+	now := sys.Now()
 	if now < t.quietUntil.Load() {
 		return
 	}

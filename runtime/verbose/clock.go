@@ -3,22 +3,22 @@ package verbose
 import (
 	"time"
 
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // runClock gives events the quick clock, as a recording does, until stop is called.
 // The system's takes a quarter of the time of a line.
 func runClock() (stop func()) {
-	if buffer.TimeIsFake() {
+	if sys.TimeIsFake() {
 		return func() {}
 	}
-	buffer.StartClock()
+	sys.StartClock()
 	quit := make(chan struct{})
 	go func() {
-		for ticks := time.Tick(buffer.ClockInterval); ; {
+		for ticks := time.Tick(sys.ClockInterval); ; {
 			select {
 			case <-ticks:
-				buffer.SyncClock()
+				sys.SyncClock()
 			case <-quit:
 				return
 			}
@@ -26,6 +26,6 @@ func runClock() (stop func()) {
 	}()
 	return func() {
 		quit <- struct{}{}
-		buffer.StopClock()
+		sys.StopClock()
 	}
 }

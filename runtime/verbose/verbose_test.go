@@ -18,7 +18,7 @@ import (
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/event"
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/verbose"
 )
 
@@ -329,7 +329,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 }
 
 func TestALineAllocatesNothing(t *testing.T) {
-	if buffer.Race {
+	if sys.Race {
 		t.Skip("under the race detector, pools drop what they are given")
 	}
 	log := tt.Must(verbose.Open(to(verbose.ToWriter(io.Discard)), generated.VerboseClassUnload()))

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 const (
@@ -58,7 +59,7 @@ func (b *block) append(h *Header, fields []Field) bool {
 	}
 	size := uint64(uintptr(end) - uintptr(start))
 	*(*[2]byte)(start) = [2]byte{byte(size) | 0x80, byte(size >> 7)}
-	publish(&b.published, b.published+oneEvent+size)
+	sys.Publish(&b.published, b.published+oneEvent+size)
 	return true
 }
 
@@ -111,7 +112,7 @@ func (b *block) listGoroutine(id uint64) bool {
 			return false
 		}
 		b.goroutines[n], *seen = id, id
-		publish(&b.goroutineCount, n+1)
+		sys.Publish(&b.goroutineCount, n+1)
 	}
 	return true
 }
@@ -135,7 +136,7 @@ func (b *block) listConstant(c *pool.Constant) bool {
 		return false
 	}
 	b.constants[n], *seen = c, address
-	publish(&b.constantCount, n+1)
+	sys.Publish(&b.constantCount, n+1)
 
 	// A constant counts against the buffer's size once in a lap. Two Ps may both
 	// write the mark; that only counts it twice.

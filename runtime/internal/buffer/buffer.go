@@ -4,6 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // MaxEventSize is the most bytes that an event's own fields may take.
@@ -103,7 +105,7 @@ func New(config Config) *Buffer {
 	b.progress.L = &b.mu
 	b.watchdog = time.AfterFunc(time.Hour, b.checkProgress)
 	b.watchdog.Stop()
-	for range min(config.Size, maxPrepared)/b.blockSize + slotCount() + 1 {
+	for range min(config.Size, maxPrepared)/b.blockSize + sys.Slots() + 1 {
 		b.free.push(newBlock(nil, b.blockSize, initialListRoom, initialListRoom))
 	}
 	return b
@@ -113,11 +115,11 @@ func New(config Config) *Buffer {
 //
 //go:norace
 func (b *Buffer) Lose(cause Cause) {
-	hideSync()
+	sys.HideSync()
 	if !b.closed.Load() {
 		b.lost[cause].Add(1)
 	}
-	showSync()
+	sys.ShowSync()
 }
 
 // Lost returns the number of events lost for a cause.
@@ -137,11 +139,11 @@ func (b *Buffer) Close() {
 }
 
 func (b *Buffer) lock() {
-	hideSync()
+	sys.HideSync()
 	b.mu.Lock()
 }
 
 func (b *Buffer) unlock() {
 	b.mu.Unlock()
-	showSync()
+	sys.ShowSync()
 }

@@ -14,16 +14,4 @@
 // A block is registered before it is handed out, and readers walk the register
 // and read the published part of blocks that are still in use. No block is ever
 // taken from a P, so the world is never stopped.
-//
-// On linux/amd64, writeQuickly writes the usual event in one assembly call and hands
-// any other to Buffer.write. A test holds the two to the same bytes.
-//
-// The files that end in _fast rely on the Go runtime as far as they state. Their
-// _portable twins use public APIs only, and serve under the tag purego, on other
-// processors and on Go releases that have not been checked.
-//
-// Under the race detector, a commit must neither be reported nor order the
-// application's goroutines, which would hide their races. So whatever committers
-// share is touched only in go:norace functions, and they synchronize only between
-// hideSync and showSync.
 package buffer

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 const (
@@ -48,7 +49,7 @@ func shortVarint(v uint64) (uint64, uintptr) {
 //
 //go:norace
 func put(p unsafe.Pointer, word uint64, size uintptr) unsafe.Pointer {
-	storeWord(p, word)
+	*(*[8]byte)(p) = [8]byte{byte(word), byte(word >> 8), byte(word >> 16), byte(word >> 24), byte(word >> 32), byte(word >> 40), byte(word >> 48), byte(word >> 56)}
 	return unsafe.Add(p, size)
 }
 
@@ -97,7 +98,7 @@ func (b *block) putIndirect(p unsafe.Pointer, v uint64, from unsafe.Pointer, spa
 		p = put(p, tagUTF8, 1)
 	}
 	p = put(p, word, size)
-	move(p, from, n)
+	sys.Move(p, from, n)
 	return unsafe.Add(p, n), spare - n
 }
 

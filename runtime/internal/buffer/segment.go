@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // A Segment is a run of records and everything they refer to. It is valid until
@@ -38,14 +39,14 @@ func (b *Buffer) Snapshot() []Segment { return b.collect(true, false) }
 func (b *Buffer) collect(all, consume bool) []Segment {
 	var segments []Segment
 	b.lock()
-	pauseWriters()
+	sys.Pause()
 	lists := []*block{b.full.first, b.open.first}
 	if !all {
 		lists = lists[:1]
 	}
 	for _, first := range lists {
 		for blk := first; blk != nil; blk = blk.next {
-			published := observe(&blk.published)
+			published := sys.Observe(&blk.published)
 			if published == blk.read && !blk.retired {
 				continue
 			}
@@ -53,8 +54,8 @@ func (b *Buffer) collect(all, consume bool) []Segment {
 			segments = append(segments, Segment{
 				Records:    blk.data[uint32(blk.read):uint32(published)],
 				Events:     int((published - blk.read) / oneEvent),
-				Goroutines: blk.goroutines[:observe(&blk.goroutineCount)],
-				Constants:  blk.constants[:observe(&blk.constantCount)],
+				Goroutines: blk.goroutines[:sys.Observe(&blk.goroutineCount)],
+				Constants:  blk.constants[:sys.Observe(&blk.constantCount)],
 				Opened:     blk.opened,
 				Block:      blk.serial,
 				block:      blk,
@@ -64,9 +65,9 @@ func (b *Buffer) collect(all, consume bool) []Segment {
 			}
 		}
 	}
-	resumeWriters()
+	sys.Resume()
 	b.unlock()
-	seeWrites()
+	sys.SeeWrites()
 	return segments
 }
 
@@ -111,10 +112,10 @@ func (b *Buffer) CompleteFrom() int64 {
 func (b *Buffer) Events() (taken, held uint64) {
 	b.lock()
 	defer b.unlock()
-	pauseWriters()
-	defer resumeWriters()
+	sys.Pause()
+	defer sys.Resume()
 	for blk := b.open.first; blk != nil; blk = blk.next {
-		held += observe(&blk.published) / oneEvent
+		held += sys.Observe(&blk.published) / oneEvent
 	}
 	taken = b.retired + held
 	for blk := b.full.first; blk != nil; blk = blk.next {

@@ -6,13 +6,11 @@ import (
 	"sync/atomic"
 
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // MaxFrames is the depth at which a stack trace is cut.
 const MaxFrames = 64
-
-// maxWalk leaves room for a wrapper, which runtime.Callers hides, at every frame.
-const maxWalk = 2*MaxFrames + 8
 
 // Stack returns the stack trace that starts skip frames above the caller. Its
 // Callers are those of runtime.Callers, with one more than MaxFrames if it is cut.
@@ -22,16 +20,12 @@ const maxWalk = 2*MaxFrames + 8
 //
 //go:noinline
 func Stack(skip int) *pool.Constant {
-	var walk [1 + maxWalk]uintptr
-	n := 0
-	if skip < MaxFrames/8 {
-		n = walkFrames(&walk[1], maxWalk)
-	}
-	if n == 0 {
+	high, low, ok := sys.Walk()
+	if !ok || skip >= MaxFrames/8 {
 		return unwind(skip + 1)
 	}
-	walk[0] = uintptr(skip) // no address is so small, so this is no key of unwind's
-	key := walk[:1+n]
+	// No address is as small as skip, so this is no key of unwind's.
+	key := []uintptr{uintptr(skip), uintptr(high), uintptr(low)}
 	hash := hashAddresses(key)
 	c := findStack(hash, key)
 	if c == nil {
@@ -48,9 +42,9 @@ func unwind(skip int) *pool.Constant {
 	hash := hashAddresses(callers)
 	c := findStack(hash, callers)
 	if c == nil {
-		hideSync()
+		sys.HideSync()
 		c = pool.Stacks.New(pool.Captured)
-		showSync()
+		sys.ShowSync()
 		c.Callers = slices.Clone(callers)
 		c.Weight += 32 * len(callers) // with its symbols
 		storeStack(hash, callers, c)
@@ -99,9 +93,9 @@ func stackSlot(hash uint64, probe int) *atomic.Pointer[cachedStack] {
 func findStack(hash uint64, key []uintptr) *pool.Constant {
 probing:
 	for probe := range stackProbes {
-		hideSync()
+		sys.HideSync()
 		s := stackSlot(hash, probe).Load()
-		showSync()
+		sys.ShowSync()
 		if s == nil {
 			break
 		}
@@ -120,13 +114,13 @@ probing:
 
 func storeStack(hash uint64, key []uintptr, c *pool.Constant) {
 	s := &cachedStack{hash, slices.Clone(key), c}
-	showWrites()
-	hideSync()
-	defer showSync()
+	sys.ShowWrites()
+	sys.HideSync()
+	defer sys.ShowSync()
 	for probe := range stackProbes {
 		if stackSlot(hash, probe).CompareAndSwap(nil, s) {
 			return
 		}
 	}
-	stackSlot(hash, int(uint64(Now())%stackProbes)).Store(s)
+	stackSlot(hash, int(uint64(sys.Now())%stackProbes)).Store(s)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // MaxWait is how long commits wait for a reader that makes no progress.
@@ -70,7 +71,7 @@ func (b *Buffer) take(size, constants int) *block {
 	b.unlock()
 
 	fresh = newBlock(fresh, size, goroutines, constants)
-	fresh.opened, fresh.lap, fresh.column = WallTime(Now()), lap, b.column
+	fresh.opened, fresh.lap, fresh.column = sys.WallTime(sys.Now()), lap, b.column
 	return fresh
 }
 
@@ -78,7 +79,7 @@ func (b *Buffer) take(size, constants int) *block {
 //
 //go:norace
 func (b *Buffer) register(fresh *block) {
-	showWrites()
+	sys.ShowWrites()
 	b.lock()
 	defer b.unlock()
 	b.serials++
@@ -182,7 +183,7 @@ func (b *Buffer) retire(done *block, taken int) {
 		b.goroutineRoom = b.grownRoom(b.goroutineRoom, done.goroutineCount)
 		b.constantRoom = b.grownRoom(b.constantRoom, done.constantCount)
 	}
-	done.retired, done.closed = true, WallTime(Now())
+	done.retired, done.closed = true, sys.WallTime(sys.Now())
 	done.weight = len(done.data) + done.held + 8*int(done.goroutineCount+done.constantCount)
 	b.retired += done.published / oneEvent
 	b.fullBytes += done.weight

@@ -1,6 +1,10 @@
 package buffer
 
-import "math"
+import (
+	"math"
+
+	"github.com/eventgen/eventgen/runtime/internal/sys"
+)
 
 // A Header holds what the runtime puts before an event's own fields.
 type Header struct {
@@ -18,7 +22,7 @@ type Header struct {
 
 func (h *Header) stamp() {
 	if h.Start == Unstamped {
-		h.Start = WallTime(Now())
+		h.Start = sys.WallTime(sys.Now())
 	}
 }
 
@@ -39,7 +43,7 @@ func NewPrefix(id uint64, duration, thread, stack bool) Prefix {
 }
 
 // Write adds an event of the calling goroutine, or counts it as lost.
-func (b *Buffer) Write(h *Header, fields []Field) { writeQuickly(b, h, fields) }
+func (b *Buffer) Write(h *Header, fields []Field) { b.write(h, fields) }
 
 // WriteSampled is Write for an event under a throttle. Its weight follows its fields,
 // and is 0 if the event was let past the throttle.
@@ -51,14 +55,14 @@ func (b *Buffer) WriteSampled(h Header, fields []Field, weight uint64) {
 //go:norace
 func (b *Buffer) write(h *Header, fields []Field) {
 	if h.Type.HasThread {
-		h.goroutine = Goroutine()
+		h.goroutine = sys.Goroutine()
 	}
-	showWrites()
-	hideSync()
-	slot := pin()
+	sys.ShowWrites()
+	sys.HideSync()
+	slot := sys.Pin()
 	written := uint(slot) < maxSlots && b.slots[slot] != nil && b.slots[slot].append(h, fields)
-	unpin(slot)
-	showSync()
+	sys.Unpin(slot)
+	sys.ShowSync()
 	if !written {
 		b.writeToNewBlock(h, fields)
 		b.yieldToReader()
@@ -93,16 +97,16 @@ func (b *Buffer) writeToNewBlock(h *Header, fields []Field) {
 //go:norace
 func (b *Buffer) install(fresh *block, h *Header, fields []Field) bool {
 	b.register(fresh)
-	hideSync()
-	done, slot := fresh, pin()
+	sys.HideSync()
+	done, slot := fresh, sys.Pin()
 	owns := uint(slot) < maxSlots
 	// Another goroutine may have installed a block while this one waited.
 	if owns && (b.slots[slot] == nil || !b.slots[slot].append(h, fields)) {
 		fresh.append(h, fields)
 		done, b.slots[slot] = b.slots[slot], fresh
 	}
-	unpin(slot)
-	showSync()
+	sys.Unpin(slot)
+	sys.ShowSync()
 	b.retire(done, b.blockSize)
 	return owns
 }

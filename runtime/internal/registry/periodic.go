@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/callback"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 type periodicCallback struct {
@@ -28,7 +28,7 @@ func (e *Event) Fire(recording uint64, timeout time.Duration) error {
 	var errs []error
 	for _, c := range e.callbacks.All() {
 		errs = append(errs, c.runner.Run(timeout, func() error {
-			c.firing.Store(&firing{buffer.Goroutine(), recording})
+			c.firing.Store(&firing{sys.Goroutine(), recording})
 			defer c.firing.Store(nil)
 			c.emit()
 			return nil
@@ -41,7 +41,7 @@ func (e *Event) Fire(recording uint64, timeout time.Duration) error {
 // of the event's callbacks, or 0.
 func (e *Event) FiringFor() uint64 {
 	for _, c := range e.callbacks.All() {
-		if f := c.firing.Load(); f != nil && f.goroutine == buffer.Goroutine() {
+		if f := c.firing.Load(); f != nil && f.goroutine == sys.Goroutine() {
 			return f.recording
 		}
 	}

@@ -3,14 +3,14 @@ package registry
 import (
 	"sync/atomic"
 
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // Refusals counts the events of one type that a recording's throttles have refused.
 // Each admitted event carries in its weight those that no earlier one has carried, so
 // the weights and the pending refusals add up to all events that were offered.
 type Refusals struct {
-	tally   buffer.Tally
+	tally   sys.Tally
 	carried atomic.Uint64
 }
 
@@ -27,13 +27,12 @@ func (r *Refusals) Pending() uint64 {
 // taken back after it was carried, the next one makes up for it.
 func (r *Refusals) carry() (pending uint64) {
 	count := r.Count()
-	buffer.Unordered(func() {
-		for carried := r.carried.Load(); carried < count; carried = r.carried.Load() {
-			if r.carried.CompareAndSwap(carried, count) {
-				pending = count - carried
-				return
-			}
+	sys.HideSync()
+	defer sys.ShowSync()
+	for carried := r.carried.Load(); carried < count; carried = r.carried.Load() {
+		if r.carried.CompareAndSwap(carried, count) {
+			return count - carried
 		}
-	})
-	return pending
+	}
+	return 0
 }

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/text/setting"
 )
 
@@ -51,9 +51,12 @@ func (t *Throttle) Twin() *Throttle {
 // Admit decides on an event at the given reading of the clock. For 0 it takes one.
 func (t *Throttle) Admit(now int64) (admit bool) {
 	if now == 0 {
-		now = buffer.Now()
+		now = sys.Now()
 	}
-	if buffer.Unordered(func() { admit = t.decide(now) }); !admit {
+	sys.HideSync()
+	admit = t.decide(now)
+	sys.ShowSync()
+	if !admit {
 		t.refused.tally.Add(1)
 	}
 	return admit

@@ -1,4 +1,4 @@
-package buffer
+package sys
 
 import (
 	"math/bits"
@@ -43,7 +43,8 @@ func (s *counterScale) at(count uint64) int64 {
 // Now returns monotonic nanoseconds.
 func Now() int64 {
 	if s := scale.Load(); s != nil {
-		return s.at(readCounter())
+		count, _ := readRegisters()
+		return s.at(count)
 	}
 	return int64(time.Since(origin))
 }
@@ -79,7 +80,7 @@ func readClocks() reading {
 	var best reading
 	for narrowest, try := int64(1<<62), 0; try < 4; try++ {
 		before := time.Now()
-		count := readCounter()
+		count, _ := readRegisters()
 		after := time.Now()
 		if gap := int64(after.Sub(before)); gap < narrowest {
 			narrowest = gap
@@ -127,12 +128,14 @@ var clock struct {
 // StartClock makes Now quick and WallTime right until StopClock, provided that
 // the caller calls SyncClock meanwhile. The first call takes a millisecond.
 func StartClock() {
+	Check()
 	clock.Lock()
 	defer clock.Unlock()
-	if clock.users++; clock.users > 1 {
+	clock.users++
+	if clock.users > 1 {
 		return
 	}
-	clock.useCounter = !TimeIsFake() && counterIsSteady()
+	clock.useCounter = !TimeIsFake() && counterIsSteady
 	if clock.useCounter && clock.rate == 0 {
 		clock.last = readClocks()
 		time.Sleep(time.Millisecond)
@@ -175,7 +178,8 @@ func tune() {
 func StopClock() {
 	clock.Lock()
 	defer clock.Unlock()
-	if clock.users--; clock.users == 0 {
+	clock.users--
+	if clock.users == 0 {
 		started.Store(false)
 		scale.Store(nil)
 	}

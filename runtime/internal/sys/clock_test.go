@@ -1,4 +1,4 @@
-package buffer
+package sys
 
 import (
 	"math/rand/v2"
@@ -44,24 +44,6 @@ func TestTheTunerConvergesWithoutAStep(t *testing.T) {
 	}
 	if line.at(line.count-1000) != line.nanos {
 		t.Error("a counter that is behind makes time run backwards")
-	}
-}
-
-func TestAWriteDoesNotRaceWithTuning(t *testing.T) {
-	StartClock()
-	defer StopClock()
-	b, prefix := New(Config{Size: 64 << 10}), NewPrefix(8, false, false, false)
-	write := func() { b.Write(&Header{Type: &prefix, Start: Unstamped}, nil) }
-	write()
-	go func() {
-		clock.Lock()
-		defer clock.Unlock()
-		tune()
-	}()
-	time.Sleep(20 * time.Millisecond) // which orders nothing
-	write()
-	if taken, _ := b.Events(); taken != 2 {
-		t.Errorf("the buffer has %d events", taken)
 	}
 }
 

@@ -1,4 +1,4 @@
-package buffer
+package sys
 
 import "sync/atomic"
 
@@ -16,29 +16,25 @@ type Tally struct {
 //
 //go:norace
 func (t *Tally) Add(n int64) {
-	hideSync()
-	slot := pin()
+	slot := Pin()
 	if uint(slot) < uint(len(t.own)) {
-		publish(&t.own[slot].count, t.own[slot].count+uint64(n))
+		Publish(&t.own[slot].count, t.own[slot].count+uint64(n))
 	} else {
 		t.shared.Add(uint64(n))
 	}
-	unpin(slot)
-	showSync()
+	Unpin(slot)
 }
 
 // Count includes every Add that has returned.
 //
 //go:norace
 func (t *Tally) Count() uint64 {
-	hideSync()
-	pauseWriters()
+	Pause()
 	sum := t.shared.Load()
 	for i := range t.own {
-		sum += observe(&t.own[i].count)
+		sum += Observe(&t.own[i].count)
 	}
-	resumeWriters()
-	showSync()
+	Resume()
 	// A sum that has seen a decrease, and not the increase before it, may be below 0.
 	return uint64(max(0, int64(sum)))
 }

@@ -1,4 +1,4 @@
-package buffer
+package sys
 
 import "unsafe"
 
