@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 )
 
@@ -101,7 +102,7 @@ func (d *drain) run() {
 			}
 			_ = d.r.problems.note(d.writer.flush(d.r.buffer.Drain(false), nil))
 			if d.writer.awaitsValues() {
-				signal(d.needsValues)
+				callback.Signal(d.needsValues)
 			}
 		case q := <-d.requests:
 			a := d.serve(q)
@@ -119,7 +120,7 @@ func (d *drain) run() {
 			return
 		}
 		if d.writer.isFull() {
-			signal(d.chunkFull)
+			callback.Signal(d.chunkFull)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/settings"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
@@ -103,7 +104,7 @@ func (r *Recording) snapshot() ([]buffer.Segment, tables, error) {
 	}
 	// The events that began the chunk may have left the ring, and a dump needs them.
 	again := r.Stats().Overwritten != r.overwritten || r.options.MaxAge > 0 && time.Since(r.begunAt) > r.options.MaxAge
-	failed := r.fire(func(p periodic) bool { return p.End || p.Begin && again })
+	failed := r.fire(func(p settings.Periodic) bool { return p.End || p.Begin && again })
 	segments := r.buffer.Snapshot()
 	r.beginChunk()
 	return segments, tables{}, failed

@@ -7,6 +7,3 @@ func WrapFile(o Options, wrap func(jfr.File) jfr.File) Options {
 	o.wrapFile = wrap
 	return o
 }
-
-// ParseJFC is LoadSettings without the file.
-var ParseJFC = parseJFC

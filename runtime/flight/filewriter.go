@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
@@ -105,7 +106,7 @@ func (w *fileWriter) mustEnd(s buffer.Segment) bool {
 		return false
 	}
 	if w.chunk.mayResolve() {
-		signal(w.chunkFull)
+		callback.Signal(w.chunkFull)
 		return size > 2*maxChunkSize
 	}
 	return true

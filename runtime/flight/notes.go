@@ -8,6 +8,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/layout"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/settings"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -47,7 +48,7 @@ var noteTypes = sync.OnceValue(func() []*jfr.Type {
 type noted struct {
 	change  int
 	lost    map[Cause]uint64
-	refused map[*registry.Event]refusals
+	refused map[*registry.Event]settings.Refusals
 }
 
 // appendIntroduction appends the notes that open a chunk. Readers look for them
@@ -63,9 +64,9 @@ func (r *Recording) appendIntroduction(b []byte, now int64) []byte {
 // appendSettings appends the settings that have held since a time and that came
 // after the given change. It returns the last change.
 func (r *Recording) appendSettings(b []byte, since int64, after int) ([]byte, int) {
-	values, last := r.config.values(since, after)
+	values, last := r.config.Values(since, after)
 	for _, v := range values {
-		b = buffer.AppendEvent(b, settingNote, max(since, v.since), buffer.Varint(v.typeID), buffer.String(v.Name), buffer.String(v.Value))
+		b = buffer.AppendEvent(b, settingNote, max(since, v.Since), buffer.Varint(v.TypeID), buffer.String(v.Name), buffer.String(v.Value))
 	}
 	return b, last
 }
@@ -73,17 +74,17 @@ func (r *Recording) appendSettings(b []byte, since int64, after int) ([]byte, in
 // appendCounts appends the losses and refusals beyond those in told, and returns
 // told with them added.
 func (r *Recording) appendCounts(b []byte, now int64, told noted) ([]byte, noted) {
-	next := noted{told.change, map[Cause]uint64{}, map[*registry.Event]refusals{}}
+	next := noted{told.change, map[Cause]uint64{}, map[*registry.Event]settings.Refusals{}}
 	for _, loss := range r.losses() {
 		if next.lost[loss.Cause] = loss.Count; loss.Count > told.lost[loss.Cause] {
 			b = buffer.AppendEvent(b, lossNote, now, buffer.Varint(loss.Count-told.lost[loss.Cause]), buffer.String(string(loss.Cause)))
 		}
 	}
-	for _, refused := range r.config.refusals() {
-		known := told.refused[refused.event]
-		refused.count = max(refused.count, known.count) // a refusal may have been taken back
-		if next.refused[refused.event] = refused; refused.count > known.count || refused.pending != known.pending {
-			b = buffer.AppendEvent(b, throttleNote, now, buffer.Varint(refused.count-known.count), buffer.String(refused.event.Layout.Name), buffer.Varint(refused.pending))
+	for _, refused := range r.config.Refusals() {
+		known := told.refused[refused.Event]
+		refused.Count = max(refused.Count, known.Count) // a refusal may have been taken back
+		if next.refused[refused.Event] = refused; refused.Count > known.Count || refused.Pending != known.Pending {
+			b = buffer.AppendEvent(b, throttleNote, now, buffer.Varint(refused.Count-known.Count), buffer.String(refused.Event.Layout.Name), buffer.Varint(refused.Pending))
 		}
 	}
 	return b, next
@@ -94,7 +95,7 @@ func (r *Recording) appendCounts(b []byte, now int64, told noted) ([]byte, noted
 func (n *noted) forNewChunk() {
 	n.change = 0
 	for event, refused := range n.refused {
-		refused.pending = 0
+		refused.Pending = 0
 		n.refused[event] = refused
 	}
 }

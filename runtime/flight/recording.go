@@ -15,6 +15,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/settings"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
@@ -43,7 +44,7 @@ type Recording struct {
 	// These number the dumps of a ring, and the notes in them.
 	dumps, noteStreams atomic.Uint64
 
-	config   *config
+	config   *settings.Config
 	buffer   *buffer.Buffer
 	listener registry.Listener
 	disk     *drain // nil for a ring
@@ -92,11 +93,11 @@ func Start(options Options) (*Recording, error) {
 	r := &Recording{
 		options: options,
 		id:      newID(),
-		config:  newConfig(),
+		config:  settings.New(),
 		quit:    make(chan struct{}),
 		stopped: make(chan struct{}),
 	}
-	if err := r.addSettings(options.Settings); err != nil {
+	if err := r.config.Add(options.Settings); err != nil {
 		return nil, err
 	}
 	r.buffer = buffer.New(options.bufferConfig())
@@ -132,9 +133,9 @@ var processID = sync.OnceValue(newID)
 
 func (r *Recording) manifest() jfr.Manifest {
 	m := jfr.Manifest{Process: processID(), RecordingID: r.id, Began: r.began}
-	for _, refused := range r.config.refusals() {
-		if refused.count > 0 {
-			m.Throttled = append(m.Throttled, refused.event.Layout.ID)
+	for _, refused := range r.config.Refusals() {
+		if refused.Count > 0 {
+			m.Throttled = append(m.Throttled, refused.Event.Layout.ID)
 		}
 	}
 	return m
@@ -160,7 +161,7 @@ func (r *Recording) enlist() error {
 }
 
 func (r *Recording) sink(e *registry.Event) *registry.Sink {
-	sink := r.config.sink(e)
+	sink := r.config.Sink(e)
 	if sink == nil {
 		return nil
 	}
@@ -202,9 +203,9 @@ func (r *Recording) Settings() Settings {
 		return nil
 	}
 	var list Settings
-	values, _ := r.config.values(0, 0)
+	values, _ := r.config.Values(0, 0)
 	for _, v := range values {
-		if v.until == 0 {
+		if v.Until == 0 {
 			list = append(list, v.Setting)
 		}
 	}
@@ -217,19 +218,11 @@ func (r *Recording) Configure(settings Settings) error {
 	if !r.isRunning() {
 		return ErrNotRunning
 	}
-	if err := r.addSettings(settings); err != nil {
+	if err := r.config.Add(settings); err != nil {
 		return err
 	}
 	registry.Refresh()
 	return nil
-}
-
-func (r *Recording) addSettings(settings Settings) error {
-	checked, err := settings.checked(registry.All().Events)
-	if err != nil {
-		return err
-	}
-	return r.config.add(checked)
 }
 
 // Flush delivers every commit that returned before the call: to the file, and to
@@ -243,7 +236,7 @@ func (r *Recording) Flush() error {
 		_ = r.sync() // the recording keeps the error
 	}
 	for _, s := range r.subscribers.All() {
-		signal(s.flushed)
+		callback.Signal(s.flushed)
 	}
 	return r.problems.takeRecent()
 }
@@ -262,7 +255,7 @@ func (r *Recording) Stop() error {
 	r.awaitTriggers()
 
 	r.edge.Lock()
-	_ = r.fire(func(p periodic) bool { return p.End }) // the recording keeps the error
+	_ = r.fire(func(p settings.Periodic) bool { return p.End }) // the recording keeps the error
 	registry.Detach(&r.listener)
 	if r.disk != nil {
 		r.finishFile()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/settings"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
@@ -19,15 +20,15 @@ import (
 func (r *Recording) keepTime() {
 	ticker := time.NewTicker(sys.ClockInterval)
 	defer ticker.Stop()
-	timers := map[periodic]chan struct{}{}
+	timers := map[settings.Periodic]chan struct{}{}
 	for {
 		select {
 		case <-r.quit:
 			return
 		case <-ticker.C:
 			sys.SyncClock()
-		case <-r.config.rescheduled:
-			wanted := r.config.periodics()
+		case <-r.config.Rescheduled:
+			wanted := r.config.Periodics()
 			for p, cancel := range timers {
 				if !slices.Contains(wanted, p) {
 					close(cancel)
@@ -44,7 +45,7 @@ func (r *Recording) keepTime() {
 	}
 }
 
-func (r *Recording) fireEvery(p periodic, cancel <-chan struct{}) {
+func (r *Recording) fireEvery(p settings.Periodic, cancel <-chan struct{}) {
 	ticker := time.NewTicker(p.Interval)
 	defer ticker.Stop()
 	for {
@@ -54,7 +55,7 @@ func (r *Recording) fireEvery(p periodic, cancel <-chan struct{}) {
 		case <-cancel:
 			return
 		case <-ticker.C:
-			_ = r.noteCallback(p.event.Fire(r.serial, r.options.Timeout)) // the recording keeps the error
+			_ = r.noteCallback(p.Event.Fire(r.serial, r.options.Timeout)) // the recording keeps the error
 		}
 	}
 }
@@ -65,23 +66,23 @@ func (r *Recording) Fire(pattern string) error {
 	if !r.isRunning() {
 		return ErrNotRunning
 	}
-	matched, err := match(pattern, registry.All().Events)
+	matched, err := settings.Match(pattern, registry.All().Events)
 	if err != nil {
 		return err
 	}
-	due := func(p periodic) bool { return slices.Contains(matched, p.event) }
-	if !slices.ContainsFunc(r.config.periodics(), due) {
+	due := func(p settings.Periodic) bool { return slices.Contains(matched, p.Event) }
+	if !slices.ContainsFunc(r.config.Periodics(), due) {
 		return fmt.Errorf("%q matches no event that is periodic and enabled", pattern)
 	}
 	return r.fire(due)
 }
 
 // fire runs the callbacks of the periodic events that are due.
-func (r *Recording) fire(due func(periodic) bool) error {
+func (r *Recording) fire(due func(settings.Periodic) bool) error {
 	var errs []error
-	for _, p := range r.config.periodics() {
+	for _, p := range r.config.Periodics() {
 		if due(p) {
-			errs = append(errs, r.noteCallback(p.event.Fire(r.serial, r.options.Timeout)))
+			errs = append(errs, r.noteCallback(p.Event.Fire(r.serial, r.options.Timeout)))
 		}
 	}
 	return errors.Join(errs...)
@@ -90,7 +91,7 @@ func (r *Recording) fire(due func(periodic) bool) error {
 // beginChunk is called with the edge held.
 func (r *Recording) beginChunk() {
 	r.begunAt, r.overwritten = time.Now(), r.Stats().Overwritten
-	_ = r.fire(func(p periodic) bool { return p.Begin }) // the recording keeps the error
+	_ = r.fire(func(p settings.Periodic) bool { return p.Begin }) // the recording keeps the error
 }
 
 // tables holds what serializers gave.
@@ -167,7 +168,7 @@ func (r *Recording) rotate(end request) (answer, error) {
 		return answer{}, ErrNotRunning
 	}
 	const maxTries = 16 // a flush, or a buffer that fills, may break the seal
-	errs := []error{r.fire(func(p periodic) bool { return p.End })}
+	errs := []error{r.fire(func(p settings.Periodic) bool { return p.End })}
 	result := answer{postponed: true}
 	for try := 0; result.postponed; try++ {
 		errs = append(errs, r.syncWith(request{retry: true, seal: true}))

@@ -1,184 +1,23 @@
 package flight
 
-import (
-	"errors"
-	"fmt"
-	"path"
-	"slices"
-	"strings"
+import "github.com/eventgen/eventgen/runtime/internal/settings"
 
-	"github.com/eventgen/eventgen/runtime/internal/registry"
-	"github.com/eventgen/eventgen/runtime/jfr"
-	"github.com/eventgen/eventgen/text/names"
-	"github.com/eventgen/eventgen/text/setting"
-)
+// A Setting gives a value to one setting of some event types. It has these fields:
+//
+//	Event    string // a full name, a name without its namespace, or a glob for either
+//	Name     string // enabled, threshold, stackTrace, period, throttle, cutoff or level
+//	Value    string // in Go's spelling or the JDK's; "default" stands for the catalog's
+//	Optional bool   // it is no error if the setting applies to no event
+type Setting = settings.Setting
 
-// A Setting gives a value to one setting of some event types.
-type Setting struct {
-	// Event is a full name, a name without its namespace, or a glob for either.
-	Event string
-	// Name is enabled, threshold, stackTrace, period, throttle, cutoff or level.
-	Name string
-	// Value is in Go's spelling or the JDK's. "default" stands for the catalog's.
-	Value string
-	// Optional says that it is no error if the setting applies to no event.
-	Optional bool
-}
-
-func (s Setting) String() string { return s.Event + "#" + s.Name + "=" + s.Value }
-
-// Settings apply in order, so a later one overrides an earlier one.
-type Settings []Setting
-
-// String returns the settings as ParseSettings reads them.
-func (list Settings) String() string {
-	parts := make([]string, len(list))
-	for i, s := range list {
-		parts[i] = s.String()
-	}
-	return strings.Join(parts, ",")
-}
-
-const defaultValue = "default"
+// Settings is a slice of [Setting]. They apply in order, so a later one overrides an earlier
+// one. Its String method returns them as [ParseSettings] reads them.
+type Settings = settings.Settings
 
 // ParseSettings reads settings that commas or line ends separate, such as
 // "shop.*#enabled=false,shop.Request#threshold=5ms".
-func ParseSettings(text string) (Settings, error) {
-	var list Settings
-	var errs []error
-	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
-		if item = strings.TrimSpace(item); item == "" {
-			continue
-		}
-		event, rest, _ := strings.Cut(item, "#")
-		name, value, ok := strings.Cut(rest, "=")
-		if !ok {
-			errs = append(errs, fmt.Errorf(`setting %q: write it as event#name=value, as in "shop.Request#threshold=5ms"`, item))
-			continue
-		}
-		s, err := Setting{Event: strings.TrimSpace(event), Name: strings.TrimSpace(name), Value: value}.normalize()
-		if list = append(list, s); err != nil {
-			errs = append(errs, fmt.Errorf("setting %q: %w", item, err))
-		}
-	}
-	if len(errs) > 0 {
-		return nil, errors.Join(errs...)
-	}
-	return list, nil
-}
+func ParseSettings(text string) (Settings, error) { return settings.Parse(text) }
 
-func (s Setting) normalize() (Setting, error) {
-	const maxLength = 1024
-	if len(s.Event) > maxLength || len(s.Value) > maxLength {
-		return s, fmt.Errorf("it is longer than the limit of %d bytes", maxLength)
-	}
-	if _, err := path.Match(s.Event, ""); err != nil || s.Event == "" {
-		return s, fmt.Errorf("%q is not an event's name or a glob", s.Event)
-	}
-	if !slices.Contains(setting.Names, s.Name) {
-		return s, fmt.Errorf("there is no setting %q%s", s.Name, names.Hint(s.Name, slices.Values(setting.Names)))
-	}
-	var err error
-	if s.Value = strings.TrimSpace(s.Value); s.Value != defaultValue {
-		s.Value, err = setting.Normalize(s.Name, s.Value)
-	}
-	return s, err
-}
-
-// checked returns the settings in normal form, or all that is wrong with them.
-func (list Settings) checked(events []*registry.Event) (Settings, error) {
-	checked := make(Settings, len(list))
-	var errs []error
-	for i, s := range list {
-		var err error
-		if checked[i], err = s.normalize(); err == nil && !s.Optional {
-			err = checked[i].checkUse(events)
-		}
-		if err != nil {
-			errs = append(errs, fmt.Errorf("setting %q: %w", s.String(), err))
-		}
-	}
-	return checked, errors.Join(errs...)
-}
-
-func (s Setting) checkUse(events []*registry.Event) error {
-	matched, err := match(s.Event, events)
-	if err != nil || slices.ContainsFunc(matched, s.fits) {
-		return err
-	}
-	e := matched[0]
-	if levels, ok := e.Layout.Annotations.Find(jfr.LevelAnnotation); ok && s.Name == setting.Level {
-		return fmt.Errorf("the levels of %s are %s", e.Layout.Name, strings.Join(levels, ", "))
-	}
-	var has []string
-	for _, v := range defaults(e) {
-		has = append(has, v.Name)
-	}
-	return fmt.Errorf("%s has no %s; its settings are %s", e.Layout.Name, s.Name, strings.Join(has, ", "))
-}
-
-// match returns the events that a pattern selects, or an error if there are none.
-func match(pattern string, events []*registry.Event) ([]*registry.Event, error) {
-	var matched []*registry.Event
-	var all []string
-	for _, e := range events {
-		if all = append(all, e.Layout.Name); names.Matches(pattern, e.Layout.Name) {
-			matched = append(matched, e)
-		}
-	}
-	switch {
-	case len(matched) > 0:
-		return matched, nil
-	case len(all) == 0:
-		return nil, fmt.Errorf("no event matches %q: the program imports no generated package", pattern)
-	}
-	return nil, fmt.Errorf("no event matches %q; the nearest is %s", pattern, names.NearestEvent(pattern, all))
-}
-
-// fits reports whether the event has the setting, and can take its value.
-func (s Setting) fits(e *registry.Event) bool {
-	if s.Name == setting.Level && s.Value != defaultValue {
-		levels, _ := e.Layout.Annotations.Find(jfr.LevelAnnotation)
-		return slices.Contains(levels, s.Value)
-	}
-	return defaults(e).value(s.Name) != ""
-}
-
-// defaults returns the settings of an event. Any event that is not periodic can
-// be throttled, whether or not its catalog foresaw the need.
-func defaults(e *registry.Event) Settings {
-	var list Settings
-	for _, s := range e.Layout.Settings {
-		list = append(list, Setting{Event: e.Layout.Name, Name: s.Name, Value: s.Default})
-	}
-	if !e.Periodic && list.value(setting.Throttle) == "" {
-		list = append(list, Setting{Event: e.Layout.Name, Name: setting.Throttle, Value: "off"})
-	}
-	return list
-}
-
-// applyTo returns the settings of an event under the list.
-func (list Settings) applyTo(e *registry.Event) Settings {
-	values := defaults(e)
-	for i := range values {
-		for _, s := range slices.Backward(list) {
-			if s.Name == values[i].Name && names.Matches(s.Event, e.Layout.Name) && s.fits(e) {
-				if s.Value != defaultValue {
-					values[i].Value = s.Value
-				}
-				break
-			}
-		}
-	}
-	return values
-}
-
-// value returns the named one of an event's settings, or "".
-func (list Settings) value(name string) string {
-	for _, s := range list {
-		if s.Name == name {
-			return s.Value
-		}
-	}
-	return ""
-}
+// LoadSettings reads a .jfc file, the JDK's format for settings. Such a file is
+// shared between programs, so it may name events and settings that this one lacks.
+func LoadSettings(path string) (Settings, error) { return settings.Load(path) }

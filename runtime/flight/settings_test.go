@@ -15,6 +15,7 @@ import (
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/internal/settings"
 )
 
 func TestParseSettings(t *testing.T) {
@@ -108,7 +109,7 @@ func TestAJFCFileAsPeopleSaveIt(t *testing.T) {
 		"": "a.jfc:1:1: the file is empty", jfc + "<more/>": "second root", "<Metadata/>": "not <Metadata>",
 		strings.Replace(jfc, "20 ms", "soon", 1): `a.jfc:4:5: test.Work#threshold: "soon" is not`, strings.Replace(jfc, "threshold", "treshold", 1): "did you mean",
 	} {
-		_, err := flight.ParseJFC("a.jfc", []byte(text))
+		_, err := settings.ParseJFC("a.jfc", []byte(text))
 		tt.Fails(t, err, want)
 	}
 }
@@ -145,7 +146,7 @@ func FuzzSettings(f *testing.F) {
 	f.Add("a.*#enabled=false,B#threshold=1.5s,C#throttle=5/m,D#period=everyChunk")
 	f.Add(jfc)
 	f.Fuzz(func(t *testing.T, text string) {
-		_, _ = flight.ParseJFC("fuzz.jfc", []byte(text)) // it must only not panic
+		_, _ = settings.ParseJFC("fuzz.jfc", []byte(text)) // it must only not panic
 		if settings, err := flight.ParseSettings(text); err == nil {
 			again, err := flight.ParseSettings(settings.String())
 			tt.Check(t, err)

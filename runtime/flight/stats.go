@@ -78,8 +78,8 @@ func (r *Recording) Stats() Stats {
 	for _, loss := range s.Losses {
 		s.Lost += loss.Count
 	}
-	for _, refused := range r.config.refusals() {
-		s.Throttled += refused.count
+	for _, refused := range r.config.Refusals() {
+		s.Throttled += refused.Count
 	}
 	return s
 }

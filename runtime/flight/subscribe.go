@@ -101,7 +101,7 @@ func (s *subscriber) sink(e *registry.Event) *registry.Sink {
 	if e.Layout.ID != s.typeID {
 		return nil
 	}
-	sink := s.r.config.sink(e)
+	sink := s.r.config.Sink(e)
 	if sink != nil {
 		sink.Buffer, sink.Recording, sink.Throttle = s.buffer, s.r.serial, sink.Throttle.Twin()
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/settings"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/text/names"
 )
@@ -66,7 +67,7 @@ func (r *Recording) AddTrigger(options Trigger) (remove func(), err error) {
 }
 
 func (t *trigger) prepare() error {
-	matched, err := match(t.Event, registry.All().Events)
+	matched, err := settings.Match(t.Event, registry.All().Events)
 	switch {
 	case err != nil:
 		return err
@@ -74,7 +75,7 @@ func (t *trigger) prepare() error {
 		return errors.New("its limits must not be negative")
 	case t.Over > 0 && !slices.ContainsFunc(matched, func(e *registry.Event) bool { return e.Prefix.HasDuration }):
 		return fmt.Errorf("%s has no duration to exceed", matched[0].Layout.Name)
-	case !slices.ContainsFunc(matched, func(e *registry.Event) bool { return t.r.config.sink(e) != nil }):
+	case !slices.ContainsFunc(matched, func(e *registry.Event) bool { return t.r.config.Sink(e) != nil }):
 		return fmt.Errorf("%s is not enabled in the recording", matched[0].Layout.Name)
 	}
 	if t.Dir, err = t.r.dumpFolder(t.Dir); err != nil {

@@ -90,3 +90,11 @@ func (l *List[T]) All() []*T {
 	}
 	return nil
 }
+
+// Signal makes a channel of capacity 1 deliver, and never waits.
+func Signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

@@ -1,4 +1,4 @@
-package flight
+package settings
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/text/setting"
@@ -17,45 +18,51 @@ const (
 	maxHistory = 1024
 )
 
-// A config is what a recording wants of each event type. The registry calls it
-// with its own lock held, so nothing here may call the registry.
-type config struct {
+// A Config is what a recording wants of each event type. The registry calls Sink with
+// its own lock held, so nothing may call the registry while it holds mu.
+type Config struct {
 	mu      sync.Mutex
 	rules   Settings
 	version int // of rules
 	byEvent map[*registry.Event]*eventConfig
 	events  []*eventConfig
 	// history holds the values that were replaced, oldest first.
-	history []settingValue
+	history []Value
 	changes int
-	// rescheduled delivers when a period has changed.
-	rescheduled chan struct{}
+	// Rescheduled delivers when a period has changed.
+	Rescheduled chan struct{}
 }
 
 type eventConfig struct {
 	event    *registry.Event
 	version  int
-	values   []settingValue
+	values   []Value
 	enabled  bool
 	sink     registry.Sink
 	schedule setting.Schedule
 	refused  *registry.Refusals // nil until there is a throttle
 }
 
-// A settingValue is a setting of one event type for a stretch of time.
-type settingValue struct {
+// A Value is a setting of one event type for a stretch of time.
+type Value struct {
 	Setting
-	typeID       uint64
-	since, until int64 // Unix nanoseconds; until is 0 while it holds
+	TypeID       uint64
+	Since, Until int64 // Unix nanoseconds; Until is 0 while it holds
 	change       int   // counts the values of a recording
 }
 
-func newConfig() *config {
-	return &config{byEvent: map[*registry.Event]*eventConfig{}, rescheduled: make(chan struct{}, 1)}
+// New returns the catalogs' defaults.
+func New() *Config {
+	return &Config{byEvent: map[*registry.Event]*eventConfig{}, Rescheduled: make(chan struct{}, 1)}
 }
 
-// add puts checked settings on top of those in force.
-func (c *config) add(list Settings) error {
+// Add puts settings on top of those in force. If one is wrong, it applies none.
+// The registry learns of them at its next Refresh.
+func (c *Config) Add(list Settings) error {
+	list, err := list.checked(registry.All().Events)
+	if err != nil {
+		return err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var rules Settings
@@ -75,8 +82,8 @@ func (c *config) add(list Settings) error {
 	return nil
 }
 
-// sink returns the recording's wishes for an event type, or nil if it is disabled.
-func (c *config) sink(e *registry.Event) *registry.Sink {
+// Sink returns the recording's wishes for an event type, or nil if it is disabled.
+func (c *Config) Sink(e *registry.Event) *registry.Sink {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	ec := c.byEvent[e]
@@ -95,22 +102,23 @@ func (c *config) sink(e *registry.Event) *registry.Sink {
 	return &sink
 }
 
-func (c *config) update(ec *eventConfig, values Settings) {
+func (c *Config) update(ec *eventConfig, values Settings) {
 	now := sys.Now()
 	for i, s := range values {
-		if i == len(ec.values) {
-			ec.values = append(ec.values, settingValue{})
-		} else if ec.values[i].Value == s.Value {
+		switch {
+		case i == len(ec.values):
+			ec.values = append(ec.values, Value{})
+		case ec.values[i].Value == s.Value:
 			continue
-		} else {
-			ec.values[i].until = sys.WallTime(now)
+		default:
+			ec.values[i].Until = sys.WallTime(now)
 			c.history = append(c.history[max(0, len(c.history)+1-maxHistory):], ec.values[i])
 		}
 		c.changes++
-		ec.values[i] = settingValue{Setting: s, typeID: ec.event.Layout.ID, since: sys.WallTime(now), change: c.changes}
+		ec.values[i] = Value{Setting: s, TypeID: ec.event.Layout.ID, Since: sys.WallTime(now), change: c.changes}
 		ec.set(s, now)
 		if ec.event.Periodic {
-			signal(c.rescheduled)
+			callback.Signal(c.Rescheduled)
 		}
 	}
 }
@@ -136,27 +144,28 @@ func (ec *eventConfig) set(s Setting, now int64) {
 	}
 }
 
-// A periodic is an enabled periodic event and when it fires.
-type periodic struct {
-	event *registry.Event
+// A Periodic is an enabled periodic event and when it fires.
+type Periodic struct {
+	Event *registry.Event
 	setting.Schedule
 }
 
-func (c *config) periodics() []periodic {
+// Periodics returns the periodic events that are enabled.
+func (c *Config) Periodics() []Periodic {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var list []periodic
+	var list []Periodic
 	for _, ec := range c.events {
 		if ec.enabled && ec.event.Periodic {
-			list = append(list, periodic{ec.event, ec.schedule})
+			list = append(list, Periodic{ec.event, ec.schedule})
 		}
 	}
 	return list
 }
 
-// values returns the values that held at some time from since on, and that came
+// Values returns the values that held at some time from since on, and that came
 // after the given change, with the number of the last change.
-func (c *config) values(since int64, after int) ([]settingValue, int) {
+func (c *Config) Values(since int64, after int) ([]Value, int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if after == c.changes {
@@ -166,32 +175,26 @@ func (c *config) values(since int64, after int) ([]settingValue, int) {
 	for _, ec := range c.events {
 		list = append(list, ec.values...)
 	}
-	list = slices.DeleteFunc(list, func(v settingValue) bool { return v.change <= after || v.until != 0 && v.until < since })
+	list = slices.DeleteFunc(list, func(v Value) bool { return v.change <= after || v.Until != 0 && v.Until < since })
 	return list, c.changes
 }
 
-type refusals struct {
-	event          *registry.Event
-	count, pending uint64
+// Refusals says how many events of a type the throttle has refused, and how many of those
+// are not in the weight of any event.
+type Refusals struct {
+	Event          *registry.Event
+	Count, Pending uint64
 }
 
-// refusals returns how many events each throttle has refused.
-func (c *config) refusals() []refusals {
+// Refusals returns how many events each throttle has refused.
+func (c *Config) Refusals() []Refusals {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var list []refusals
+	var list []Refusals
 	for _, ec := range c.events {
 		if ec.refused != nil {
-			list = append(list, refusals{ec.event, ec.refused.Count(), ec.refused.Pending()})
+			list = append(list, Refusals{ec.event, ec.refused.Count(), ec.refused.Pending()})
 		}
 	}
 	return list
-}
-
-// signal makes a channel of capacity 1 deliver.
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

@@ -1,4 +1,4 @@
-package flight
+package settings
 
 import (
 	"encoding/xml"
@@ -11,17 +11,18 @@ import (
 	"github.com/eventgen/eventgen/text/xmlfile"
 )
 
-// LoadSettings reads a .jfc file, the JDK's format for settings. Such a file is
+// Load reads a .jfc file, the JDK's format for settings. Such a file is
 // shared between programs, so it may name events and settings that this one lacks.
-func LoadSettings(path string) (Settings, error) {
+func Load(path string) (Settings, error) {
 	data, err := xmlfile.Load(path)
 	if err != nil {
 		return nil, err
 	}
-	return parseJFC(path, data)
+	return ParseJFC(path, data)
 }
 
-func parseJFC(name string, data []byte) (Settings, error) {
+// ParseJFC is Load for the contents of a file.
+func ParseJFC(name string, data []byte) (Settings, error) {
 	file, err := xmlfile.Decode(name, data)
 	if err != nil {
 		return nil, err
@@ -104,7 +105,8 @@ func (p *jfcParser) endSetting() {
 		return
 	}
 	s, err := p.current.normalize()
-	if p.list = append(p.list, s); err != nil {
+	p.list = append(p.list, s)
+	if err != nil {
 		p.errs = append(p.errs, p.pos.Errorf("%s#%s: %v", s.Event, s.Name, err))
 	}
 }

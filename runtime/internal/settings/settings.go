@@ -1,0 +1,190 @@
+// Package settings knows what a recording wants of each event type: it parses and checks
+// settings, and keeps those in force along with the ones that they replaced.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/names"
+	"github.com/eventgen/eventgen/text/setting"
+)
+
+// A Setting gives a value to one setting of some event types.
+type Setting struct {
+	// Event is a full name, a name without its namespace, or a glob for either.
+	Event string
+	// Name is enabled, threshold, stackTrace, period, throttle, cutoff or level.
+	Name string
+	// Value is in Go's spelling or the JDK's. "default" stands for the catalog's.
+	Value string
+	// Optional says that it is no error if the setting applies to no event.
+	Optional bool
+}
+
+func (s Setting) String() string { return s.Event + "#" + s.Name + "=" + s.Value }
+
+// Settings apply in order, so a later one overrides an earlier one.
+type Settings []Setting
+
+// String returns the settings as flight.ParseSettings reads them.
+func (list Settings) String() string {
+	parts := make([]string, len(list))
+	for i, s := range list {
+		parts[i] = s.String()
+	}
+	return strings.Join(parts, ",")
+}
+
+const defaultValue = "default"
+
+// Parse reads settings that commas or line ends separate.
+func Parse(text string) (Settings, error) {
+	var list Settings
+	var errs []error
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
+		item = strings.TrimSpace(item)
+		if item == "" {
+			continue
+		}
+		event, rest, _ := strings.Cut(item, "#")
+		name, value, ok := strings.Cut(rest, "=")
+		if !ok {
+			errs = append(errs, fmt.Errorf(`setting %q: write it as event#name=value, as in "shop.Request#threshold=5ms"`, item))
+			continue
+		}
+		s, err := Setting{Event: strings.TrimSpace(event), Name: strings.TrimSpace(name), Value: value}.normalize()
+		list = append(list, s)
+		if err != nil {
+			errs = append(errs, fmt.Errorf("setting %q: %w", item, err))
+		}
+	}
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
+	}
+	return list, nil
+}
+
+func (s Setting) normalize() (Setting, error) {
+	const maxLength = 1024
+	if len(s.Event) > maxLength || len(s.Value) > maxLength {
+		return s, fmt.Errorf("it is longer than the limit of %d bytes", maxLength)
+	}
+	if _, err := path.Match(s.Event, ""); err != nil || s.Event == "" {
+		return s, fmt.Errorf("%q is not an event's name or a glob", s.Event)
+	}
+	if !slices.Contains(setting.Names, s.Name) {
+		return s, fmt.Errorf("there is no setting %q%s", s.Name, names.Hint(s.Name, slices.Values(setting.Names)))
+	}
+	var err error
+	s.Value = strings.TrimSpace(s.Value)
+	if s.Value != defaultValue {
+		s.Value, err = setting.Normalize(s.Name, s.Value)
+	}
+	return s, err
+}
+
+// checked returns the settings in normal form, or all that is wrong with them.
+func (list Settings) checked(events []*registry.Event) (Settings, error) {
+	checked := make(Settings, len(list))
+	var errs []error
+	for i, s := range list {
+		var err error
+		checked[i], err = s.normalize()
+		if err == nil && !s.Optional {
+			err = checked[i].checkUse(events)
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("setting %q: %w", s.String(), err))
+		}
+	}
+	return checked, errors.Join(errs...)
+}
+
+func (s Setting) checkUse(events []*registry.Event) error {
+	matched, err := Match(s.Event, events)
+	if err != nil || slices.ContainsFunc(matched, s.fits) {
+		return err
+	}
+	e := matched[0]
+	if levels, ok := e.Layout.Annotations.Find(jfr.LevelAnnotation); ok && s.Name == setting.Level {
+		return fmt.Errorf("the levels of %s are %s", e.Layout.Name, strings.Join(levels, ", "))
+	}
+	var has []string
+	for _, v := range defaults(e) {
+		has = append(has, v.Name)
+	}
+	return fmt.Errorf("%s has no %s; its settings are %s", e.Layout.Name, s.Name, strings.Join(has, ", "))
+}
+
+// Match returns the events that a pattern selects, or an error if there are none.
+func Match(pattern string, events []*registry.Event) ([]*registry.Event, error) {
+	var matched []*registry.Event
+	var all []string
+	for _, e := range events {
+		all = append(all, e.Layout.Name)
+		if names.Matches(pattern, e.Layout.Name) {
+			matched = append(matched, e)
+		}
+	}
+	switch {
+	case len(matched) > 0:
+		return matched, nil
+	case len(all) == 0:
+		return nil, fmt.Errorf("no event matches %q: the program imports no generated package", pattern)
+	}
+	return nil, fmt.Errorf("no event matches %q; the nearest is %s", pattern, names.NearestEvent(pattern, all))
+}
+
+// fits reports whether the event has the setting, and can take its value.
+func (s Setting) fits(e *registry.Event) bool {
+	if s.Name == setting.Level && s.Value != defaultValue {
+		levels, _ := e.Layout.Annotations.Find(jfr.LevelAnnotation)
+		return slices.Contains(levels, s.Value)
+	}
+	return defaults(e).value(s.Name) != ""
+}
+
+// defaults returns the settings of an event. Any event that is not periodic can
+// be throttled, whether or not its catalog foresaw the need.
+func defaults(e *registry.Event) Settings {
+	var list Settings
+	for _, s := range e.Layout.Settings {
+		list = append(list, Setting{Event: e.Layout.Name, Name: s.Name, Value: s.Default})
+	}
+	if !e.Periodic && list.value(setting.Throttle) == "" {
+		list = append(list, Setting{Event: e.Layout.Name, Name: setting.Throttle, Value: "off"})
+	}
+	return list
+}
+
+// applyTo returns the settings of an event under the list.
+func (list Settings) applyTo(e *registry.Event) Settings {
+	values := defaults(e)
+	for i := range values {
+		for _, s := range slices.Backward(list) {
+			if s.Name == values[i].Name && names.Matches(s.Event, e.Layout.Name) && s.fits(e) {
+				if s.Value != defaultValue {
+					values[i].Value = s.Value
+				}
+				break
+			}
+		}
+	}
+	return values
+}
+
+// value returns the named one of an event's settings, or "".
+func (list Settings) value(name string) string {
+	for _, s := range list {
+		if s.Name == name {
+			return s.Value
+		}
+	}
+	return ""
+}
