@@ -2,17 +2,20 @@
 
 package generated
 
-import "github.com/eventgen/eventgen/runtime/event"
+import (
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
+)
 
 // These fail to compile with a runtime that does not support this code.
 const (
-	_ uint = event.MaxVersion - 1 // The runtime is too old: go get github.com/eventgen/eventgen@latest
-	_ uint = 1 - event.MinVersion // This code is too old: run go generate
+	_ uint = event.MaxVersion - 2 // The runtime is too old: go get github.com/eventgen/eventgen@latest
+	_ uint = 2 - event.MinVersion // This code is too old: run go generate
 )
 
 // This runs before every init function of the package, which may commit.
-var _ = event.Register(&event.Catalog{
-	Events: []*event.Type{
+var _ = eventimpl.Register(&eventimpl.Catalog{
+	Events: []*eventimpl.Type{
 		&typeOfEventMetaspaceGCThreshold,
 		&typeOfEventMetaspaceAllocationFailure,
 		&typeOfEventMetaspaceOOM,
@@ -24,11 +27,11 @@ var _ = event.Register(&event.Catalog{
 		&typeOfEventConcurrentKickoff,
 		&typeOfEventCounters,
 	},
-	Types: []event.DataType{
+	Types: []eventimpl.DataType{
 		{
 			Name:        "vm.types.KickoffReason",
 			Description: "Why marking starts.",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "value", Type: "java.lang.String"},
 			},
 			Enum: enumOfKickoffReason,
@@ -36,7 +39,7 @@ var _ = event.Register(&event.Catalog{
 		{
 			Name:        "vm.types.LanguageKickoffReason",
 			Description: "Why the language asks for marking.",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "value", Type: "java.lang.String"},
 			},
 			Enum: enumOfLanguageKickoffReason,
@@ -44,7 +47,7 @@ var _ = event.Register(&event.Catalog{
 		{
 			Name:        "vm.types.GCThresholdUpdater",
 			Description: "What moved the metaspace limit.",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "value", Type: "java.lang.String"},
 			},
 			Enum: enumOfGCThresholdUpdater,
@@ -52,7 +55,7 @@ var _ = event.Register(&event.Catalog{
 		{
 			Name:        "vm.types.MetadataType",
 			Description: "An area of the metaspace.",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "value", Type: "java.lang.String"},
 			},
 			Enum: enumOfMetadataType,
@@ -60,7 +63,7 @@ var _ = event.Register(&event.Catalog{
 		{
 			Name:        "vm.types.MetaspaceObjectType",
 			Description: "What a piece of metadata is for.",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "value", Type: "java.lang.String"},
 			},
 			Enum: enumOfMetaspaceObjectType,
@@ -69,7 +72,7 @@ var _ = event.Register(&event.Catalog{
 			Name:        "vm.types.ShenandoahHeapRegionState",
 			Label:       "Region State",
 			Description: "The collector names these at run time.",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "state", Label: "State", Type: "java.lang.String"},
 			},
 			Pool: &poolOfShenandoahHeapRegionState,
@@ -77,80 +80,86 @@ var _ = event.Register(&event.Catalog{
 	},
 })
 
-var typeOfEventMetaspaceGCThreshold = event.Type{Schema: event.Schema{
+var typeOfEventMetaspaceGCThreshold = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "vm.MetaspaceGCThreshold",
 	Label:       "Metaspace Limit Moved",
 	Description: "The amount of class metadata that starts a collection has changed.",
 	Category:    []string{"VM", "Metaspace"},
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "oldValue", Label: "Old Limit", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 		{Name: "newValue", Label: "New Limit", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 		{Name: "updater", Label: "Moved By", Type: "vm.types.GCThresholdUpdater", Pooled: true},
 	},
+	Layout: "lli",
 }}
 
-var typeOfEventMetaspaceAllocationFailure = event.Type{Schema: event.Schema{
+var typeOfEventMetaspaceAllocationFailure = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "vm.MetaspaceAllocationFailure",
 	Label:       "Metaspace Full",
 	Description: "Class metadata did not fit. The machine collects and tries again.",
 	Category:    []string{"VM", "Metaspace"},
 	StackTrace:  true,
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "stackTrace", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "stackTrace", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "classLoader", Label: "Loader", Description: "Null for the boot loader.", Type: "jdk.types.ClassLoader", Pooled: true},
 		{Name: "hiddenClassLoader", Label: "Loader Is Hidden", Type: "boolean"},
 		{Name: "size", Label: "Size Asked For", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 		{Name: "metadataType", Label: "Area", Type: "vm.types.MetadataType", Pooled: true},
 		{Name: "metaspaceObjectType", Label: "Purpose", Type: "vm.types.MetaspaceObjectType", Pooled: true},
 	},
+	Layout: "Rblii",
 }}
 
-var typeOfEventMetaspaceOOM = event.Type{Schema: event.Schema{
+var typeOfEventMetaspaceOOM = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "vm.MetaspaceOOM",
 	Label:       "Metaspace Exhausted",
 	Description: "Class metadata did not fit even after a collection, and the class is not loaded.",
 	Category:    []string{"VM", "Metaspace"},
 	StackTrace:  true,
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "stackTrace", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "stackTrace", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "classLoader", Label: "Loader", Description: "Null for the boot loader.", Type: "jdk.types.ClassLoader", Pooled: true},
 		{Name: "hiddenClassLoader", Label: "Loader Is Hidden", Type: "boolean"},
 		{Name: "size", Label: "Size Asked For", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 		{Name: "metadataType", Label: "Area", Type: "vm.types.MetadataType", Pooled: true},
 		{Name: "metaspaceObjectType", Label: "Purpose", Type: "vm.types.MetaspaceObjectType", Pooled: true},
 	},
+	Layout: "Rblii",
 }}
 
-var typeOfEventObjectCountAfterGC = event.Type{Schema: event.Schema{
+var typeOfEventObjectCountAfterGC = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "vm.ObjectCountAfterGC",
 	Label:       "Heap Census",
 	Description: "What survived a collection, for one class. It takes a walk of the whole heap, so it is off by default.",
 	Category:    []string{"VM", "Heap"},
-	Settings:    []event.Setting{{Name: "enabled", Default: "false"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "false"}},
+	Fields: []eventimpl.Field{
 		{Name: "gcId", Label: "Collection", Type: "int", Annotations: []string{"jdk.jfr.Unsigned", "vm.types.GcId"}},
 		{Name: "objectClass", Label: "Class", Type: "java.lang.Class", Pooled: true},
 		{Name: "count", Label: "Objects", Type: "long"},
 		{Name: "totalSize", Label: "Size", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 	},
+	Layout: "iRll",
 }}
 
-var typeOfEventShenandoahHeapRegionInformation = event.Type{Schema: event.Schema{
+var typeOfEventShenandoahHeapRegionInformation = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "vm.ShenandoahHeapRegionInformation",
 	Label:       "Heap Region",
 	Description: "The state of one region of the heap.",
 	Category:    []string{"VM", "Heap"},
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "everyChunk"}},
-	Fields: []event.FieldSchema{
+	Periodic:    true,
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "everyChunk"}},
+	Fields: []eventimpl.Field{
 		{Name: "index", Label: "Region", Type: "int", Annotations: []string{"jdk.jfr.Unsigned"}},
 		{Name: "state", Label: "State", Type: "vm.types.ShenandoahHeapRegionState", Pooled: true},
 		{Name: "start", Label: "First Address", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.MemoryAddress"}},
 		{Name: "used", Label: "In Use", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 	},
+	Layout: "iRll",
 }}
 
-var typeOfEventClassLoad = event.Type{Schema: event.Schema{
+var typeOfEventClassLoad = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "vm.ClassLoad",
 	Label:       "Class Loaded",
 	Description: "The machine has defined a class.",
@@ -158,51 +167,55 @@ var typeOfEventClassLoad = event.Type{Schema: event.Schema{
 	Duration:    true,
 	Thread:      true,
 	StackTrace:  true,
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}, {Name: "stackTrace", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}, {Name: "stackTrace", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "loadedClass", Label: "Class", Type: "java.lang.Class", Pooled: true},
 		{Name: "definingClassLoader", Label: "Defined By", Type: "jdk.types.ClassLoader", Pooled: true},
 		{Name: "initiatingClassLoader", Label: "Asked For By", Type: "jdk.types.ClassLoader", Pooled: true},
 		{Name: "shared", Label: "From Shared Archive", Type: "boolean"},
 		{Name: "address", Label: "Address", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.MemoryAddress"}},
 	},
+	Layout: "RRRbl",
 }}
 
-var typeOfEventClassUnload = event.Type{Schema: event.Schema{
+var typeOfEventClassUnload = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "vm.ClassUnload",
 	Label:       "Class Unloaded",
 	Description: "A collection has freed a class whose loader is gone.",
 	Category:    []string{"VM", "Classes"},
 	Thread:      true,
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "unloadedClass", Label: "Class", Type: "java.lang.Class", Pooled: true},
 		{Name: "definingClassLoader", Label: "Defined By", Type: "jdk.types.ClassLoader", Pooled: true},
 		{Name: "shared", Label: "From Shared Archive", Type: "boolean"},
 		{Name: "address", Label: "Address", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.MemoryAddress"}},
 	},
+	Layout: "RRbl",
 }}
 
-var typeOfEventClassLoadingStatistics = event.Type{Schema: event.Schema{
+var typeOfEventClassLoadingStatistics = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "vm.ClassLoadingStatistics",
 	Label:       "Class Totals",
 	Description: "How many classes have come and gone since the machine started.",
 	Category:    []string{"VM", "Classes"},
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "everyChunk"}},
-	Fields: []event.FieldSchema{
+	Periodic:    true,
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "everyChunk"}},
+	Fields: []eventimpl.Field{
 		{Name: "loadedClassCount", Label: "Loaded", Type: "long"},
 		{Name: "unloadedClassCount", Label: "Unloaded", Type: "long"},
 	},
+	Layout: "ll",
 }}
 
-var typeOfEventConcurrentKickoff = event.Type{Schema: event.Schema{
+var typeOfEventConcurrentKickoff = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "vm.ConcurrentKickoff",
 	Label:       "Concurrent Marking Starts",
 	Description: "The collector has begun to mark while the program runs.",
 	Category:    []string{"VM", "Heap"},
 	Thread:      true,
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "reason", Label: "Reason", Type: "vm.types.KickoffReason", Pooled: true},
 		{Name: "languageReason", Label: "Language's Reason", Description: "Counts only if the reason defers to it.", Type: "vm.types.LanguageKickoffReason", Pooled: true},
 		{Name: "tenureFreeBytes", Label: "Free in the Old Space", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
@@ -211,15 +224,17 @@ var typeOfEventConcurrentKickoff = event.Type{Schema: event.Schema{
 		{Name: "kickOffThreshold", Label: "Threshold", Description: "Marking starts when less than this is free.", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 		{Name: "remainingFree", Label: "Free in All", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 	},
+	Layout: "iilllll",
 }}
 
-var typeOfEventCounters = event.Type{Schema: event.Schema{
+var typeOfEventCounters = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "vm.Counters",
 	Description: "The values of the catalog's counters.",
 	Category:    []string{"Counters"},
+	Periodic:    true,
 	Final:       true,
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
+	Fields: []eventimpl.Field{
 		{Name: "javaClsLoadedClasses", Label: "Classes Loaded", Type: "long", Annotations: []string{"eventgen.Counter(java.cls.loadedClasses events monotonic)"}},
 		{Name: "javaClsUnloadedClasses", Label: "Classes Unloaded", Type: "long", Annotations: []string{"eventgen.Counter(java.cls.unloadedClasses events monotonic)"}},
 		{Name: "javaClsSharedLoadedClasses", Label: "Shared Classes Loaded", Type: "long", Annotations: []string{"eventgen.Counter(java.cls.sharedLoadedClasses events monotonic)"}},
@@ -230,4 +245,5 @@ var typeOfEventCounters = event.Type{Schema: event.Schema{
 		{Name: "sunClsSharedUnloadedBytes", Label: "Size of the Shared Classes Unloaded", Type: "long", Annotations: []string{"jdk.jfr.DataAmount(BYTES)", "eventgen.Counter(sun.cls.sharedUnloadedBytes bytes monotonic)"}},
 		{Name: "sunClsTime", Label: "Time Spent on Classes", Type: "long", Annotations: []string{"jdk.jfr.Timespan(NANOSECONDS)", "eventgen.Counter(sun.cls.time ticks monotonic)"}},
 	},
+	Layout: "lllllllll",
 }}

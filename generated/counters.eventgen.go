@@ -3,8 +3,9 @@
 package generated
 
 import (
-	"github.com/eventgen/eventgen/runtime/counter"
 	"time"
+
+	"github.com/eventgen/eventgen/runtime/counter"
 )
 
 // CounterLoadedClasses is the counter java.cls.loadedClasses (Classes Loaded).

@@ -3,9 +3,11 @@
 package generated
 
 import (
-	"github.com/eventgen/eventgen/runtime/event"
-	"github.com/eventgen/eventgen/runtime/usdt"
 	"time"
+
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
+	"github.com/eventgen/eventgen/runtime/usdt"
 )
 
 // EventMetaspaceGCThreshold is the event vm.MetaspaceGCThreshold (Metaspace
@@ -14,41 +16,36 @@ import (
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventMetaspaceGCThreshold struct {
-	core     event.State
+	eventimpl.EventState
 	oldValue uint64
 	newValue uint64
 	updater  GCThresholdUpdater
 }
 
 // Type returns the event's type.
-func (EventMetaspaceGCThreshold) Type() *event.Type { return &typeOfEventMetaspaceGCThreshold }
+func (EventMetaspaceGCThreshold) Type() *event.Type {
+	return (*event.Type)(&typeOfEventMetaspaceGCThreshold)
+}
 
 // Enabled reports whether anything listens.
 func (EventMetaspaceGCThreshold) Enabled() bool { return typeOfEventMetaspaceGCThreshold.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventMetaspaceGCThreshold) ShouldCommit() bool {
-	return typeOfEventMetaspaceGCThreshold.Enabled() && typeOfEventMetaspaceGCThreshold.ShouldCommit(&e.core)
+	return typeOfEventMetaspaceGCThreshold.Enabled() && typeOfEventMetaspaceGCThreshold.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventMetaspaceGCThreshold) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventMetaspaceGCThreshold) Commit() {
-	if typeOfEventMetaspaceGCThreshold.Enabled() {
+	if typeOfEventMetaspaceGCThreshold.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventMetaspaceGCThreshold) commit() {
-	typeOfEventMetaspaceGCThreshold.Commit(&e.core, []event.Field{
-		event.Long(e.oldValue),
-		event.Long(e.newValue),
-		enumOfGCThresholdUpdater.Field(int32(e.updater)),
+	typeOfEventMetaspaceGCThreshold.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.oldValue).Long(e.newValue).Int(enumOfGCThresholdUpdater.Key(e.updater))
 	})
 }
 
@@ -70,34 +67,10 @@ func (e *EventMetaspaceGCThreshold) SetUpdater(v GCThresholdUpdater) { e.updater
 // GetUpdater returns updater.
 func (e *EventMetaspaceGCThreshold) GetUpdater() GCThresholdUpdater { return e.updater }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventMetaspaceGCThreshold) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventMetaspaceGCThreshold) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventMetaspaceGCThreshold) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventMetaspaceGCThreshold) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventMetaspaceGCThreshold) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventMetaspaceGCThreshold) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.oldValue = event.LoadInteger[uint64](r.Field("oldValue"))
-	e.newValue = event.LoadInteger[uint64](r.Field("newValue"))
-	e.updater = GCThresholdUpdater(enumOfGCThresholdUpdater.Load(r.Field("updater")))
-}
-
 // HookMetaspaceGCThreshold has every commit call hook, in the committing
 // goroutine.
 func HookMetaspaceGCThreshold(hook func(EventMetaspaceGCThreshold)) (remove func()) {
-	return event.Hook(&typeOfEventMetaspaceGCThreshold, hook)
+	return typeOfEventMetaspaceGCThreshold.Hook(hook)
 }
 
 // EventMetaspaceAllocationFailure is the event vm.MetaspaceAllocationFailure
@@ -107,7 +80,7 @@ func HookMetaspaceGCThreshold(hook func(EventMetaspaceGCThreshold)) (remove func
 // The zero value is ready to use. The default settings are enabled=true,
 // stackTrace=true.
 type EventMetaspaceAllocationFailure struct {
-	core                event.State
+	eventimpl.EventState
 	classLoader         event.Ref[event.ClassLoader]
 	hiddenClassLoader   bool
 	size                uint64
@@ -117,7 +90,7 @@ type EventMetaspaceAllocationFailure struct {
 
 // Type returns the event's type.
 func (EventMetaspaceAllocationFailure) Type() *event.Type {
-	return &typeOfEventMetaspaceAllocationFailure
+	return (*event.Type)(&typeOfEventMetaspaceAllocationFailure)
 }
 
 // Enabled reports whether anything listens.
@@ -127,29 +100,24 @@ func (EventMetaspaceAllocationFailure) Enabled() bool {
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventMetaspaceAllocationFailure) ShouldCommit() bool {
-	return typeOfEventMetaspaceAllocationFailure.Enabled() && typeOfEventMetaspaceAllocationFailure.ShouldCommit(&e.core)
+	return typeOfEventMetaspaceAllocationFailure.Enabled() && typeOfEventMetaspaceAllocationFailure.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventMetaspaceAllocationFailure) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventMetaspaceAllocationFailure) Commit() {
-	if typeOfEventMetaspaceAllocationFailure.Enabled() {
+	if typeOfEventMetaspaceAllocationFailure.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventMetaspaceAllocationFailure) commit() {
-	typeOfEventMetaspaceAllocationFailure.Commit(&e.core, []event.Field{
-		e.classLoader.Field(),
-		event.Bool(e.hiddenClassLoader),
-		event.Long(e.size),
-		enumOfMetadataType.Field(int32(e.metadataType)),
-		enumOfMetaspaceObjectType.Field(int32(e.metaspaceObjectType)),
+	refs := []eventimpl.Ref{eventimpl.Ref(e.classLoader)}
+	typeOfEventMetaspaceAllocationFailure.Commit(&e.EventState, 0, refs, func(r eventimpl.Record) {
+		r.Bool(e.hiddenClassLoader).
+			Long(e.size).
+			Int(enumOfMetadataType.Key(e.metadataType)).
+			Int(enumOfMetaspaceObjectType.Key(e.metaspaceObjectType))
 	})
 }
 
@@ -191,36 +159,10 @@ func (e *EventMetaspaceAllocationFailure) GetMetaspaceObjectType() MetaspaceObje
 	return e.metaspaceObjectType
 }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventMetaspaceAllocationFailure) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventMetaspaceAllocationFailure) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventMetaspaceAllocationFailure) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventMetaspaceAllocationFailure) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventMetaspaceAllocationFailure) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventMetaspaceAllocationFailure) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.classLoader = event.LoadBuiltinRef[event.ClassLoader](r.Field("classLoader"))
-	e.hiddenClassLoader = r.Field("hiddenClassLoader").Bool()
-	e.size = event.LoadInteger[uint64](r.Field("size"))
-	e.metadataType = MetadataType(enumOfMetadataType.Load(r.Field("metadataType")))
-	e.metaspaceObjectType = MetaspaceObjectType(enumOfMetaspaceObjectType.Load(r.Field("metaspaceObjectType")))
-}
-
 // HookMetaspaceAllocationFailure has every commit call hook, in the committing
 // goroutine.
 func HookMetaspaceAllocationFailure(hook func(EventMetaspaceAllocationFailure)) (remove func()) {
-	return event.Hook(&typeOfEventMetaspaceAllocationFailure, hook)
+	return typeOfEventMetaspaceAllocationFailure.Hook(hook)
 }
 
 // EventMetaspaceOOM is the event vm.MetaspaceOOM (Metaspace Exhausted). Class
@@ -229,7 +171,7 @@ func HookMetaspaceAllocationFailure(hook func(EventMetaspaceAllocationFailure)) 
 // The zero value is ready to use. The default settings are enabled=true,
 // stackTrace=true.
 type EventMetaspaceOOM struct {
-	core                event.State
+	eventimpl.EventState
 	classLoader         event.Ref[event.ClassLoader]
 	hiddenClassLoader   bool
 	size                uint64
@@ -238,36 +180,31 @@ type EventMetaspaceOOM struct {
 }
 
 // Type returns the event's type.
-func (EventMetaspaceOOM) Type() *event.Type { return &typeOfEventMetaspaceOOM }
+func (EventMetaspaceOOM) Type() *event.Type { return (*event.Type)(&typeOfEventMetaspaceOOM) }
 
 // Enabled reports whether anything listens.
 func (EventMetaspaceOOM) Enabled() bool { return typeOfEventMetaspaceOOM.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventMetaspaceOOM) ShouldCommit() bool {
-	return typeOfEventMetaspaceOOM.Enabled() && typeOfEventMetaspaceOOM.ShouldCommit(&e.core)
+	return typeOfEventMetaspaceOOM.Enabled() && typeOfEventMetaspaceOOM.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventMetaspaceOOM) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventMetaspaceOOM) Commit() {
-	if typeOfEventMetaspaceOOM.Enabled() {
+	if typeOfEventMetaspaceOOM.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventMetaspaceOOM) commit() {
-	typeOfEventMetaspaceOOM.Commit(&e.core, []event.Field{
-		e.classLoader.Field(),
-		event.Bool(e.hiddenClassLoader),
-		event.Long(e.size),
-		enumOfMetadataType.Field(int32(e.metadataType)),
-		enumOfMetaspaceObjectType.Field(int32(e.metaspaceObjectType)),
+	refs := []eventimpl.Ref{eventimpl.Ref(e.classLoader)}
+	typeOfEventMetaspaceOOM.Commit(&e.EventState, 0, refs, func(r eventimpl.Record) {
+		r.Bool(e.hiddenClassLoader).
+			Long(e.size).
+			Int(enumOfMetadataType.Key(e.metadataType)).
+			Int(enumOfMetaspaceObjectType.Key(e.metaspaceObjectType))
 	})
 }
 
@@ -303,35 +240,9 @@ func (e *EventMetaspaceOOM) GetMetaspaceObjectType() MetaspaceObjectType {
 	return e.metaspaceObjectType
 }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventMetaspaceOOM) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventMetaspaceOOM) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventMetaspaceOOM) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventMetaspaceOOM) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventMetaspaceOOM) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventMetaspaceOOM) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.classLoader = event.LoadBuiltinRef[event.ClassLoader](r.Field("classLoader"))
-	e.hiddenClassLoader = r.Field("hiddenClassLoader").Bool()
-	e.size = event.LoadInteger[uint64](r.Field("size"))
-	e.metadataType = MetadataType(enumOfMetadataType.Load(r.Field("metadataType")))
-	e.metaspaceObjectType = MetaspaceObjectType(enumOfMetaspaceObjectType.Load(r.Field("metaspaceObjectType")))
-}
-
 // HookMetaspaceOOM has every commit call hook, in the committing goroutine.
 func HookMetaspaceOOM(hook func(EventMetaspaceOOM)) (remove func()) {
-	return event.Hook(&typeOfEventMetaspaceOOM, hook)
+	return typeOfEventMetaspaceOOM.Hook(hook)
 }
 
 // EventObjectCountAfterGC is the event vm.ObjectCountAfterGC (Heap Census).
@@ -340,7 +251,7 @@ func HookMetaspaceOOM(hook func(EventMetaspaceOOM)) (remove func()) {
 //
 // The zero value is ready to use. The default settings are enabled=false.
 type EventObjectCountAfterGC struct {
-	core        event.State
+	eventimpl.EventState
 	gcId        uint32
 	objectClass event.Ref[event.Class]
 	count       int64
@@ -348,35 +259,30 @@ type EventObjectCountAfterGC struct {
 }
 
 // Type returns the event's type.
-func (EventObjectCountAfterGC) Type() *event.Type { return &typeOfEventObjectCountAfterGC }
+func (EventObjectCountAfterGC) Type() *event.Type {
+	return (*event.Type)(&typeOfEventObjectCountAfterGC)
+}
 
 // Enabled reports whether anything listens.
 func (EventObjectCountAfterGC) Enabled() bool { return typeOfEventObjectCountAfterGC.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventObjectCountAfterGC) ShouldCommit() bool {
-	return typeOfEventObjectCountAfterGC.Enabled() && typeOfEventObjectCountAfterGC.ShouldCommit(&e.core)
+	return typeOfEventObjectCountAfterGC.Enabled() && typeOfEventObjectCountAfterGC.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventObjectCountAfterGC) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventObjectCountAfterGC) Commit() {
-	if typeOfEventObjectCountAfterGC.Enabled() {
+	if typeOfEventObjectCountAfterGC.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventObjectCountAfterGC) commit() {
-	typeOfEventObjectCountAfterGC.Commit(&e.core, []event.Field{
-		event.Int(e.gcId),
-		e.objectClass.Field(),
-		event.Long(e.count),
-		event.Long(e.totalSize),
+	refs := []eventimpl.Ref{eventimpl.Ref(e.objectClass)}
+	typeOfEventObjectCountAfterGC.Commit(&e.EventState, 0, refs, func(r eventimpl.Record) {
+		r.Int(e.gcId).Long(e.count).Long(e.totalSize)
 	})
 }
 
@@ -404,35 +310,10 @@ func (e *EventObjectCountAfterGC) SetTotalSize(v uint64) { e.totalSize = v }
 // GetTotalSize returns totalSize.
 func (e *EventObjectCountAfterGC) GetTotalSize() uint64 { return e.totalSize }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventObjectCountAfterGC) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventObjectCountAfterGC) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventObjectCountAfterGC) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventObjectCountAfterGC) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventObjectCountAfterGC) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventObjectCountAfterGC) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.gcId = event.LoadInteger[uint32](r.Field("gcId"))
-	e.objectClass = event.LoadBuiltinRef[event.Class](r.Field("objectClass"))
-	e.count = event.LoadInteger[int64](r.Field("count"))
-	e.totalSize = event.LoadInteger[uint64](r.Field("totalSize"))
-}
-
 // HookObjectCountAfterGC has every commit call hook, in the committing
 // goroutine.
 func HookObjectCountAfterGC(hook func(EventObjectCountAfterGC)) (remove func()) {
-	return event.Hook(&typeOfEventObjectCountAfterGC, hook)
+	return typeOfEventObjectCountAfterGC.Hook(hook)
 }
 
 // EventShenandoahHeapRegionInformation is the event
@@ -442,7 +323,7 @@ func HookObjectCountAfterGC(hook func(EventObjectCountAfterGC)) (remove func()) 
 // The zero value is ready to use. The default settings are enabled=true,
 // period=everyChunk.
 type EventShenandoahHeapRegionInformation struct {
-	core  event.State
+	eventimpl.EventState
 	index uint32
 	state event.Ref[ShenandoahHeapRegionState]
 	start uint64
@@ -451,7 +332,7 @@ type EventShenandoahHeapRegionInformation struct {
 
 // Type returns the event's type.
 func (EventShenandoahHeapRegionInformation) Type() *event.Type {
-	return &typeOfEventShenandoahHeapRegionInformation
+	return (*event.Type)(&typeOfEventShenandoahHeapRegionInformation)
 }
 
 // Enabled reports whether anything listens.
@@ -461,28 +342,21 @@ func (EventShenandoahHeapRegionInformation) Enabled() bool {
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventShenandoahHeapRegionInformation) ShouldCommit() bool {
-	return typeOfEventShenandoahHeapRegionInformation.Enabled() && typeOfEventShenandoahHeapRegionInformation.ShouldCommit(&e.core)
+	return typeOfEventShenandoahHeapRegionInformation.Enabled() && typeOfEventShenandoahHeapRegionInformation.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventShenandoahHeapRegionInformation) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventShenandoahHeapRegionInformation) Commit() {
-	if typeOfEventShenandoahHeapRegionInformation.Enabled() {
+	if typeOfEventShenandoahHeapRegionInformation.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventShenandoahHeapRegionInformation) commit() {
-	typeOfEventShenandoahHeapRegionInformation.Commit(&e.core, []event.Field{
-		event.Int(e.index),
-		e.state.Field(),
-		event.Long(e.start),
-		event.Long(e.used),
+	refs := []eventimpl.Ref{eventimpl.Ref(e.state)}
+	typeOfEventShenandoahHeapRegionInformation.Commit(&e.EventState, 0, refs, func(r eventimpl.Record) {
+		r.Int(e.index).Long(e.start).Long(e.used)
 	})
 }
 
@@ -514,35 +388,10 @@ func (e *EventShenandoahHeapRegionInformation) SetUsed(v uint64) { e.used = v }
 // GetUsed returns used.
 func (e *EventShenandoahHeapRegionInformation) GetUsed() uint64 { return e.used }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventShenandoahHeapRegionInformation) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventShenandoahHeapRegionInformation) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventShenandoahHeapRegionInformation) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventShenandoahHeapRegionInformation) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventShenandoahHeapRegionInformation) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventShenandoahHeapRegionInformation) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.index = event.LoadInteger[uint32](r.Field("index"))
-	e.state = poolOfShenandoahHeapRegionState.Load(r.Field("state"), ShenandoahHeapRegionState.load)
-	e.start = event.LoadInteger[uint64](r.Field("start"))
-	e.used = event.LoadInteger[uint64](r.Field("used"))
-}
-
 // HookShenandoahHeapRegionInformation has every commit call hook, in the
 // committing goroutine.
 func HookShenandoahHeapRegionInformation(hook func(EventShenandoahHeapRegionInformation)) (remove func()) {
-	return event.Hook(&typeOfEventShenandoahHeapRegionInformation, hook)
+	return typeOfEventShenandoahHeapRegionInformation.Hook(hook)
 }
 
 // RegisterShenandoahHeapRegionInformationPeriodic adds a callback that commits
@@ -558,7 +407,7 @@ func RegisterShenandoahHeapRegionInformationPeriodic(emit func()) (remove func()
 // The zero value is ready to use. The default settings are enabled=true,
 // threshold=0ns, stackTrace=true.
 type EventClassLoad struct {
-	core                  event.State
+	eventimpl.TimedEventState
 	loadedClass           event.Ref[event.Class]
 	definingClassLoader   event.Ref[event.ClassLoader]
 	initiatingClassLoader event.Ref[event.ClassLoader]
@@ -567,61 +416,45 @@ type EventClassLoad struct {
 }
 
 // Type returns the event's type.
-func (EventClassLoad) Type() *event.Type { return &typeOfEventClassLoad }
+func (EventClassLoad) Type() *event.Type { return (*event.Type)(&typeOfEventClassLoad) }
 
 // Enabled reports whether anything listens.
 func (EventClassLoad) Enabled() bool { return typeOfEventClassLoad.Enabled() }
 
 // Begin starts the event's interval afresh.
-func (e *EventClassLoad) Begin() {
-	if typeOfEventClassLoad.Enabled() {
-		e.core.Begin()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventClassLoad) Begin() { typeOfEventClassLoad.Begin(&e.EventState) }
 
 // End ends the interval, which ShouldCommit and Commit otherwise do.
-func (e *EventClassLoad) End() {
-	if typeOfEventClassLoad.Enabled() {
-		e.core.End()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventClassLoad) End() { typeOfEventClassLoad.End(&e.EventState) }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventClassLoad) ShouldCommit() bool {
-	return typeOfEventClassLoad.Enabled() && typeOfEventClassLoad.ShouldCommit(&e.core)
+	return typeOfEventClassLoad.Enabled() && typeOfEventClassLoad.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventClassLoad) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventClassLoad) Commit() {
-	if typeOfEventClassLoad.Enabled() {
+	if typeOfEventClassLoad.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventClassLoad) commit() {
-	if typeOfEventClassLoad.Probed(&e.core) {
+	if typeOfEventClassLoad.Probed(&e.EventState) {
 		probeOfEventClassLoad.Fire([]usdt.Arg{
 			usdt.String(e.loadedClass.OrZero().Name),
 			usdt.Integer(e.address),
 			usdt.Bool(e.shared),
 		})
 	}
-	typeOfEventClassLoad.Commit(&e.core, []event.Field{
-		e.loadedClass.Field(),
-		e.definingClassLoader.Field(),
-		e.initiatingClassLoader.Field(),
-		event.Bool(e.shared),
-		event.Long(e.address),
+	refs := []eventimpl.Ref{
+		eventimpl.Ref(e.loadedClass),
+		eventimpl.Ref(e.definingClassLoader),
+		eventimpl.Ref(e.initiatingClassLoader),
+	}
+	typeOfEventClassLoad.Commit(&e.EventState, 0, refs, func(r eventimpl.Record) {
+		r.Bool(e.shared).Long(e.address)
 	})
 }
 
@@ -663,39 +496,8 @@ func (e *EventClassLoad) SetAddress(v uint64) { e.address = v }
 // GetAddress returns address.
 func (e *EventClassLoad) GetAddress() uint64 { return e.address }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventClassLoad) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// SetEndTime gives the end in place of the clock.
-func (e *EventClassLoad) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventClassLoad) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventClassLoad) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventClassLoad) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventClassLoad) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventClassLoad) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.loadedClass = event.LoadBuiltinRef[event.Class](r.Field("loadedClass"))
-	e.definingClassLoader = event.LoadBuiltinRef[event.ClassLoader](r.Field("definingClassLoader"))
-	e.initiatingClassLoader = event.LoadBuiltinRef[event.ClassLoader](r.Field("initiatingClassLoader"))
-	e.shared = r.Field("shared").Bool()
-	e.address = event.LoadInteger[uint64](r.Field("address"))
-}
-
 // HookClassLoad has every commit call hook, in the committing goroutine.
-func HookClassLoad(hook func(EventClassLoad)) (remove func()) {
-	return event.Hook(&typeOfEventClassLoad, hook)
-}
+func HookClassLoad(hook func(EventClassLoad)) (remove func()) { return typeOfEventClassLoad.Hook(hook) }
 
 var probeOfEventClassLoad = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventClassLoad, Name: "vm:class__loaded", Arguments: "s 8 1"}
 
@@ -704,7 +506,7 @@ var probeOfEventClassLoad = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventClas
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventClassUnload struct {
-	core                event.State
+	eventimpl.EventState
 	unloadedClass       event.Ref[event.Class]
 	definingClassLoader event.Ref[event.ClassLoader]
 	shared              bool
@@ -712,42 +514,35 @@ type EventClassUnload struct {
 }
 
 // Type returns the event's type.
-func (EventClassUnload) Type() *event.Type { return &typeOfEventClassUnload }
+func (EventClassUnload) Type() *event.Type { return (*event.Type)(&typeOfEventClassUnload) }
 
 // Enabled reports whether anything listens.
 func (EventClassUnload) Enabled() bool { return typeOfEventClassUnload.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventClassUnload) ShouldCommit() bool {
-	return typeOfEventClassUnload.Enabled() && typeOfEventClassUnload.ShouldCommit(&e.core)
+	return typeOfEventClassUnload.Enabled() && typeOfEventClassUnload.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventClassUnload) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventClassUnload) Commit() {
-	if typeOfEventClassUnload.Enabled() {
+	if typeOfEventClassUnload.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventClassUnload) commit() {
-	if typeOfEventClassUnload.Probed(&e.core) {
+	if typeOfEventClassUnload.Probed(&e.EventState) {
 		probeOfEventClassUnload.Fire([]usdt.Arg{
 			usdt.String(e.unloadedClass.OrZero().Name),
 			usdt.Integer(e.address),
 			usdt.Bool(e.shared),
 		})
 	}
-	typeOfEventClassUnload.Commit(&e.core, []event.Field{
-		e.unloadedClass.Field(),
-		e.definingClassLoader.Field(),
-		event.Bool(e.shared),
-		event.Long(e.address),
+	refs := []eventimpl.Ref{eventimpl.Ref(e.unloadedClass), eventimpl.Ref(e.definingClassLoader)}
+	typeOfEventClassUnload.Commit(&e.EventState, 0, refs, func(r eventimpl.Record) {
+		r.Bool(e.shared).Long(e.address)
 	})
 }
 
@@ -779,34 +574,9 @@ func (e *EventClassUnload) SetAddress(v uint64) { e.address = v }
 // GetAddress returns address.
 func (e *EventClassUnload) GetAddress() uint64 { return e.address }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventClassUnload) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventClassUnload) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventClassUnload) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventClassUnload) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventClassUnload) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventClassUnload) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.unloadedClass = event.LoadBuiltinRef[event.Class](r.Field("unloadedClass"))
-	e.definingClassLoader = event.LoadBuiltinRef[event.ClassLoader](r.Field("definingClassLoader"))
-	e.shared = r.Field("shared").Bool()
-	e.address = event.LoadInteger[uint64](r.Field("address"))
-}
-
 // HookClassUnload has every commit call hook, in the committing goroutine.
 func HookClassUnload(hook func(EventClassUnload)) (remove func()) {
-	return event.Hook(&typeOfEventClassUnload, hook)
+	return typeOfEventClassUnload.Hook(hook)
 }
 
 var probeOfEventClassUnload = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventClassUnload, Name: "vm:class__unloaded", Arguments: "s 8 1"}
@@ -817,39 +587,35 @@ var probeOfEventClassUnload = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventCl
 // The zero value is ready to use. The default settings are enabled=true,
 // period=everyChunk.
 type EventClassLoadingStatistics struct {
-	core               event.State
+	eventimpl.EventState
 	loadedClassCount   int64
 	unloadedClassCount int64
 }
 
 // Type returns the event's type.
-func (EventClassLoadingStatistics) Type() *event.Type { return &typeOfEventClassLoadingStatistics }
+func (EventClassLoadingStatistics) Type() *event.Type {
+	return (*event.Type)(&typeOfEventClassLoadingStatistics)
+}
 
 // Enabled reports whether anything listens.
 func (EventClassLoadingStatistics) Enabled() bool { return typeOfEventClassLoadingStatistics.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventClassLoadingStatistics) ShouldCommit() bool {
-	return typeOfEventClassLoadingStatistics.Enabled() && typeOfEventClassLoadingStatistics.ShouldCommit(&e.core)
+	return typeOfEventClassLoadingStatistics.Enabled() && typeOfEventClassLoadingStatistics.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventClassLoadingStatistics) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventClassLoadingStatistics) Commit() {
-	if typeOfEventClassLoadingStatistics.Enabled() {
+	if typeOfEventClassLoadingStatistics.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventClassLoadingStatistics) commit() {
-	typeOfEventClassLoadingStatistics.Commit(&e.core, []event.Field{
-		event.Long(e.loadedClassCount),
-		event.Long(e.unloadedClassCount),
+	typeOfEventClassLoadingStatistics.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.loadedClassCount).Long(e.unloadedClassCount)
 	})
 }
 
@@ -865,33 +631,10 @@ func (e *EventClassLoadingStatistics) SetUnloadedClassCount(v int64) { e.unloade
 // GetUnloadedClassCount returns unloadedClassCount.
 func (e *EventClassLoadingStatistics) GetUnloadedClassCount() int64 { return e.unloadedClassCount }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventClassLoadingStatistics) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventClassLoadingStatistics) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventClassLoadingStatistics) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventClassLoadingStatistics) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventClassLoadingStatistics) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventClassLoadingStatistics) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.loadedClassCount = event.LoadInteger[int64](r.Field("loadedClassCount"))
-	e.unloadedClassCount = event.LoadInteger[int64](r.Field("unloadedClassCount"))
-}
-
 // HookClassLoadingStatistics has every commit call hook, in the committing
 // goroutine.
 func HookClassLoadingStatistics(hook func(EventClassLoadingStatistics)) (remove func()) {
-	return event.Hook(&typeOfEventClassLoadingStatistics, hook)
+	return typeOfEventClassLoadingStatistics.Hook(hook)
 }
 
 // RegisterClassLoadingStatisticsPeriodic adds a callback that commits any
@@ -905,7 +648,7 @@ func RegisterClassLoadingStatisticsPeriodic(emit func()) (remove func()) {
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventConcurrentKickoff struct {
-	core             event.State
+	eventimpl.EventState
 	reason           KickoffReason
 	languageReason   LanguageKickoffReason
 	tenureFreeBytes  uint64
@@ -917,38 +660,33 @@ type EventConcurrentKickoff struct {
 }
 
 // Type returns the event's type.
-func (EventConcurrentKickoff) Type() *event.Type { return &typeOfEventConcurrentKickoff }
+func (EventConcurrentKickoff) Type() *event.Type { return (*event.Type)(&typeOfEventConcurrentKickoff) }
 
 // Enabled reports whether anything listens.
 func (EventConcurrentKickoff) Enabled() bool { return typeOfEventConcurrentKickoff.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventConcurrentKickoff) ShouldCommit() bool {
-	return typeOfEventConcurrentKickoff.Enabled() && typeOfEventConcurrentKickoff.ShouldCommit(&e.core)
+	return typeOfEventConcurrentKickoff.Enabled() && typeOfEventConcurrentKickoff.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventConcurrentKickoff) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventConcurrentKickoff) Commit() {
-	if typeOfEventConcurrentKickoff.Enabled() {
+	if typeOfEventConcurrentKickoff.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventConcurrentKickoff) commit() {
-	typeOfEventConcurrentKickoff.Commit(&e.core, []event.Field{
-		enumOfKickoffReason.Field(int32(e.reason)),
-		enumOfLanguageKickoffReason.Field(int32(e.languageReason)),
-		event.Long(e.tenureFreeBytes),
-		event.Optional(e.has[0], event.Long(e.nurseryFreeBytes), event.NoLong),
-		event.Long(e.traceTarget),
-		event.Long(e.kickOffThreshold),
-		event.Long(e.remainingFree),
+	typeOfEventConcurrentKickoff.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Int(enumOfKickoffReason.Key(e.reason)).
+			Int(enumOfLanguageKickoffReason.Key(e.languageReason)).
+			Long(e.tenureFreeBytes).
+			Long(eventimpl.Optional(e.has[0], int64(e.nurseryFreeBytes), eventimpl.NoLong)).
+			Long(e.traceTarget).
+			Long(e.kickOffThreshold).
+			Long(e.remainingFree)
 	})
 }
 
@@ -1008,39 +746,10 @@ func (e *EventConcurrentKickoff) SetRemainingFree(v uint64) { e.remainingFree = 
 // GetRemainingFree returns remainingFree.
 func (e *EventConcurrentKickoff) GetRemainingFree() uint64 { return e.remainingFree }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventConcurrentKickoff) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventConcurrentKickoff) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventConcurrentKickoff) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventConcurrentKickoff) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventConcurrentKickoff) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventConcurrentKickoff) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.reason = KickoffReason(enumOfKickoffReason.Load(r.Field("reason")))
-	e.languageReason = LanguageKickoffReason(enumOfLanguageKickoffReason.Load(r.Field("languageReason")))
-	e.tenureFreeBytes = event.LoadInteger[uint64](r.Field("tenureFreeBytes"))
-	e.nurseryFreeBytes = event.LoadInteger[uint64](r.Field("nurseryFreeBytes"))
-	e.has[0] = r.Field("nurseryFreeBytes").Present()
-	e.traceTarget = event.LoadInteger[uint64](r.Field("traceTarget"))
-	e.kickOffThreshold = event.LoadInteger[uint64](r.Field("kickOffThreshold"))
-	e.remainingFree = event.LoadInteger[uint64](r.Field("remainingFree"))
-}
-
 // HookConcurrentKickoff has every commit call hook, in the committing
 // goroutine.
 func HookConcurrentKickoff(hook func(EventConcurrentKickoff)) (remove func()) {
-	return event.Hook(&typeOfEventConcurrentKickoff, hook)
+	return typeOfEventConcurrentKickoff.Hook(hook)
 }
 
 // EventCounters is the event vm.Counters. The values of the catalog's counters.
@@ -1048,7 +757,7 @@ func HookConcurrentKickoff(hook func(EventConcurrentKickoff)) (remove func()) {
 // The zero value is ready to use. The default settings are enabled=true,
 // period=1s.
 type EventCounters struct {
-	core                         event.State
+	eventimpl.EventState
 	javaClsLoadedClasses         int64
 	javaClsUnloadedClasses       int64
 	javaClsSharedLoadedClasses   int64
@@ -1061,40 +770,35 @@ type EventCounters struct {
 }
 
 // Type returns the event's type.
-func (EventCounters) Type() *event.Type { return &typeOfEventCounters }
+func (EventCounters) Type() *event.Type { return (*event.Type)(&typeOfEventCounters) }
 
 // Enabled reports whether anything listens.
 func (EventCounters) Enabled() bool { return typeOfEventCounters.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventCounters) ShouldCommit() bool {
-	return typeOfEventCounters.Enabled() && typeOfEventCounters.ShouldCommit(&e.core)
+	return typeOfEventCounters.Enabled() && typeOfEventCounters.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventCounters) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventCounters) Commit() {
-	if typeOfEventCounters.Enabled() {
+	if typeOfEventCounters.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventCounters) commit() {
-	typeOfEventCounters.Commit(&e.core, []event.Field{
-		event.Long(e.javaClsLoadedClasses),
-		event.Long(e.javaClsUnloadedClasses),
-		event.Long(e.javaClsSharedLoadedClasses),
-		event.Long(e.javaClsSharedUnloadedClasses),
-		event.Long(e.sunClsLoadedBytes),
-		event.Long(e.sunClsUnloadedBytes),
-		event.Long(e.sunClsSharedLoadedBytes),
-		event.Long(e.sunClsSharedUnloadedBytes),
-		event.Long(int64(e.sunClsTime)),
+	typeOfEventCounters.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.javaClsLoadedClasses).
+			Long(e.javaClsUnloadedClasses).
+			Long(e.javaClsSharedLoadedClasses).
+			Long(e.javaClsSharedUnloadedClasses).
+			Long(e.sunClsLoadedBytes).
+			Long(e.sunClsUnloadedBytes).
+			Long(e.sunClsSharedLoadedBytes).
+			Long(e.sunClsSharedUnloadedBytes).
+			Long(int64(e.sunClsTime))
 	})
 }
 
@@ -1157,40 +861,8 @@ func (e *EventCounters) SetClassTime(v time.Duration) { e.sunClsTime = v }
 // GetClassTime returns sunClsTime.
 func (e *EventCounters) GetClassTime() time.Duration { return e.sunClsTime }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventCounters) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventCounters) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventCounters) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventCounters) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventCounters) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventCounters) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.javaClsLoadedClasses = event.LoadInteger[int64](r.Field("javaClsLoadedClasses"))
-	e.javaClsUnloadedClasses = event.LoadInteger[int64](r.Field("javaClsUnloadedClasses"))
-	e.javaClsSharedLoadedClasses = event.LoadInteger[int64](r.Field("javaClsSharedLoadedClasses"))
-	e.javaClsSharedUnloadedClasses = event.LoadInteger[int64](r.Field("javaClsSharedUnloadedClasses"))
-	e.sunClsLoadedBytes = event.LoadInteger[int64](r.Field("sunClsLoadedBytes"))
-	e.sunClsUnloadedBytes = event.LoadInteger[int64](r.Field("sunClsUnloadedBytes"))
-	e.sunClsSharedLoadedBytes = event.LoadInteger[int64](r.Field("sunClsSharedLoadedBytes"))
-	e.sunClsSharedUnloadedBytes = event.LoadInteger[int64](r.Field("sunClsSharedUnloadedBytes"))
-	e.sunClsTime = r.Field("sunClsTime").Duration()
-}
-
 // HookCounters has every commit call hook, in the committing goroutine.
-func HookCounters(hook func(EventCounters)) (remove func()) {
-	return event.Hook(&typeOfEventCounters, hook)
-}
+func HookCounters(hook func(EventCounters)) (remove func()) { return typeOfEventCounters.Hook(hook) }
 
 // RegisterCountersPeriodic adds a callback that commits any number of
 // EventCounters when its period comes round.

@@ -3,8 +3,10 @@
 package generated
 
 import (
-	"github.com/eventgen/eventgen/runtime/event"
 	"strings"
+
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 )
 
 // KickoffReason is the enum vm.types.KickoffReason. Why marking starts.
@@ -19,7 +21,7 @@ const (
 	KickoffReasonLanguageDefined KickoffReason = 3
 )
 
-var enumOfKickoffReason = event.Enum{
+var enumOfKickoffReason = eventimpl.Enum{
 	{Number: 1, Name: "Threshold", Text: "Kickoff threshold reached"},
 	{Number: 2, Name: "Percolate", Text: "Next scavenge will percolate"},
 	{Number: 3, Name: "LanguageDefined", Text: "LanguageDefined"},
@@ -38,7 +40,7 @@ const (
 	LanguageKickoffReasonUnloadClasses LanguageKickoffReason = 1
 )
 
-var enumOfLanguageKickoffReason = event.Enum{
+var enumOfLanguageKickoffReason = eventimpl.Enum{
 	{Number: 1, Name: "UnloadClasses", Text: "Unloading of classes requested"},
 }
 
@@ -56,7 +58,7 @@ const (
 	GCThresholdUpdaterAllocation GCThresholdUpdater = 2
 )
 
-var enumOfGCThresholdUpdater = event.Enum{
+var enumOfGCThresholdUpdater = eventimpl.Enum{
 	{Number: 1, Name: "Collection", Text: "Resized after a collection"},
 	{Number: 2, Name: "Allocation", Text: "Raised for an allocation"},
 }
@@ -74,7 +76,7 @@ const (
 	MetadataTypeOther MetadataType = 2
 )
 
-var enumOfMetadataType = event.Enum{
+var enumOfMetadataType = eventimpl.Enum{
 	{Number: 1, Name: "Class", Text: "Class"},
 	{Number: 2, Name: "Other", Text: "Other"},
 }
@@ -94,7 +96,7 @@ const (
 	MetaspaceObjectTypeMethod       MetaspaceObjectType = 3
 )
 
-var enumOfMetaspaceObjectType = event.Enum{
+var enumOfMetaspaceObjectType = eventimpl.Enum{
 	{Number: 1, Name: "Class", Text: "Class"},
 	{Number: 2, Name: "ConstantPool", Text: "Constant pool"},
 	{Number: 3, Name: "Method", Text: "Method"},
@@ -110,34 +112,28 @@ type ShenandoahHeapRegionState struct {
 	State string
 }
 
-var poolOfShenandoahHeapRegionState = event.Pool[ShenandoahHeapRegionState]{Write: ShenandoahHeapRegionState.write, Clone: ShenandoahHeapRegionState.clone}
+var poolOfShenandoahHeapRegionState = eventimpl.Pool[ShenandoahHeapRegionState]{Write: ShenandoahHeapRegionState.write, Clone: ShenandoahHeapRegionState.clone}
 
 // InternShenandoahHeapRegionState returns the reference to v. Equal values give
 // equal references.
 func InternShenandoahHeapRegionState(v ShenandoahHeapRegionState) event.Ref[ShenandoahHeapRegionState] {
-	return poolOfShenandoahHeapRegionState.Intern(v)
+	return event.Ref[ShenandoahHeapRegionState](poolOfShenandoahHeapRegionState.Intern(v))
 }
 
 // KeyedShenandoahHeapRegionState returns the reference to what a serializer
 // gives for key.
 func KeyedShenandoahHeapRegionState(key uint64) event.Ref[ShenandoahHeapRegionState] {
-	return poolOfShenandoahHeapRegionState.Keyed(key)
+	return event.Ref[ShenandoahHeapRegionState](poolOfShenandoahHeapRegionState.Keyed(key))
 }
 
 // RegisterShenandoahHeapRegionStateSerializer adds a source of values for
 // KeyedShenandoahHeapRegionState. It runs off the hot path, and may take locks.
 func RegisterShenandoahHeapRegionStateSerializer(serialize func(w *event.Serializer[ShenandoahHeapRegionState]), caching event.Caching) (remove func()) {
-	return poolOfShenandoahHeapRegionState.Register("vm.types.ShenandoahHeapRegionState", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfShenandoahHeapRegionState, "vm.types.ShenandoahHeapRegionState", serialize, caching == event.Cached)
 }
 
-func (v ShenandoahHeapRegionState) write(w *event.Writer) {
-	w.Add(event.String(v.State))
-}
-
-func (v ShenandoahHeapRegionState) load(from event.Value) ShenandoahHeapRegionState {
-	r := from.Record()
-	v.State = r.Field("state").Text()
-	return v
+func (v ShenandoahHeapRegionState) write(w *eventimpl.Encoder) {
+	w.String(v.State)
 }
 
 func (v ShenandoahHeapRegionState) clone() ShenandoahHeapRegionState {

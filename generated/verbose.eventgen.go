@@ -2,13 +2,16 @@
 
 package generated
 
-import "github.com/eventgen/eventgen/runtime/verbose"
+import (
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/verbose"
+)
 
 // VerboseClassUnload returns the template of EventClassUnload, for
 // verbose.Open.
 func VerboseClassUnload() *verbose.Event[EventClassUnload] {
 	return &verbose.Event[EventClassUnload]{
-		Type:  &typeOfEventClassUnload,
+		Type:  (*event.Type)(&typeOfEventClassUnload),
 		Hook:  HookClassUnload,
 		Cycle: verbose.Alone,
 		Write: func(e EventClassUnload, w *verbose.Writer) {
@@ -29,7 +32,7 @@ func VerboseClassUnload() *verbose.Event[EventClassUnload] {
 // verbose.Open.
 func VerboseConcurrentKickoff() *verbose.Event[EventConcurrentKickoff] {
 	return &verbose.Event[EventConcurrentKickoff]{
-		Type:  &typeOfEventConcurrentKickoff,
+		Type:  (*event.Type)(&typeOfEventConcurrentKickoff),
 		Hook:  HookConcurrentKickoff,
 		Cycle: verbose.Alone,
 		XML:   true,

@@ -2,17 +2,20 @@
 
 package events
 
-import "github.com/eventgen/eventgen/runtime/event"
+import (
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
+)
 
 // These fail to compile with a runtime that does not support this code.
 const (
-	_ uint = event.MaxVersion - 1 // The runtime is too old: go get github.com/eventgen/eventgen@latest
-	_ uint = 1 - event.MinVersion // This code is too old: run go generate
+	_ uint = event.MaxVersion - 2 // The runtime is too old: go get github.com/eventgen/eventgen@latest
+	_ uint = 2 - event.MinVersion // This code is too old: run go generate
 )
 
 // This runs before every init function of the package, which may commit.
-var _ = event.Register(&event.Catalog{
-	Events: []*event.Type{
+var _ = eventimpl.Register(&eventimpl.Catalog{
+	Events: []*eventimpl.Type{
 		&typeOfEventInstant,
 		&typeOfEventTimed,
 		&typeOfEventSmall,
@@ -29,10 +32,10 @@ var _ = event.Register(&event.Catalog{
 		&typeOfEventReference,
 		&typeOfEventSpanned,
 	},
-	Types: []event.DataType{
+	Types: []eventimpl.DataType{
 		{
 			Name: "bench.types.Tenant",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "name", Type: "java.lang.String"},
 				{Name: "tier", Type: "int"},
 			},
@@ -41,124 +44,133 @@ var _ = event.Register(&event.Catalog{
 	},
 })
 
-var typeOfEventInstant = event.Type{Schema: event.Schema{
+var typeOfEventInstant = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Instant",
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "a", Type: "long"},
 		{Name: "b", Type: "long"},
 		{Name: "c", Type: "int"},
 		{Name: "text", Type: "java.lang.String"},
 	},
+	Layout: "lliS",
 }}
 
-var typeOfEventTimed = event.Type{Schema: event.Schema{
+var typeOfEventTimed = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Timed",
 	Duration: true,
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
+	Fields: []eventimpl.Field{
 		{Name: "a", Type: "long"},
 		{Name: "b", Type: "long"},
 		{Name: "c", Type: "int"},
 		{Name: "text", Type: "java.lang.String"},
 	},
+	Layout: "lliS",
 }}
 
-var typeOfEventSmall = event.Type{Schema: event.Schema{
+var typeOfEventSmall = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Small",
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "a", Type: "int"},
 		{Name: "b", Type: "int"},
 	},
+	Layout: "ii",
 }}
 
-var typeOfEventTraced = event.Type{Schema: event.Schema{
+var typeOfEventTraced = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:       "bench.Traced",
 	Thread:     true,
 	StackTrace: true,
-	Settings:   []event.Setting{{Name: "enabled", Default: "true"}, {Name: "stackTrace", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings:   []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "stackTrace", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "a", Type: "long"},
 		{Name: "b", Type: "long"},
 		{Name: "c", Type: "int"},
 		{Name: "text", Type: "java.lang.String"},
 	},
+	Layout: "lliS",
 }}
 
-var typeOfEventDisabled = event.Type{Schema: event.Schema{
+var typeOfEventDisabled = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Disabled",
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "false"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "false"}},
+	Fields: []eventimpl.Field{
 		{Name: "a", Type: "long"},
 		{Name: "b", Type: "long"},
 		{Name: "c", Type: "int"},
 		{Name: "text", Type: "java.lang.String"},
 	},
+	Layout: "lliS",
 }}
 
-var typeOfEventSlow = event.Type{Schema: event.Schema{
+var typeOfEventSlow = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Slow",
 	Duration: true,
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "1 s"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "1 s"}},
+	Fields: []eventimpl.Field{
 		{Name: "a", Type: "long"},
 		{Name: "b", Type: "long"},
 		{Name: "c", Type: "int"},
 		{Name: "text", Type: "java.lang.String"},
 	},
+	Layout: "lliS",
 }}
 
-var typeOfEventThrottled = event.Type{Schema: event.Schema{
+var typeOfEventThrottled = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Throttled",
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "throttle", Default: "1/s"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "throttle", Default: "1/s"}},
+	Fields: []eventimpl.Field{
 		{Name: "a", Type: "long"},
 		{Name: "b", Type: "long"},
 		{Name: "c", Type: "int"},
 		{Name: "text", Type: "java.lang.String"},
 	},
+	Layout: "lliS",
 }}
 
-var typeOfEventProbed = event.Type{Schema: event.Schema{
+var typeOfEventProbed = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Probed",
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "a", Type: "long"},
 		{Name: "b", Type: "long"},
 		{Name: "c", Type: "int"},
 		{Name: "text", Type: "java.lang.String"},
 	},
+	Layout: "lliS",
 }}
 
-var typeOfEventLine = event.Type{Schema: event.Schema{
+var typeOfEventLine = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Line",
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "a", Type: "long"},
 		{Name: "b", Type: "long"},
 		{Name: "c", Type: "int"},
 		{Name: "text", Type: "java.lang.String"},
 	},
+	Layout: "lliS",
 }}
 
-var typeOfEventEmpty = event.Type{Schema: event.Schema{
+var typeOfEventEmpty = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Empty",
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
 }}
 
-var typeOfEventWide = event.Type{Schema: event.Schema{
+var typeOfEventWide = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Wide",
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "f0", Type: "long"},
 		{Name: "f1", Type: "long"},
 		{Name: "f2", Type: "long"},
@@ -200,43 +212,47 @@ var typeOfEventWide = event.Type{Schema: event.Schema{
 		{Name: "f38", Type: "long"},
 		{Name: "f39", Type: "int"},
 	},
+	Layout: "lllilllilllilllilllilllilllilllilllillli",
 }}
 
-var typeOfEventFloats = event.Type{Schema: event.Schema{
+var typeOfEventFloats = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Floats",
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "a", Type: "double"},
 		{Name: "b", Type: "double"},
 		{Name: "c", Type: "float"},
 		{Name: "d", Type: "float"},
 	},
+	Layout: "ddff",
 }}
 
-var typeOfEventArray = event.Type{Schema: event.Schema{
+var typeOfEventArray = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Array",
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "values", Type: "long", Array: true},
 	},
+	Layout: "E",
 }}
 
-var typeOfEventReference = event.Type{Schema: event.Schema{
+var typeOfEventReference = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Reference",
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "tenant", Type: "bench.types.Tenant", Pooled: true},
 	},
+	Layout: "R",
 }}
 
-var typeOfEventSpanned = event.Type{Schema: event.Schema{
+var typeOfEventSpanned = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "bench.Spanned",
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "traceId", Label: "Trace Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(traceid)"}},
 		{Name: "spanId", Label: "Span Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(spanid)"}},
 		{Name: "a", Type: "long"},
@@ -244,4 +260,5 @@ var typeOfEventSpanned = event.Type{Schema: event.Schema{
 		{Name: "c", Type: "int"},
 		{Name: "text", Type: "java.lang.String"},
 	},
+	Layout: "tplliS",
 }}

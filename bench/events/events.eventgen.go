@@ -4,16 +4,17 @@ package events
 
 import (
 	"context"
+
 	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 	"github.com/eventgen/eventgen/runtime/usdt"
-	"time"
 )
 
 // EventInstant is the event bench.Instant.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventInstant struct {
-	core event.State
+	eventimpl.EventState
 	a    int64
 	b    int64
 	c    int32
@@ -21,35 +22,31 @@ type EventInstant struct {
 }
 
 // Type returns the event's type.
-func (EventInstant) Type() *event.Type { return &typeOfEventInstant }
+func (EventInstant) Type() *event.Type { return (*event.Type)(&typeOfEventInstant) }
 
 // Enabled reports whether anything listens.
 func (EventInstant) Enabled() bool { return typeOfEventInstant.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventInstant) ShouldCommit() bool {
-	return typeOfEventInstant.Enabled() && typeOfEventInstant.ShouldCommit(&e.core)
+	return typeOfEventInstant.Enabled() && typeOfEventInstant.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventInstant) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventInstant) Commit() {
-	if typeOfEventInstant.Enabled() {
+	if typeOfEventInstant.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventInstant) commit() {
-	typeOfEventInstant.Commit(&e.core, []event.Field{
-		event.Long(e.a),
-		event.Long(e.b),
-		event.Int(e.c),
-		event.String(e.text),
+	text1 := e.text
+	typeOfEventInstant.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
 	})
 }
 
@@ -77,42 +74,15 @@ func (e *EventInstant) SetText(v string) { e.text = v }
 // GetText returns text.
 func (e *EventInstant) GetText() string { return e.text }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventInstant) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventInstant) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventInstant) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventInstant) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventInstant) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventInstant) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.a = event.LoadInteger[int64](r.Field("a"))
-	e.b = event.LoadInteger[int64](r.Field("b"))
-	e.c = event.LoadInteger[int32](r.Field("c"))
-	e.text = r.Field("text").Text()
-}
-
 // HookInstant has every commit call hook, in the committing goroutine.
-func HookInstant(hook func(EventInstant)) (remove func()) {
-	return event.Hook(&typeOfEventInstant, hook)
-}
+func HookInstant(hook func(EventInstant)) (remove func()) { return typeOfEventInstant.Hook(hook) }
 
 // EventTimed is the event bench.Timed.
 //
 // The zero value is ready to use. The default settings are enabled=true,
 // threshold=0ns.
 type EventTimed struct {
-	core event.State
+	eventimpl.TimedEventState
 	a    int64
 	b    int64
 	c    int32
@@ -120,53 +90,37 @@ type EventTimed struct {
 }
 
 // Type returns the event's type.
-func (EventTimed) Type() *event.Type { return &typeOfEventTimed }
+func (EventTimed) Type() *event.Type { return (*event.Type)(&typeOfEventTimed) }
 
 // Enabled reports whether anything listens.
 func (EventTimed) Enabled() bool { return typeOfEventTimed.Enabled() }
 
 // Begin starts the event's interval afresh.
-func (e *EventTimed) Begin() {
-	if typeOfEventTimed.Enabled() {
-		e.core.Begin()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventTimed) Begin() { typeOfEventTimed.Begin(&e.EventState) }
 
 // End ends the interval, which ShouldCommit and Commit otherwise do.
-func (e *EventTimed) End() {
-	if typeOfEventTimed.Enabled() {
-		e.core.End()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventTimed) End() { typeOfEventTimed.End(&e.EventState) }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventTimed) ShouldCommit() bool {
-	return typeOfEventTimed.Enabled() && typeOfEventTimed.ShouldCommit(&e.core)
+	return typeOfEventTimed.Enabled() && typeOfEventTimed.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventTimed) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventTimed) Commit() {
-	if typeOfEventTimed.Enabled() {
+	if typeOfEventTimed.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventTimed) commit() {
-	typeOfEventTimed.Commit(&e.core, []event.Field{
-		event.Long(e.a),
-		event.Long(e.b),
-		event.Int(e.c),
-		event.String(e.text),
+	text1 := e.text
+	typeOfEventTimed.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
 	})
 }
 
@@ -194,76 +148,40 @@ func (e *EventTimed) SetText(v string) { e.text = v }
 // GetText returns text.
 func (e *EventTimed) GetText() string { return e.text }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventTimed) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// SetEndTime gives the end in place of the clock.
-func (e *EventTimed) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventTimed) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventTimed) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventTimed) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventTimed) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventTimed) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.a = event.LoadInteger[int64](r.Field("a"))
-	e.b = event.LoadInteger[int64](r.Field("b"))
-	e.c = event.LoadInteger[int32](r.Field("c"))
-	e.text = r.Field("text").Text()
-}
-
 // HookTimed has every commit call hook, in the committing goroutine.
-func HookTimed(hook func(EventTimed)) (remove func()) {
-	return event.Hook(&typeOfEventTimed, hook)
-}
+func HookTimed(hook func(EventTimed)) (remove func()) { return typeOfEventTimed.Hook(hook) }
 
 // EventSmall is the event bench.Small.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventSmall struct {
-	core event.State
-	a    int32
-	b    int32
+	eventimpl.EventState
+	a int32
+	b int32
 }
 
 // Type returns the event's type.
-func (EventSmall) Type() *event.Type { return &typeOfEventSmall }
+func (EventSmall) Type() *event.Type { return (*event.Type)(&typeOfEventSmall) }
 
 // Enabled reports whether anything listens.
 func (EventSmall) Enabled() bool { return typeOfEventSmall.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventSmall) ShouldCommit() bool {
-	return typeOfEventSmall.Enabled() && typeOfEventSmall.ShouldCommit(&e.core)
+	return typeOfEventSmall.Enabled() && typeOfEventSmall.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventSmall) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventSmall) Commit() {
-	if typeOfEventSmall.Enabled() {
+	if typeOfEventSmall.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventSmall) commit() {
-	typeOfEventSmall.Commit(&e.core, []event.Field{
-		event.Int(e.a),
-		event.Int(e.b),
+	typeOfEventSmall.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Int(e.a).Int(e.b)
 	})
 }
 
@@ -279,40 +197,15 @@ func (e *EventSmall) SetB(v int32) { e.b = v }
 // GetB returns b.
 func (e *EventSmall) GetB() int32 { return e.b }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventSmall) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventSmall) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventSmall) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventSmall) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventSmall) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventSmall) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.a = event.LoadInteger[int32](r.Field("a"))
-	e.b = event.LoadInteger[int32](r.Field("b"))
-}
-
 // HookSmall has every commit call hook, in the committing goroutine.
-func HookSmall(hook func(EventSmall)) (remove func()) {
-	return event.Hook(&typeOfEventSmall, hook)
-}
+func HookSmall(hook func(EventSmall)) (remove func()) { return typeOfEventSmall.Hook(hook) }
 
 // EventTraced is the event bench.Traced.
 //
 // The zero value is ready to use. The default settings are enabled=true,
 // stackTrace=true.
 type EventTraced struct {
-	core event.State
+	eventimpl.EventState
 	a    int64
 	b    int64
 	c    int32
@@ -320,35 +213,31 @@ type EventTraced struct {
 }
 
 // Type returns the event's type.
-func (EventTraced) Type() *event.Type { return &typeOfEventTraced }
+func (EventTraced) Type() *event.Type { return (*event.Type)(&typeOfEventTraced) }
 
 // Enabled reports whether anything listens.
 func (EventTraced) Enabled() bool { return typeOfEventTraced.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventTraced) ShouldCommit() bool {
-	return typeOfEventTraced.Enabled() && typeOfEventTraced.ShouldCommit(&e.core)
+	return typeOfEventTraced.Enabled() && typeOfEventTraced.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventTraced) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventTraced) Commit() {
-	if typeOfEventTraced.Enabled() {
+	if typeOfEventTraced.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventTraced) commit() {
-	typeOfEventTraced.Commit(&e.core, []event.Field{
-		event.Long(e.a),
-		event.Long(e.b),
-		event.Int(e.c),
-		event.String(e.text),
+	text1 := e.text
+	typeOfEventTraced.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
 	})
 }
 
@@ -376,41 +265,14 @@ func (e *EventTraced) SetText(v string) { e.text = v }
 // GetText returns text.
 func (e *EventTraced) GetText() string { return e.text }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventTraced) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventTraced) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventTraced) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventTraced) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventTraced) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventTraced) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.a = event.LoadInteger[int64](r.Field("a"))
-	e.b = event.LoadInteger[int64](r.Field("b"))
-	e.c = event.LoadInteger[int32](r.Field("c"))
-	e.text = r.Field("text").Text()
-}
-
 // HookTraced has every commit call hook, in the committing goroutine.
-func HookTraced(hook func(EventTraced)) (remove func()) {
-	return event.Hook(&typeOfEventTraced, hook)
-}
+func HookTraced(hook func(EventTraced)) (remove func()) { return typeOfEventTraced.Hook(hook) }
 
 // EventDisabled is the event bench.Disabled.
 //
 // The zero value is ready to use. The default settings are enabled=false.
 type EventDisabled struct {
-	core event.State
+	eventimpl.EventState
 	a    int64
 	b    int64
 	c    int32
@@ -418,35 +280,31 @@ type EventDisabled struct {
 }
 
 // Type returns the event's type.
-func (EventDisabled) Type() *event.Type { return &typeOfEventDisabled }
+func (EventDisabled) Type() *event.Type { return (*event.Type)(&typeOfEventDisabled) }
 
 // Enabled reports whether anything listens.
 func (EventDisabled) Enabled() bool { return typeOfEventDisabled.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventDisabled) ShouldCommit() bool {
-	return typeOfEventDisabled.Enabled() && typeOfEventDisabled.ShouldCommit(&e.core)
+	return typeOfEventDisabled.Enabled() && typeOfEventDisabled.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventDisabled) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventDisabled) Commit() {
-	if typeOfEventDisabled.Enabled() {
+	if typeOfEventDisabled.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventDisabled) commit() {
-	typeOfEventDisabled.Commit(&e.core, []event.Field{
-		event.Long(e.a),
-		event.Long(e.b),
-		event.Int(e.c),
-		event.String(e.text),
+	text1 := e.text
+	typeOfEventDisabled.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
 	})
 }
 
@@ -474,42 +332,15 @@ func (e *EventDisabled) SetText(v string) { e.text = v }
 // GetText returns text.
 func (e *EventDisabled) GetText() string { return e.text }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventDisabled) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventDisabled) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventDisabled) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventDisabled) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventDisabled) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventDisabled) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.a = event.LoadInteger[int64](r.Field("a"))
-	e.b = event.LoadInteger[int64](r.Field("b"))
-	e.c = event.LoadInteger[int32](r.Field("c"))
-	e.text = r.Field("text").Text()
-}
-
 // HookDisabled has every commit call hook, in the committing goroutine.
-func HookDisabled(hook func(EventDisabled)) (remove func()) {
-	return event.Hook(&typeOfEventDisabled, hook)
-}
+func HookDisabled(hook func(EventDisabled)) (remove func()) { return typeOfEventDisabled.Hook(hook) }
 
 // EventSlow is the event bench.Slow.
 //
 // The zero value is ready to use. The default settings are enabled=true,
 // threshold=1s.
 type EventSlow struct {
-	core event.State
+	eventimpl.TimedEventState
 	a    int64
 	b    int64
 	c    int32
@@ -517,53 +348,37 @@ type EventSlow struct {
 }
 
 // Type returns the event's type.
-func (EventSlow) Type() *event.Type { return &typeOfEventSlow }
+func (EventSlow) Type() *event.Type { return (*event.Type)(&typeOfEventSlow) }
 
 // Enabled reports whether anything listens.
 func (EventSlow) Enabled() bool { return typeOfEventSlow.Enabled() }
 
 // Begin starts the event's interval afresh.
-func (e *EventSlow) Begin() {
-	if typeOfEventSlow.Enabled() {
-		e.core.Begin()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventSlow) Begin() { typeOfEventSlow.Begin(&e.EventState) }
 
 // End ends the interval, which ShouldCommit and Commit otherwise do.
-func (e *EventSlow) End() {
-	if typeOfEventSlow.Enabled() {
-		e.core.End()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventSlow) End() { typeOfEventSlow.End(&e.EventState) }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventSlow) ShouldCommit() bool {
-	return typeOfEventSlow.Enabled() && typeOfEventSlow.ShouldCommit(&e.core)
+	return typeOfEventSlow.Enabled() && typeOfEventSlow.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventSlow) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventSlow) Commit() {
-	if typeOfEventSlow.Enabled() {
+	if typeOfEventSlow.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventSlow) commit() {
-	typeOfEventSlow.Commit(&e.core, []event.Field{
-		event.Long(e.a),
-		event.Long(e.b),
-		event.Int(e.c),
-		event.String(e.text),
+	text1 := e.text
+	typeOfEventSlow.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
 	})
 }
 
@@ -591,45 +406,15 @@ func (e *EventSlow) SetText(v string) { e.text = v }
 // GetText returns text.
 func (e *EventSlow) GetText() string { return e.text }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventSlow) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// SetEndTime gives the end in place of the clock.
-func (e *EventSlow) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventSlow) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventSlow) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventSlow) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventSlow) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventSlow) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.a = event.LoadInteger[int64](r.Field("a"))
-	e.b = event.LoadInteger[int64](r.Field("b"))
-	e.c = event.LoadInteger[int32](r.Field("c"))
-	e.text = r.Field("text").Text()
-}
-
 // HookSlow has every commit call hook, in the committing goroutine.
-func HookSlow(hook func(EventSlow)) (remove func()) {
-	return event.Hook(&typeOfEventSlow, hook)
-}
+func HookSlow(hook func(EventSlow)) (remove func()) { return typeOfEventSlow.Hook(hook) }
 
 // EventThrottled is the event bench.Throttled.
 //
 // The zero value is ready to use. The default settings are enabled=true,
 // throttle=1/s.
 type EventThrottled struct {
-	core event.State
+	eventimpl.EventState
 	a    int64
 	b    int64
 	c    int32
@@ -637,35 +422,31 @@ type EventThrottled struct {
 }
 
 // Type returns the event's type.
-func (EventThrottled) Type() *event.Type { return &typeOfEventThrottled }
+func (EventThrottled) Type() *event.Type { return (*event.Type)(&typeOfEventThrottled) }
 
 // Enabled reports whether anything listens.
 func (EventThrottled) Enabled() bool { return typeOfEventThrottled.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventThrottled) ShouldCommit() bool {
-	return typeOfEventThrottled.Enabled() && typeOfEventThrottled.ShouldCommit(&e.core)
+	return typeOfEventThrottled.Enabled() && typeOfEventThrottled.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventThrottled) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventThrottled) Commit() {
-	if typeOfEventThrottled.Enabled() {
+	if typeOfEventThrottled.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventThrottled) commit() {
-	typeOfEventThrottled.Commit(&e.core, []event.Field{
-		event.Long(e.a),
-		event.Long(e.b),
-		event.Int(e.c),
-		event.String(e.text),
+	text1 := e.text
+	typeOfEventThrottled.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
 	})
 }
 
@@ -693,41 +474,14 @@ func (e *EventThrottled) SetText(v string) { e.text = v }
 // GetText returns text.
 func (e *EventThrottled) GetText() string { return e.text }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventThrottled) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventThrottled) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventThrottled) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventThrottled) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventThrottled) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventThrottled) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.a = event.LoadInteger[int64](r.Field("a"))
-	e.b = event.LoadInteger[int64](r.Field("b"))
-	e.c = event.LoadInteger[int32](r.Field("c"))
-	e.text = r.Field("text").Text()
-}
-
 // HookThrottled has every commit call hook, in the committing goroutine.
-func HookThrottled(hook func(EventThrottled)) (remove func()) {
-	return event.Hook(&typeOfEventThrottled, hook)
-}
+func HookThrottled(hook func(EventThrottled)) (remove func()) { return typeOfEventThrottled.Hook(hook) }
 
 // EventProbed is the event bench.Probed.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventProbed struct {
-	core event.State
+	eventimpl.EventState
 	a    int64
 	b    int64
 	c    int32
@@ -735,31 +489,26 @@ type EventProbed struct {
 }
 
 // Type returns the event's type.
-func (EventProbed) Type() *event.Type { return &typeOfEventProbed }
+func (EventProbed) Type() *event.Type { return (*event.Type)(&typeOfEventProbed) }
 
 // Enabled reports whether anything listens.
 func (EventProbed) Enabled() bool { return typeOfEventProbed.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventProbed) ShouldCommit() bool {
-	return typeOfEventProbed.Enabled() && typeOfEventProbed.ShouldCommit(&e.core)
+	return typeOfEventProbed.Enabled() && typeOfEventProbed.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventProbed) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventProbed) Commit() {
-	if typeOfEventProbed.Enabled() {
+	if typeOfEventProbed.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventProbed) commit() {
-	if typeOfEventProbed.Probed(&e.core) {
+	if typeOfEventProbed.Probed(&e.EventState) {
 		probeOfEventProbed.Fire([]usdt.Arg{
 			usdt.Integer(e.a),
 			usdt.Integer(e.b),
@@ -767,11 +516,12 @@ func (e *EventProbed) commit() {
 			usdt.String(e.text),
 		})
 	}
-	typeOfEventProbed.Commit(&e.core, []event.Field{
-		event.Long(e.a),
-		event.Long(e.b),
-		event.Int(e.c),
-		event.String(e.text),
+	text1 := e.text
+	typeOfEventProbed.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
 	})
 }
 
@@ -799,35 +549,8 @@ func (e *EventProbed) SetText(v string) { e.text = v }
 // GetText returns text.
 func (e *EventProbed) GetText() string { return e.text }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventProbed) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventProbed) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventProbed) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventProbed) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventProbed) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventProbed) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.a = event.LoadInteger[int64](r.Field("a"))
-	e.b = event.LoadInteger[int64](r.Field("b"))
-	e.c = event.LoadInteger[int32](r.Field("c"))
-	e.text = r.Field("text").Text()
-}
-
 // HookProbed has every commit call hook, in the committing goroutine.
-func HookProbed(hook func(EventProbed)) (remove func()) {
-	return event.Hook(&typeOfEventProbed, hook)
-}
+func HookProbed(hook func(EventProbed)) (remove func()) { return typeOfEventProbed.Hook(hook) }
 
 var probeOfEventProbed = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventProbed, Name: "bench:probed", Arguments: "-8 -8 -4 s"}
 
@@ -835,7 +558,7 @@ var probeOfEventProbed = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventProbed,
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventLine struct {
-	core event.State
+	eventimpl.EventState
 	a    int64
 	b    int64
 	c    int32
@@ -843,35 +566,31 @@ type EventLine struct {
 }
 
 // Type returns the event's type.
-func (EventLine) Type() *event.Type { return &typeOfEventLine }
+func (EventLine) Type() *event.Type { return (*event.Type)(&typeOfEventLine) }
 
 // Enabled reports whether anything listens.
 func (EventLine) Enabled() bool { return typeOfEventLine.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventLine) ShouldCommit() bool {
-	return typeOfEventLine.Enabled() && typeOfEventLine.ShouldCommit(&e.core)
+	return typeOfEventLine.Enabled() && typeOfEventLine.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventLine) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventLine) Commit() {
-	if typeOfEventLine.Enabled() {
+	if typeOfEventLine.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventLine) commit() {
-	typeOfEventLine.Commit(&e.core, []event.Field{
-		event.Long(e.a),
-		event.Long(e.b),
-		event.Int(e.c),
-		event.String(e.text),
+	text1 := e.text
+	typeOfEventLine.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
 	})
 }
 
@@ -899,210 +618,150 @@ func (e *EventLine) SetText(v string) { e.text = v }
 // GetText returns text.
 func (e *EventLine) GetText() string { return e.text }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventLine) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventLine) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventLine) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventLine) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventLine) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventLine) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.a = event.LoadInteger[int64](r.Field("a"))
-	e.b = event.LoadInteger[int64](r.Field("b"))
-	e.c = event.LoadInteger[int32](r.Field("c"))
-	e.text = r.Field("text").Text()
-}
-
 // HookLine has every commit call hook, in the committing goroutine.
-func HookLine(hook func(EventLine)) (remove func()) {
-	return event.Hook(&typeOfEventLine, hook)
-}
+func HookLine(hook func(EventLine)) (remove func()) { return typeOfEventLine.Hook(hook) }
 
 // EventEmpty is the event bench.Empty.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventEmpty struct {
-	core event.State
+	eventimpl.EventState
 }
 
 // Type returns the event's type.
-func (EventEmpty) Type() *event.Type { return &typeOfEventEmpty }
+func (EventEmpty) Type() *event.Type { return (*event.Type)(&typeOfEventEmpty) }
 
 // Enabled reports whether anything listens.
 func (EventEmpty) Enabled() bool { return typeOfEventEmpty.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventEmpty) ShouldCommit() bool {
-	return typeOfEventEmpty.Enabled() && typeOfEventEmpty.ShouldCommit(&e.core)
+	return typeOfEventEmpty.Enabled() && typeOfEventEmpty.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventEmpty) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventEmpty) Commit() {
-	if typeOfEventEmpty.Enabled() {
+	if typeOfEventEmpty.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventEmpty) commit() {
-	typeOfEventEmpty.Commit(&e.core, nil)
-}
-
-// SetStartTime gives the start in place of the clock.
-func (e *EventEmpty) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventEmpty) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventEmpty) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventEmpty) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventEmpty) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventEmpty) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
+	typeOfEventEmpty.Commit(&e.EventState, 0, nil, func(eventimpl.Record) {})
 }
 
 // HookEmpty has every commit call hook, in the committing goroutine.
-func HookEmpty(hook func(EventEmpty)) (remove func()) {
-	return event.Hook(&typeOfEventEmpty, hook)
-}
+func HookEmpty(hook func(EventEmpty)) (remove func()) { return typeOfEventEmpty.Hook(hook) }
 
 // EventWide is the event bench.Wide.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventWide struct {
-	core event.State
-	f0   int64
-	f1   int64
-	f2   int64
-	f3   int32
-	f4   int64
-	f5   int64
-	f6   int64
-	f7   int32
-	f8   int64
-	f9   int64
-	f10  int64
-	f11  int32
-	f12  int64
-	f13  int64
-	f14  int64
-	f15  int32
-	f16  int64
-	f17  int64
-	f18  int64
-	f19  int32
-	f20  int64
-	f21  int64
-	f22  int64
-	f23  int32
-	f24  int64
-	f25  int64
-	f26  int64
-	f27  int32
-	f28  int64
-	f29  int64
-	f30  int64
-	f31  int32
-	f32  int64
-	f33  int64
-	f34  int64
-	f35  int32
-	f36  int64
-	f37  int64
-	f38  int64
-	f39  int32
+	eventimpl.EventState
+	f0  int64
+	f1  int64
+	f2  int64
+	f3  int32
+	f4  int64
+	f5  int64
+	f6  int64
+	f7  int32
+	f8  int64
+	f9  int64
+	f10 int64
+	f11 int32
+	f12 int64
+	f13 int64
+	f14 int64
+	f15 int32
+	f16 int64
+	f17 int64
+	f18 int64
+	f19 int32
+	f20 int64
+	f21 int64
+	f22 int64
+	f23 int32
+	f24 int64
+	f25 int64
+	f26 int64
+	f27 int32
+	f28 int64
+	f29 int64
+	f30 int64
+	f31 int32
+	f32 int64
+	f33 int64
+	f34 int64
+	f35 int32
+	f36 int64
+	f37 int64
+	f38 int64
+	f39 int32
 }
 
 // Type returns the event's type.
-func (EventWide) Type() *event.Type { return &typeOfEventWide }
+func (EventWide) Type() *event.Type { return (*event.Type)(&typeOfEventWide) }
 
 // Enabled reports whether anything listens.
 func (EventWide) Enabled() bool { return typeOfEventWide.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventWide) ShouldCommit() bool {
-	return typeOfEventWide.Enabled() && typeOfEventWide.ShouldCommit(&e.core)
+	return typeOfEventWide.Enabled() && typeOfEventWide.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventWide) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventWide) Commit() {
-	if typeOfEventWide.Enabled() {
+	if typeOfEventWide.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventWide) commit() {
-	typeOfEventWide.Commit(&e.core, []event.Field{
-		event.Long(e.f0),
-		event.Long(e.f1),
-		event.Long(e.f2),
-		event.Int(e.f3),
-		event.Long(e.f4),
-		event.Long(e.f5),
-		event.Long(e.f6),
-		event.Int(e.f7),
-		event.Long(e.f8),
-		event.Long(e.f9),
-		event.Long(e.f10),
-		event.Int(e.f11),
-		event.Long(e.f12),
-		event.Long(e.f13),
-		event.Long(e.f14),
-		event.Int(e.f15),
-		event.Long(e.f16),
-		event.Long(e.f17),
-		event.Long(e.f18),
-		event.Int(e.f19),
-		event.Long(e.f20),
-		event.Long(e.f21),
-		event.Long(e.f22),
-		event.Int(e.f23),
-		event.Long(e.f24),
-		event.Long(e.f25),
-		event.Long(e.f26),
-		event.Int(e.f27),
-		event.Long(e.f28),
-		event.Long(e.f29),
-		event.Long(e.f30),
-		event.Int(e.f31),
-		event.Long(e.f32),
-		event.Long(e.f33),
-		event.Long(e.f34),
-		event.Int(e.f35),
-		event.Long(e.f36),
-		event.Long(e.f37),
-		event.Long(e.f38),
-		event.Int(e.f39),
+	typeOfEventWide.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.f0).
+			Long(e.f1).
+			Long(e.f2).
+			Int(e.f3).
+			Long(e.f4).
+			Long(e.f5).
+			Long(e.f6).
+			Int(e.f7).
+			Long(e.f8).
+			Long(e.f9).
+			Long(e.f10).
+			Int(e.f11).
+			Long(e.f12).
+			Long(e.f13).
+			Long(e.f14).
+			Int(e.f15).
+			Long(e.f16).
+			Long(e.f17).
+			Long(e.f18).
+			Int(e.f19).
+			Long(e.f20).
+			Long(e.f21).
+			Long(e.f22).
+			Int(e.f23).
+			Long(e.f24).
+			Long(e.f25).
+			Long(e.f26).
+			Int(e.f27).
+			Long(e.f28).
+			Long(e.f29).
+			Long(e.f30).
+			Int(e.f31).
+			Long(e.f32).
+			Long(e.f33).
+			Long(e.f34).
+			Int(e.f35).
+			Long(e.f36).
+			Long(e.f37).
+			Long(e.f38).
+			Int(e.f39)
 	})
 }
 
@@ -1346,113 +1005,45 @@ func (e *EventWide) SetF39(v int32) { e.f39 = v }
 // GetF39 returns f39.
 func (e *EventWide) GetF39() int32 { return e.f39 }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventWide) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventWide) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventWide) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventWide) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventWide) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventWide) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.f0 = event.LoadInteger[int64](r.Field("f0"))
-	e.f1 = event.LoadInteger[int64](r.Field("f1"))
-	e.f2 = event.LoadInteger[int64](r.Field("f2"))
-	e.f3 = event.LoadInteger[int32](r.Field("f3"))
-	e.f4 = event.LoadInteger[int64](r.Field("f4"))
-	e.f5 = event.LoadInteger[int64](r.Field("f5"))
-	e.f6 = event.LoadInteger[int64](r.Field("f6"))
-	e.f7 = event.LoadInteger[int32](r.Field("f7"))
-	e.f8 = event.LoadInteger[int64](r.Field("f8"))
-	e.f9 = event.LoadInteger[int64](r.Field("f9"))
-	e.f10 = event.LoadInteger[int64](r.Field("f10"))
-	e.f11 = event.LoadInteger[int32](r.Field("f11"))
-	e.f12 = event.LoadInteger[int64](r.Field("f12"))
-	e.f13 = event.LoadInteger[int64](r.Field("f13"))
-	e.f14 = event.LoadInteger[int64](r.Field("f14"))
-	e.f15 = event.LoadInteger[int32](r.Field("f15"))
-	e.f16 = event.LoadInteger[int64](r.Field("f16"))
-	e.f17 = event.LoadInteger[int64](r.Field("f17"))
-	e.f18 = event.LoadInteger[int64](r.Field("f18"))
-	e.f19 = event.LoadInteger[int32](r.Field("f19"))
-	e.f20 = event.LoadInteger[int64](r.Field("f20"))
-	e.f21 = event.LoadInteger[int64](r.Field("f21"))
-	e.f22 = event.LoadInteger[int64](r.Field("f22"))
-	e.f23 = event.LoadInteger[int32](r.Field("f23"))
-	e.f24 = event.LoadInteger[int64](r.Field("f24"))
-	e.f25 = event.LoadInteger[int64](r.Field("f25"))
-	e.f26 = event.LoadInteger[int64](r.Field("f26"))
-	e.f27 = event.LoadInteger[int32](r.Field("f27"))
-	e.f28 = event.LoadInteger[int64](r.Field("f28"))
-	e.f29 = event.LoadInteger[int64](r.Field("f29"))
-	e.f30 = event.LoadInteger[int64](r.Field("f30"))
-	e.f31 = event.LoadInteger[int32](r.Field("f31"))
-	e.f32 = event.LoadInteger[int64](r.Field("f32"))
-	e.f33 = event.LoadInteger[int64](r.Field("f33"))
-	e.f34 = event.LoadInteger[int64](r.Field("f34"))
-	e.f35 = event.LoadInteger[int32](r.Field("f35"))
-	e.f36 = event.LoadInteger[int64](r.Field("f36"))
-	e.f37 = event.LoadInteger[int64](r.Field("f37"))
-	e.f38 = event.LoadInteger[int64](r.Field("f38"))
-	e.f39 = event.LoadInteger[int32](r.Field("f39"))
-}
-
 // HookWide has every commit call hook, in the committing goroutine.
-func HookWide(hook func(EventWide)) (remove func()) {
-	return event.Hook(&typeOfEventWide, hook)
-}
+func HookWide(hook func(EventWide)) (remove func()) { return typeOfEventWide.Hook(hook) }
 
 // EventFloats is the event bench.Floats.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventFloats struct {
-	core event.State
-	a    float64
-	b    float64
-	c    float32
-	d    float32
+	eventimpl.EventState
+	a float64
+	b float64
+	c float32
+	d float32
 }
 
 // Type returns the event's type.
-func (EventFloats) Type() *event.Type { return &typeOfEventFloats }
+func (EventFloats) Type() *event.Type { return (*event.Type)(&typeOfEventFloats) }
 
 // Enabled reports whether anything listens.
 func (EventFloats) Enabled() bool { return typeOfEventFloats.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventFloats) ShouldCommit() bool {
-	return typeOfEventFloats.Enabled() && typeOfEventFloats.ShouldCommit(&e.core)
+	return typeOfEventFloats.Enabled() && typeOfEventFloats.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventFloats) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventFloats) Commit() {
-	if typeOfEventFloats.Enabled() {
+	if typeOfEventFloats.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventFloats) commit() {
-	typeOfEventFloats.Commit(&e.core, []event.Field{
-		event.Double(e.a),
-		event.Double(e.b),
-		event.Float(e.c),
-		event.Float(e.d),
+	typeOfEventFloats.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Double(e.a).
+			Double(e.b).
+			Float(e.c).
+			Float(e.d)
 	})
 }
 
@@ -1480,78 +1071,45 @@ func (e *EventFloats) SetD(v float32) { e.d = v }
 // GetD returns d.
 func (e *EventFloats) GetD() float32 { return e.d }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventFloats) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventFloats) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventFloats) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventFloats) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventFloats) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventFloats) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.a = r.Field("a").Float()
-	e.b = r.Field("b").Float()
-	e.c = float32(r.Field("c").Float())
-	e.d = float32(r.Field("d").Float())
-}
-
 // HookFloats has every commit call hook, in the committing goroutine.
-func HookFloats(hook func(EventFloats)) (remove func()) {
-	return event.Hook(&typeOfEventFloats, hook)
-}
+func HookFloats(hook func(EventFloats)) (remove func()) { return typeOfEventFloats.Hook(hook) }
 
 // EventArray is the event bench.Array.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventArray struct {
-	core   event.State
+	eventimpl.EventState
 	values []int64
 }
 
 // Type returns the event's type.
-func (EventArray) Type() *event.Type { return &typeOfEventArray }
+func (EventArray) Type() *event.Type { return (*event.Type)(&typeOfEventArray) }
 
 // Enabled reports whether anything listens.
 func (EventArray) Enabled() bool { return typeOfEventArray.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventArray) ShouldCommit() bool {
-	return typeOfEventArray.Enabled() && typeOfEventArray.ShouldCommit(&e.core)
+	return typeOfEventArray.Enabled() && typeOfEventArray.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventArray) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventArray) Commit() {
-	if typeOfEventArray.Enabled() {
+	if typeOfEventArray.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventArray) commit() {
-	if !typeOfEventArray.Accept(&e.core) {
+	if !typeOfEventArray.Accept(&e.EventState) {
 		return
 	}
-	w := event.NewWriter()
-	for _, item := range event.Array(w, e.values) {
-		w.Add(event.Long(item))
+	w := eventimpl.NewEncoder()
+	for _, item := range w.Array(e.values) {
+		w.Long(item)
 	}
-	typeOfEventArray.Commit(&e.core, w.Fields())
-	w.Free()
+	typeOfEventArray.CommitEncoded(&e.EventState, w)
 }
 
 // SetValues sets values.
@@ -1560,69 +1118,39 @@ func (e *EventArray) SetValues(v []int64) { e.values = v }
 // GetValues returns values.
 func (e *EventArray) GetValues() []int64 { return e.values }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventArray) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventArray) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventArray) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventArray) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventArray) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventArray) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.values = event.LoadArray(r.Field("values"), func(item event.Value) int64 { return event.LoadInteger[int64](item) })
-}
-
 // HookArray has every commit call hook, in the committing goroutine.
-func HookArray(hook func(EventArray)) (remove func()) {
-	return event.Hook(&typeOfEventArray, hook)
-}
+func HookArray(hook func(EventArray)) (remove func()) { return typeOfEventArray.Hook(hook) }
 
 // EventReference is the event bench.Reference.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventReference struct {
-	core   event.State
+	eventimpl.EventState
 	tenant event.Ref[Tenant]
 }
 
 // Type returns the event's type.
-func (EventReference) Type() *event.Type { return &typeOfEventReference }
+func (EventReference) Type() *event.Type { return (*event.Type)(&typeOfEventReference) }
 
 // Enabled reports whether anything listens.
 func (EventReference) Enabled() bool { return typeOfEventReference.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventReference) ShouldCommit() bool {
-	return typeOfEventReference.Enabled() && typeOfEventReference.ShouldCommit(&e.core)
+	return typeOfEventReference.Enabled() && typeOfEventReference.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventReference) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventReference) Commit() {
-	if typeOfEventReference.Enabled() {
+	if typeOfEventReference.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventReference) commit() {
-	typeOfEventReference.Commit(&e.core, []event.Field{
-		e.tenant.Field(),
-	})
+	refs := []eventimpl.Ref{eventimpl.Ref(e.tenant)}
+	typeOfEventReference.Commit(&e.EventState, 0, refs, func(eventimpl.Record) {})
 }
 
 // SetTenant sets tenant.
@@ -1631,38 +1159,14 @@ func (e *EventReference) SetTenant(v event.Ref[Tenant]) { e.tenant = v }
 // GetTenant returns tenant.
 func (e *EventReference) GetTenant() event.Ref[Tenant] { return e.tenant }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventReference) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventReference) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventReference) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventReference) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventReference) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventReference) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.tenant = poolOfTenant.Load(r.Field("tenant"), Tenant.load)
-}
-
 // HookReference has every commit call hook, in the committing goroutine.
-func HookReference(hook func(EventReference)) (remove func()) {
-	return event.Hook(&typeOfEventReference, hook)
-}
+func HookReference(hook func(EventReference)) (remove func()) { return typeOfEventReference.Hook(hook) }
 
 // EventSpanned is the event bench.Spanned.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventSpanned struct {
-	core    event.State
+	eventimpl.EventState
 	traceId [16]byte
 	spanId  [8]byte
 	a       int64
@@ -1672,47 +1176,39 @@ type EventSpanned struct {
 }
 
 // Type returns the event's type.
-func (EventSpanned) Type() *event.Type { return &typeOfEventSpanned }
+func (EventSpanned) Type() *event.Type { return (*event.Type)(&typeOfEventSpanned) }
 
 // Enabled reports whether anything listens.
 func (EventSpanned) Enabled() bool { return typeOfEventSpanned.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventSpanned) ShouldCommit() bool {
-	return typeOfEventSpanned.Enabled() && typeOfEventSpanned.ShouldCommit(&e.core)
+	return typeOfEventSpanned.Enabled() && typeOfEventSpanned.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventSpanned) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventSpanned) Commit() {
-	if typeOfEventSpanned.Enabled() {
+	if typeOfEventSpanned.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventSpanned) commit() {
-	if !typeOfEventSpanned.Accept(&e.core) {
-		return
-	}
-	typeOfEventSpanned.Commit(&e.core, []event.Field{
-		event.ID(new(event.Digits), e.traceId[:]),
-		event.ID(new(event.Digits), e.spanId[:]),
-		event.Long(e.a),
-		event.Long(e.b),
-		event.Int(e.c),
-		event.String(e.text),
+	text1 := e.text
+	typeOfEventSpanned.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.TraceID(e.traceId).
+			SpanID(e.spanId).
+			Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
 	})
 }
 
-// SetContext sets the trace id and span id to those that the application's
-// extractor finds.
+// SetContext sets the ids that the application's trace extractor finds.
 func (e *EventSpanned) SetContext(ctx context.Context) {
-	e.traceId, e.spanId = event.TraceOf(ctx)
+	e.traceId, e.spanId = eventimpl.TraceOf(ctx)
 }
 
 // SetTraceID sets traceId.
@@ -1751,34 +1247,5 @@ func (e *EventSpanned) SetText(v string) { e.text = v }
 // GetText returns text.
 func (e *EventSpanned) GetText() string { return e.text }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventSpanned) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventSpanned) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventSpanned) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventSpanned) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventSpanned) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventSpanned) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.traceId = r.Field("traceId").TraceID()
-	e.spanId = r.Field("spanId").SpanID()
-	e.a = event.LoadInteger[int64](r.Field("a"))
-	e.b = event.LoadInteger[int64](r.Field("b"))
-	e.c = event.LoadInteger[int32](r.Field("c"))
-	e.text = r.Field("text").Text()
-}
-
 // HookSpanned has every commit call hook, in the committing goroutine.
-func HookSpanned(hook func(EventSpanned)) (remove func()) {
-	return event.Hook(&typeOfEventSpanned, hook)
-}
+func HookSpanned(hook func(EventSpanned)) (remove func()) { return typeOfEventSpanned.Hook(hook) }

@@ -3,8 +3,10 @@
 package events
 
 import (
-	"github.com/eventgen/eventgen/runtime/event"
 	"strings"
+
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 )
 
 // Tenant is the type bench.types.Tenant.
@@ -13,33 +15,27 @@ type Tenant struct {
 	Tier int32
 }
 
-var poolOfTenant = event.Pool[Tenant]{Write: Tenant.write, Clone: Tenant.clone}
+var poolOfTenant = eventimpl.Pool[Tenant]{Write: Tenant.write, Clone: Tenant.clone}
 
 // InternTenant returns the reference to v. Equal values give equal references.
 func InternTenant(v Tenant) event.Ref[Tenant] {
-	return poolOfTenant.Intern(v)
+	return event.Ref[Tenant](poolOfTenant.Intern(v))
 }
 
 // KeyedTenant returns the reference to what a serializer gives for key.
 func KeyedTenant(key uint64) event.Ref[Tenant] {
-	return poolOfTenant.Keyed(key)
+	return event.Ref[Tenant](poolOfTenant.Keyed(key))
 }
 
 // RegisterTenantSerializer adds a source of values for KeyedTenant. It runs off
 // the hot path, and may take locks.
 func RegisterTenantSerializer(serialize func(w *event.Serializer[Tenant]), caching event.Caching) (remove func()) {
-	return poolOfTenant.Register("bench.types.Tenant", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfTenant, "bench.types.Tenant", serialize, caching == event.Cached)
 }
 
-func (v Tenant) write(w *event.Writer) {
-	w.Add(event.String(v.Name), event.Int(v.Tier))
-}
-
-func (v Tenant) load(from event.Value) Tenant {
-	r := from.Record()
-	v.Name = r.Field("name").Text()
-	v.Tier = event.LoadInteger[int32](r.Field("tier"))
-	return v
+func (v Tenant) write(w *eventimpl.Encoder) {
+	w.String(v.Name)
+	w.Int(v.Tier)
 }
 
 func (v Tenant) clone() Tenant {

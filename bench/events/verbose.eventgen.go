@@ -2,12 +2,15 @@
 
 package events
 
-import "github.com/eventgen/eventgen/runtime/verbose"
+import (
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/verbose"
+)
 
 // VerboseLine returns the template of EventLine, for verbose.Open.
 func VerboseLine() *verbose.Event[EventLine] {
 	return &verbose.Event[EventLine]{
-		Type:  &typeOfEventLine,
+		Type:  (*event.Type)(&typeOfEventLine),
 		Hook:  HookLine,
 		Cycle: verbose.Alone,
 		Write: func(e EventLine, w *verbose.Writer) {

@@ -26,5 +26,5 @@ func ExampleRender() {
 	// Output:
 	// - Kind: duration
 	// - Default settings: `enabled=true`, `threshold=0 ns`
-	// - Size on disk: 13 to 24 bytes
+	// - Size on disk: 12 to 24 bytes
 }

@@ -37,7 +37,7 @@ var baseSizes = map[string]size{
 }
 
 func sizeOfEvent(e *catalog.Event) size {
-	total := size{Min: 2 + 1 + 9, Max: 4 + 2 + 9} // its own size, its type and its start
+	total := size{Min: 1 + 1 + 9, Max: 4 + 2 + 9} // its own size, its type and its start
 	if e.Duration {
 		total.add(baseSizes["long"])
 	}

@@ -87,14 +87,14 @@ func poolVariable(t *catalog.Type) string {
 	return "poolOf" + TypeName(t)
 }
 
-// An event's struct opens with its event.State, and ends with a flag for each
-// optional field. Hooks and package eventslog rely on that.
-const stateField, presenceField = "core", "has"
+// An event's struct opens with one of the two states, and ends with a flag for each
+// optional field. Hooks, the runtime's reader and package eventslog rely on that.
+const stateField, timedStateField, presenceField = "EventState", "TimedEventState", "has"
 
 // privateNames returns the names of the fields in an event's struct. Nobody else
 // sees them, so a clash is simply avoided.
 func privateNames(e *catalog.Event) map[*catalog.Field]string {
-	names, taken := map[*catalog.Field]string{}, map[string]bool{stateField: true, presenceField: true, "commit": true}
+	names, taken := map[*catalog.Field]string{}, map[string]bool{presenceField: true, "commit": true}
 	for _, f := range e.Fields {
 		r, size := utf8.DecodeRuneInString(f.Name)
 		name := string(unicode.ToLower(r)) + f.Name[size:]
@@ -160,9 +160,10 @@ func selectors(typeName string, methods ...string) []string {
 
 // eventMethods returns the names that hand-written methods of an event cannot have.
 func eventMethods(e *catalog.Event) []string {
-	methods := strings.Fields("Type Enabled Begin End ShouldCommit Keep Commit commit SetStartTime SetEndTime SetContext StartTime Duration Goroutine Stack Load")
+	methods := strings.Fields("Type Enabled Begin End ShouldCommit Keep Commit commit SetStartTime SetEndTime SetContext StartTime Duration Goroutine Stack " + stateField + " " + timedStateField)
 	for _, f := range e.Fields {
-		if methods = append(methods, "Set"+FieldName(f), "Get"+FieldName(f)); f.Optional {
+		methods = append(methods, "Set"+FieldName(f), "Get"+FieldName(f))
+		if f.Optional {
 			methods = append(methods, "Has"+FieldName(f), "Clear"+FieldName(f))
 		}
 	}
@@ -217,7 +218,7 @@ func CheckNames(c *catalog.Catalog, options Options) catalog.Faults {
 			}
 			continue
 		}
-		top.claim(what, t.Decl, append([]string{name, "Intern" + name, "Keyed" + name, serializerName(t), poolVariable(t)}, selectors(name, "write", "load", "clone")...)...)
+		top.claim(what, t.Decl, append([]string{name, "Intern" + name, "Keyed" + name, serializerName(t), poolVariable(t)}, selectors(name, "write", "clone")...)...)
 		fields := namespace{&faults, map[string]owner{}}
 		for _, f := range t.Fields {
 			fields.needExported(what+", field "+f.Name, f.Decl, FieldName(f))

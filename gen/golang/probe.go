@@ -41,7 +41,7 @@ func (x eventEmitter) fireProbe() []jen.Code {
 		}
 		arguments = append(arguments, jen.Qual(usdtPath, maker).Call(value))
 	}
-	return []jen.Code{jen.If(x.eventType().Dot("Probed").Call(jen.Op("&").Add(state()))).Block(
+	return []jen.Code{jen.If(x.eventType().Dot("Probed").Call(state())).Block(
 		jen.Id(probeVariable(x.event)).Dot("Fire").Call(jen.Index().Qual(usdtPath, "Arg").Custom(lines("{", "}"), arguments...)))}
 }
 

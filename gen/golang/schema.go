@@ -12,13 +12,13 @@ import (
 // catalog emits what the runtime needs to know: the version, and the metadata.
 func (e *emitter) catalog(c *catalog.Catalog) {
 	e.declare("These fail to compile with a runtime that does not support this code.").Const().Defs(
-		jen.Id("_").Uint().Op("=").Add(runtime("MaxVersion")).Op("-").Lit(version).Comment("The runtime is too old: go get "+module+"@latest"),
-		jen.Id("_").Uint().Op("=").Lit(version).Op("-").Add(runtime("MinVersion")).Comment("This code is too old: run go generate"),
+		jen.Id("_").Uint().Op("=").Add(public("MaxVersion")).Op("-").Lit(version).Comment("The runtime is too old: go get "+module+"@latest"),
+		jen.Id("_").Uint().Op("=").Lit(version).Op("-").Add(public("MinVersion")).Comment("This code is too old: run go generate"),
 	)
 	e.registration(c)
 	for _, ev := range c.Events {
-		e.declare().Var().Id(typeVariable(ev)).Op("=").Add(runtime("Type")).Values(
-			jen.Id("Schema").Op(":").Add(runtime("Schema")).Custom(lines("{", "}"), eventSchema(ev)...))
+		e.declare().Var().Id(typeVariable(ev)).Op("=").Add(impl("Type")).Values(
+			jen.Id("Schema").Op(":").Add(impl("Schema")).Custom(lines("{", "}"), e.forEvent(ev).schema()...))
 	}
 }
 
@@ -31,30 +31,35 @@ func (e *emitter) registration(c *catalog.Catalog) {
 		var m members
 		m.describe(t.FullName, t.Decl)
 		m.fields(t.Fields)
-		if t.IsEnum() {
+		switch {
+		case t.IsEnum():
 			m.add("Enum", jen.Id(poolVariable(t)))
-		} else {
+		case t.IsSymbol():
+			m.add("Pool", impl("Symbols"))
+		default:
 			m.add("Pool", jen.Op("&").Id(poolVariable(t)))
 		}
 		types = append(types, jen.Custom(lines("{", "}"), m...))
 	}
 	var m members
-	m.list("Events", jen.Index().Op("*").Add(runtime("Type")), events)
-	m.list("Types", jen.Index().Add(runtime("DataType")), types)
+	m.list("Events", jen.Index().Op("*").Add(impl("Type")), events)
+	m.list("Types", jen.Index().Add(impl("DataType")), types)
 	e.declare("This runs before every init function of the package, which may commit.").
-		Var().Id("_").Op("=").Add(runtime("Register")).Call(jen.Op("&").Add(runtime("Catalog")).Custom(lines("{", "}"), m...))
+		Var().Id("_").Op("=").Add(impl("Register")).Call(jen.Op("&").Add(impl("Catalog")).Custom(lines("{", "}"), m...))
 }
 
-func eventSchema(ev *catalog.Event) members {
+func (x eventEmitter) schema() members {
+	ev := x.event
 	var m members
 	m.describe(ev.FullName, ev.Decl)
 	m.strings("Category", ev.Category)
 	m.flag("Duration", ev.Duration)
 	m.flag("Thread", ev.Thread)
 	m.flag("StackTrace", ev.StackTrace)
+	m.flag("Periodic", ev.Periodic)
 	m.flag("Final", ev.SamplesCounters())
 	m.strings("Levels", ev.Levels)
-	m.add("Settings", jen.Index().Add(runtime("Setting")).ValuesFunc(func(g *jen.Group) {
+	m.add("Settings", jen.Index().Add(impl("Setting")).ValuesFunc(func(g *jen.Group) {
 		for _, s := range ev.Settings {
 			var setting members
 			setting.text("Name", s.Name)
@@ -63,6 +68,7 @@ func eventSchema(ev *catalog.Event) members {
 		}
 	}))
 	m.fields(ev.Fields)
+	m.text("Layout", x.layout())
 	return m
 }
 
@@ -75,7 +81,7 @@ func enumTable(t *catalog.Type) jen.Code {
 		m.text("Text", v.Text())
 		rows = append(rows, jen.Values(m...))
 	}
-	return runtime("Enum").Custom(lines("{", "}"), rows...)
+	return impl("Enum").Custom(lines("{", "}"), rows...)
 }
 
 // members are those of a struct literal, in order, without the ones that are zero.
@@ -130,5 +136,5 @@ func (m *members) fields(fields []*catalog.Field) {
 		field.text("Transition", f.Transition)
 		items = append(items, jen.Values(field...))
 	}
-	m.list("Fields", jen.Index().Add(runtime("FieldSchema")), items)
+	m.list("Fields", jen.Index().Add(impl("Field")), items)
 }

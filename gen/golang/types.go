@@ -61,59 +61,58 @@ func (e *emitter) references(t *catalog.Type) {
 	if e.sharesMemory(t) {
 		m.add("Clone", jen.Id(name).Dot("clone"))
 	}
-	e.declare().Var().Add(pool()).Op("=").Add(runtime("Pool")).Types(jen.Id(name)).Values(m...)
+	e.declare().Var().Add(pool()).Op("=").Add(impl("Pool")).Types(jen.Id(name)).Values(m...)
 
 	e.declare("Intern" + name + " returns the reference to v. Equal values give equal references.").
 		Func().Id("Intern" + name).Params(jen.Id("v").Id(name)).Add(refType(t)).
-		Block(jen.Return(pool().Dot("Intern").Call(jen.Id("v"))))
+		Block(jen.Return(refType(t).Call(pool().Dot("Intern").Call(jen.Id("v")))))
 	e.declare("Keyed" + name + " returns the reference to what a serializer gives for key.").
 		Func().Id("Keyed" + name).Params(jen.Id("key").Uint64()).Add(refType(t)).
-		Block(jen.Return(pool().Dot("Keyed").Call(jen.Id("key"))))
+		Block(jen.Return(refType(t).Call(pool().Dot("Keyed").Call(jen.Id("key")))))
 	e.declare(serializerName(t)+" adds a source of values for Keyed"+name+". It runs off the hot path, and may take locks.").
 		Func().Id(serializerName(t)).
-		Params(jen.Id("serialize").Func().Params(jen.Id("w").Op("*").Add(runtime("Serializer")).Types(jen.Id(name))), jen.Id("caching").Add(runtime("Caching"))).
+		Params(jen.Id("serialize").Func().Params(jen.Id("w").Op("*").Add(public("Serializer")).Types(jen.Id(name))), jen.Id("caching").Add(public("Caching"))).
 		Params(jen.Id("remove").Func().Params()).
-		Block(jen.Return(pool().Dot("Register").Call(jen.Lit(t.FullName), jen.Id("serialize"), jen.Id("caching"))))
+		Block(jen.Return(impl("RegisterSerializer").Call(jen.Op("&").Add(pool()), jen.Lit(t.FullName), jen.Id("serialize"), jen.Id("caching").Op("==").Add(public("Cached")))))
 }
 
 func (e *emitter) methods(t *catalog.Type) {
-	name := TypeName(t)
-	field := func(f *catalog.Field) *jen.Statement { return jen.Id("v").Dot(FieldName(f)) }
-	method := func(method string) *jen.Statement { return e.declare().Func().Params(jen.Id("v").Id(name)).Id(method) }
-
-	method("write").Params(jen.Id("w").Op("*").Add(runtime("Writer"))).Block(e.writeFields(t.Fields, field)...)
-	method("load").Params(jen.Id("from").Add(runtime("Value"))).Id(name).Block(slices.Concat(
-		[]jen.Code{jen.Id("r").Op(":=").Id("from").Dot("Record").Call()},
-		e.loadFields(t.Fields, field),
-		[]jen.Code{jen.Return(jen.Id("v"))})...)
+	method := func(name string) *jen.Statement {
+		return e.declare().Func().Params(jen.Id("v").Id(TypeName(t))).Id(name)
+	}
+	method("write").Params(jen.Id("w").Op("*").Add(impl("Encoder"))).Block(e.encode(t.Fields, membersOf(jen.Id("v")))...)
 	if e.sharesMemory(t) {
-		method("clone").Params().Id(name).BlockFunc(func(g *jen.Group) {
-			for _, f := range t.Fields {
-				switch deep := f.Inline && e.sharesMemory(f.Type); {
-				case deep && f.Array:
-					g.Add(field(f)).Op("=").Add(runtime("CloneEach")).Call(field(f), e.cloner(f.Type))
-				case deep:
-					g.Add(field(f)).Op("=").Add(e.cloner(f.Type)).Call(field(f))
-				case f.IsText() && f.Array:
-					g.Add(field(f)).Op("=").Add(runtime("CloneEach")).Call(field(f), jen.Qual("strings", "Clone"))
-				case f.IsText(): // it may be a small part of a large one
-					g.Add(field(f)).Op("=").Qual("strings", "Clone").Call(field(f))
-				case f.Array:
-					g.Add(field(f)).Op("=").Qual("slices", "Clone").Call(field(f))
-				}
-			}
-			g.Return(jen.Id("v"))
-		})
+		method("clone").Params().Id(TypeName(t)).Block(e.cloneBody(t)...)
 	}
-	if e.inRuntime {
-		e.declare().Func().Params(jen.Id(name)).Id("pool").Params().Op("*").Id("Pool").Types(jen.Id(name)).
-			Custom(oneLine, jen.Return(jen.Op("&").Id(poolVariable(t))))
+}
+
+// cloneBody returns the statements that give v copies of its slices and strings, and return it.
+func (e *emitter) cloneBody(t *catalog.Type) (body []jen.Code) {
+	field := membersOf(jen.Id("v"))
+	for _, f := range t.Fields {
+		var copied jen.Code
+		switch deep := f.Inline && e.sharesMemory(f.Type); {
+		case deep && f.Array:
+			copied = impl("CloneEach").Call(field(f), e.cloner(f.Type))
+		case deep:
+			copied = e.cloner(f.Type).Call(field(f))
+		case f.IsText() && f.Array:
+			copied = impl("CloneEach").Call(field(f), jen.Qual("strings", "Clone"))
+		case f.IsText(): // it may be a small part of a large one
+			copied = jen.Qual("strings", "Clone").Call(field(f))
+		case f.Array:
+			copied = jen.Qual("slices", "Clone").Call(field(f))
+		default:
+			continue
+		}
+		body = append(body, field(f).Op("=").Add(copied))
 	}
+	return append(body, jen.Return(jen.Id("v")))
 }
 
 func (e *emitter) cloner(t *catalog.Type) *jen.Statement {
 	if e.isForeign(t) {
-		return runtime("CloneBuiltin").Types(namedType(t))
+		return jen.Func().Params(jen.Id("v").Add(namedType(t))).Add(namedType(t)).Block(e.cloneBody(t)...)
 	}
 	return namedType(t).Dot("clone")
 }

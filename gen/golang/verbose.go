@@ -22,7 +22,7 @@ func (x eventEmitter) template() {
 	v := x.event.Verbose
 	generic := func(name string) *jen.Statement { return jen.Qual(verbosePath, name).Types(jen.Id(x.name)) }
 	var m members
-	m.add("Type", jen.Op("&").Add(x.eventType()))
+	m.add("Type", x.publicType())
 	m.add("Hook", jen.Id(hookName(x.event)))
 	m.add("Cycle", jen.Qual(verbosePath, capitalize(v.Cycle)))
 	m.flag("XML", v.XML)

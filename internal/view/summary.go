@@ -35,10 +35,11 @@ type Summary struct {
 }
 
 type recording struct {
-	ID     string            `json:"id"`
-	Name   string            `json:"name"`
-	Kind   string            `json:"kind"`
-	Labels map[string]string `json:"labels"`
+	ID       string            `json:"id"`
+	Name     string            `json:"name"`
+	Kind     string            `json:"kind"`
+	Labels   map[string]string `json:"labels"`
+	Portable string            `json:"portable,omitempty"`
 }
 
 // Title names the recording for people.

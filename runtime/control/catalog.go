@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/eventgen/eventgen/runtime/counter"
-	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/layout"
 )
 
 type eventType struct {
@@ -18,15 +18,15 @@ type eventType struct {
 
 func listEvents(*http.Request) ([]eventType, error) {
 	list := []eventType{}
-	for _, e := range registry.All().Events {
+	for _, e := range layout.All().Events {
 		t := eventType{
-			Name: e.Layout.Name, Category: e.Layout.Category(), Defaults: map[string]string{},
-			Label: e.Layout.Annotations.Text("jdk.jfr.Label"), Description: e.Layout.Annotations.Text("jdk.jfr.Description"),
+			Name: e.Name, Category: e.Category(), Defaults: map[string]string{},
+			Label: e.Annotations.Text("jdk.jfr.Label"), Description: e.Annotations.Text("jdk.jfr.Description"),
 		}
-		for _, f := range e.Layout.Fields {
+		for _, f := range e.Fields {
 			t.Fields = append(t.Fields, f.Name)
 		}
-		for _, s := range e.Layout.Settings {
+		for _, s := range e.Settings {
 			t.Defaults[s.Name] = s.Default
 		}
 		list = append(list, t)

@@ -62,7 +62,7 @@ var registered struct {
 	list []Info
 }
 
-// Register makes counters known. Generated code calls it, as it does event.Register.
+// Register makes counters known. Generated code calls it, as it does eventimpl.Register.
 func Register(counters []Info) bool {
 	registered.Lock()
 	defer registered.Unlock()

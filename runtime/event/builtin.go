@@ -5,6 +5,8 @@ package event
 import (
 	"slices"
 	"strings"
+
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 )
 
 // Thread is the type java.lang.Thread. A goroutine, or a thread that the
@@ -22,44 +24,31 @@ type Thread struct {
 	Virtual      bool
 }
 
-var poolOfThread = Pool[Thread]{Write: Thread.write, Clone: Thread.clone}
+var poolOfThread = eventimpl.Pool[Thread]{Write: Thread.write, Clone: Thread.clone}
 
 // InternThread returns the reference to v. Equal values give equal references.
 func InternThread(v Thread) Ref[Thread] {
-	return poolOfThread.Intern(v)
+	return Ref[Thread](poolOfThread.Intern(v))
 }
 
 // KeyedThread returns the reference to what a serializer gives for key.
 func KeyedThread(key uint64) Ref[Thread] {
-	return poolOfThread.Keyed(key)
+	return Ref[Thread](poolOfThread.Keyed(key))
 }
 
 // RegisterThreadSerializer adds a source of values for KeyedThread. It runs off
 // the hot path, and may take locks.
 func RegisterThreadSerializer(serialize func(w *Serializer[Thread]), caching Caching) (remove func()) {
-	return poolOfThread.Register("java.lang.Thread", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfThread, "java.lang.Thread", serialize, caching == Cached)
 }
 
-func (v Thread) write(w *Writer) {
-	w.Add(
-		String(v.OSName),
-		Long(v.OSThreadID),
-		String(v.JavaName),
-		Long(v.JavaThreadID),
-		v.Group.Field(),
-		Bool(v.Virtual),
-	)
-}
-
-func (v Thread) load(from Value) Thread {
-	r := from.Record()
-	v.OSName = r.Field("osName").Text()
-	v.OSThreadID = LoadInteger[int64](r.Field("osThreadId"))
-	v.JavaName = r.Field("javaName").Text()
-	v.JavaThreadID = LoadInteger[int64](r.Field("javaThreadId"))
-	v.Group = poolOfThreadGroup.Load(r.Field("group"), ThreadGroup.load)
-	v.Virtual = r.Field("virtual").Bool()
-	return v
+func (v Thread) write(w *eventimpl.Encoder) {
+	w.String(v.OSName)
+	w.Long(v.OSThreadID)
+	w.String(v.JavaName)
+	w.Long(v.JavaThreadID)
+	w.Ref(eventimpl.Ref(v.Group))
+	w.Bool(v.Virtual)
 }
 
 func (v Thread) clone() Thread {
@@ -68,50 +57,40 @@ func (v Thread) clone() Thread {
 	return v
 }
 
-func (Thread) pool() *Pool[Thread] { return &poolOfThread }
-
 // ThreadGroup is the type jdk.types.ThreadGroup.
 type ThreadGroup struct {
 	Parent Ref[ThreadGroup]
 	Name   string
 }
 
-var poolOfThreadGroup = Pool[ThreadGroup]{Write: ThreadGroup.write, Clone: ThreadGroup.clone}
+var poolOfThreadGroup = eventimpl.Pool[ThreadGroup]{Write: ThreadGroup.write, Clone: ThreadGroup.clone}
 
 // InternThreadGroup returns the reference to v. Equal values give equal
 // references.
 func InternThreadGroup(v ThreadGroup) Ref[ThreadGroup] {
-	return poolOfThreadGroup.Intern(v)
+	return Ref[ThreadGroup](poolOfThreadGroup.Intern(v))
 }
 
 // KeyedThreadGroup returns the reference to what a serializer gives for key.
 func KeyedThreadGroup(key uint64) Ref[ThreadGroup] {
-	return poolOfThreadGroup.Keyed(key)
+	return Ref[ThreadGroup](poolOfThreadGroup.Keyed(key))
 }
 
 // RegisterThreadGroupSerializer adds a source of values for KeyedThreadGroup.
 // It runs off the hot path, and may take locks.
 func RegisterThreadGroupSerializer(serialize func(w *Serializer[ThreadGroup]), caching Caching) (remove func()) {
-	return poolOfThreadGroup.Register("jdk.types.ThreadGroup", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfThreadGroup, "jdk.types.ThreadGroup", serialize, caching == Cached)
 }
 
-func (v ThreadGroup) write(w *Writer) {
-	w.Add(v.Parent.Field(), String(v.Name))
-}
-
-func (v ThreadGroup) load(from Value) ThreadGroup {
-	r := from.Record()
-	v.Parent = poolOfThreadGroup.Load(r.Field("parent"), ThreadGroup.load)
-	v.Name = r.Field("name").Text()
-	return v
+func (v ThreadGroup) write(w *eventimpl.Encoder) {
+	w.Ref(eventimpl.Ref(v.Parent))
+	w.String(v.Name)
 }
 
 func (v ThreadGroup) clone() ThreadGroup {
 	v.Name = strings.Clone(v.Name)
 	return v
 }
-
-func (ThreadGroup) pool() *Pool[ThreadGroup] { return &poolOfThreadGroup }
 
 // Class is the type java.lang.Class. In a Go stack trace, one source file of a
 // package.
@@ -125,44 +104,31 @@ type Class struct {
 	SourceFile  string
 }
 
-var poolOfClass = Pool[Class]{Write: Class.write, Clone: Class.clone}
+var poolOfClass = eventimpl.Pool[Class]{Write: Class.write, Clone: Class.clone}
 
 // InternClass returns the reference to v. Equal values give equal references.
 func InternClass(v Class) Ref[Class] {
-	return poolOfClass.Intern(v)
+	return Ref[Class](poolOfClass.Intern(v))
 }
 
 // KeyedClass returns the reference to what a serializer gives for key.
 func KeyedClass(key uint64) Ref[Class] {
-	return poolOfClass.Keyed(key)
+	return Ref[Class](poolOfClass.Keyed(key))
 }
 
 // RegisterClassSerializer adds a source of values for KeyedClass. It runs off
 // the hot path, and may take locks.
 func RegisterClassSerializer(serialize func(w *Serializer[Class]), caching Caching) (remove func()) {
-	return poolOfClass.Register("java.lang.Class", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfClass, "java.lang.Class", serialize, caching == Cached)
 }
 
-func (v Class) write(w *Writer) {
-	w.Add(
-		v.ClassLoader.Field(),
-		Symbol(v.Name),
-		v.Package.Field(),
-		Int(v.Modifiers),
-		Bool(v.Hidden),
-		Symbol(v.SourceFile),
-	)
-}
-
-func (v Class) load(from Value) Class {
-	r := from.Record()
-	v.ClassLoader = poolOfClassLoader.Load(r.Field("classLoader"), ClassLoader.load)
-	v.Name = r.Field("name").Text()
-	v.Package = poolOfPackage.Load(r.Field("package"), Package.load)
-	v.Modifiers = LoadInteger[int32](r.Field("modifiers"))
-	v.Hidden = r.Field("hidden").Bool()
-	v.SourceFile = r.Field("sourceFile").Text()
-	return v
+func (v Class) write(w *eventimpl.Encoder) {
+	w.Ref(eventimpl.Ref(v.ClassLoader))
+	w.Ref(eventimpl.Symbol(v.Name))
+	w.Ref(eventimpl.Ref(v.Package))
+	w.Int(v.Modifiers)
+	w.Bool(v.Hidden)
+	w.Ref(eventimpl.Symbol(v.SourceFile))
 }
 
 func (v Class) clone() Class {
@@ -171,50 +137,40 @@ func (v Class) clone() Class {
 	return v
 }
 
-func (Class) pool() *Pool[Class] { return &poolOfClass }
-
 // ClassLoader is the type jdk.types.ClassLoader.
 type ClassLoader struct {
 	Type Ref[Class]
 	Name string
 }
 
-var poolOfClassLoader = Pool[ClassLoader]{Write: ClassLoader.write, Clone: ClassLoader.clone}
+var poolOfClassLoader = eventimpl.Pool[ClassLoader]{Write: ClassLoader.write, Clone: ClassLoader.clone}
 
 // InternClassLoader returns the reference to v. Equal values give equal
 // references.
 func InternClassLoader(v ClassLoader) Ref[ClassLoader] {
-	return poolOfClassLoader.Intern(v)
+	return Ref[ClassLoader](poolOfClassLoader.Intern(v))
 }
 
 // KeyedClassLoader returns the reference to what a serializer gives for key.
 func KeyedClassLoader(key uint64) Ref[ClassLoader] {
-	return poolOfClassLoader.Keyed(key)
+	return Ref[ClassLoader](poolOfClassLoader.Keyed(key))
 }
 
 // RegisterClassLoaderSerializer adds a source of values for KeyedClassLoader.
 // It runs off the hot path, and may take locks.
 func RegisterClassLoaderSerializer(serialize func(w *Serializer[ClassLoader]), caching Caching) (remove func()) {
-	return poolOfClassLoader.Register("jdk.types.ClassLoader", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfClassLoader, "jdk.types.ClassLoader", serialize, caching == Cached)
 }
 
-func (v ClassLoader) write(w *Writer) {
-	w.Add(v.Type.Field(), Symbol(v.Name))
-}
-
-func (v ClassLoader) load(from Value) ClassLoader {
-	r := from.Record()
-	v.Type = poolOfClass.Load(r.Field("type"), Class.load)
-	v.Name = r.Field("name").Text()
-	return v
+func (v ClassLoader) write(w *eventimpl.Encoder) {
+	w.Ref(eventimpl.Ref(v.Type))
+	w.Ref(eventimpl.Symbol(v.Name))
 }
 
 func (v ClassLoader) clone() ClassLoader {
 	v.Name = strings.Clone(v.Name)
 	return v
 }
-
-func (ClassLoader) pool() *Pool[ClassLoader] { return &poolOfClassLoader }
 
 // Package is the type jdk.types.Package.
 type Package struct {
@@ -223,46 +179,34 @@ type Package struct {
 	Exported bool
 }
 
-var poolOfPackage = Pool[Package]{Write: Package.write, Clone: Package.clone}
+var poolOfPackage = eventimpl.Pool[Package]{Write: Package.write, Clone: Package.clone}
 
 // InternPackage returns the reference to v. Equal values give equal references.
 func InternPackage(v Package) Ref[Package] {
-	return poolOfPackage.Intern(v)
+	return Ref[Package](poolOfPackage.Intern(v))
 }
 
 // KeyedPackage returns the reference to what a serializer gives for key.
 func KeyedPackage(key uint64) Ref[Package] {
-	return poolOfPackage.Keyed(key)
+	return Ref[Package](poolOfPackage.Keyed(key))
 }
 
 // RegisterPackageSerializer adds a source of values for KeyedPackage. It runs
 // off the hot path, and may take locks.
 func RegisterPackageSerializer(serialize func(w *Serializer[Package]), caching Caching) (remove func()) {
-	return poolOfPackage.Register("jdk.types.Package", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfPackage, "jdk.types.Package", serialize, caching == Cached)
 }
 
-func (v Package) write(w *Writer) {
-	w.Add(
-		Symbol(v.Name),
-		v.Module.Field(),
-		Bool(v.Exported),
-	)
-}
-
-func (v Package) load(from Value) Package {
-	r := from.Record()
-	v.Name = r.Field("name").Text()
-	v.Module = poolOfModule.Load(r.Field("module"), Module.load)
-	v.Exported = r.Field("exported").Bool()
-	return v
+func (v Package) write(w *eventimpl.Encoder) {
+	w.Ref(eventimpl.Symbol(v.Name))
+	w.Ref(eventimpl.Ref(v.Module))
+	w.Bool(v.Exported)
 }
 
 func (v Package) clone() Package {
 	v.Name = strings.Clone(v.Name)
 	return v
 }
-
-func (Package) pool() *Pool[Package] { return &poolOfPackage }
 
 // Module is the type jdk.types.Module.
 type Module struct {
@@ -273,40 +217,29 @@ type Module struct {
 	ClassLoader Ref[ClassLoader]
 }
 
-var poolOfModule = Pool[Module]{Write: Module.write, Clone: Module.clone}
+var poolOfModule = eventimpl.Pool[Module]{Write: Module.write, Clone: Module.clone}
 
 // InternModule returns the reference to v. Equal values give equal references.
 func InternModule(v Module) Ref[Module] {
-	return poolOfModule.Intern(v)
+	return Ref[Module](poolOfModule.Intern(v))
 }
 
 // KeyedModule returns the reference to what a serializer gives for key.
 func KeyedModule(key uint64) Ref[Module] {
-	return poolOfModule.Keyed(key)
+	return Ref[Module](poolOfModule.Keyed(key))
 }
 
 // RegisterModuleSerializer adds a source of values for KeyedModule. It runs off
 // the hot path, and may take locks.
 func RegisterModuleSerializer(serialize func(w *Serializer[Module]), caching Caching) (remove func()) {
-	return poolOfModule.Register("jdk.types.Module", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfModule, "jdk.types.Module", serialize, caching == Cached)
 }
 
-func (v Module) write(w *Writer) {
-	w.Add(
-		Symbol(v.Name),
-		Symbol(v.Version),
-		Symbol(v.Location),
-		v.ClassLoader.Field(),
-	)
-}
-
-func (v Module) load(from Value) Module {
-	r := from.Record()
-	v.Name = r.Field("name").Text()
-	v.Version = r.Field("version").Text()
-	v.Location = r.Field("location").Text()
-	v.ClassLoader = poolOfClassLoader.Load(r.Field("classLoader"), ClassLoader.load)
-	return v
+func (v Module) write(w *eventimpl.Encoder) {
+	w.Ref(eventimpl.Symbol(v.Name))
+	w.Ref(eventimpl.Symbol(v.Version))
+	w.Ref(eventimpl.Symbol(v.Location))
+	w.Ref(eventimpl.Ref(v.ClassLoader))
 }
 
 func (v Module) clone() Module {
@@ -315,8 +248,6 @@ func (v Module) clone() Module {
 	v.Location = strings.Clone(v.Location)
 	return v
 }
-
-func (Module) pool() *Pool[Module] { return &poolOfModule }
 
 // Method is the type jdk.types.Method. A function or method.
 type Method struct {
@@ -329,42 +260,30 @@ type Method struct {
 	Hidden     bool
 }
 
-var poolOfMethod = Pool[Method]{Write: Method.write, Clone: Method.clone}
+var poolOfMethod = eventimpl.Pool[Method]{Write: Method.write, Clone: Method.clone}
 
 // InternMethod returns the reference to v. Equal values give equal references.
 func InternMethod(v Method) Ref[Method] {
-	return poolOfMethod.Intern(v)
+	return Ref[Method](poolOfMethod.Intern(v))
 }
 
 // KeyedMethod returns the reference to what a serializer gives for key.
 func KeyedMethod(key uint64) Ref[Method] {
-	return poolOfMethod.Keyed(key)
+	return Ref[Method](poolOfMethod.Keyed(key))
 }
 
 // RegisterMethodSerializer adds a source of values for KeyedMethod. It runs off
 // the hot path, and may take locks.
 func RegisterMethodSerializer(serialize func(w *Serializer[Method]), caching Caching) (remove func()) {
-	return poolOfMethod.Register("jdk.types.Method", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfMethod, "jdk.types.Method", serialize, caching == Cached)
 }
 
-func (v Method) write(w *Writer) {
-	w.Add(
-		v.Type.Field(),
-		Symbol(v.Name),
-		Symbol(v.Descriptor),
-		Int(v.Modifiers),
-		Bool(v.Hidden),
-	)
-}
-
-func (v Method) load(from Value) Method {
-	r := from.Record()
-	v.Type = poolOfClass.Load(r.Field("type"), Class.load)
-	v.Name = r.Field("name").Text()
-	v.Descriptor = r.Field("descriptor").Text()
-	v.Modifiers = LoadInteger[int32](r.Field("modifiers"))
-	v.Hidden = r.Field("hidden").Bool()
-	return v
+func (v Method) write(w *eventimpl.Encoder) {
+	w.Ref(eventimpl.Ref(v.Type))
+	w.Ref(eventimpl.Symbol(v.Name))
+	w.Ref(eventimpl.Symbol(v.Descriptor))
+	w.Int(v.Modifiers)
+	w.Bool(v.Hidden)
 }
 
 func (v Method) clone() Method {
@@ -373,8 +292,6 @@ func (v Method) clone() Method {
 	return v
 }
 
-func (Method) pool() *Pool[Method] { return &poolOfMethod }
-
 // StackTrace is the type jdk.types.StackTrace.
 type StackTrace struct {
 	Truncated bool
@@ -382,45 +299,36 @@ type StackTrace struct {
 	Frames []StackFrame
 }
 
-var poolOfStackTrace = Pool[StackTrace]{Write: StackTrace.write, Clone: StackTrace.clone}
+var poolOfStackTrace = eventimpl.Pool[StackTrace]{Write: StackTrace.write, Clone: StackTrace.clone}
 
 // InternStackTrace returns the reference to v. Equal values give equal
 // references.
 func InternStackTrace(v StackTrace) Ref[StackTrace] {
-	return poolOfStackTrace.Intern(v)
+	return Ref[StackTrace](poolOfStackTrace.Intern(v))
 }
 
 // KeyedStackTrace returns the reference to what a serializer gives for key.
 func KeyedStackTrace(key uint64) Ref[StackTrace] {
-	return poolOfStackTrace.Keyed(key)
+	return Ref[StackTrace](poolOfStackTrace.Keyed(key))
 }
 
 // RegisterStackTraceSerializer adds a source of values for KeyedStackTrace. It
 // runs off the hot path, and may take locks.
 func RegisterStackTraceSerializer(serialize func(w *Serializer[StackTrace]), caching Caching) (remove func()) {
-	return poolOfStackTrace.Register("jdk.types.StackTrace", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfStackTrace, "jdk.types.StackTrace", serialize, caching == Cached)
 }
 
-func (v StackTrace) write(w *Writer) {
-	w.Add(Bool(v.Truncated))
-	for _, item := range Array(w, v.Frames) {
+func (v StackTrace) write(w *eventimpl.Encoder) {
+	w.Bool(v.Truncated)
+	for _, item := range w.Array(v.Frames) {
 		item.write(w)
 	}
-}
-
-func (v StackTrace) load(from Value) StackTrace {
-	r := from.Record()
-	v.Truncated = r.Field("truncated").Bool()
-	v.Frames = LoadArray(r.Field("frames"), func(item Value) StackFrame { return StackFrame{}.load(item) })
-	return v
 }
 
 func (v StackTrace) clone() StackTrace {
 	v.Frames = slices.Clone(v.Frames)
 	return v
 }
-
-func (StackTrace) pool() *Pool[StackTrace] { return &poolOfStackTrace }
 
 // StackFrame is the type jdk.types.StackFrame.
 type StackFrame struct {
@@ -431,77 +339,58 @@ type StackFrame struct {
 	Type          Ref[FrameType]
 }
 
-var poolOfStackFrame = Pool[StackFrame]{Write: StackFrame.write}
+var poolOfStackFrame = eventimpl.Pool[StackFrame]{Write: StackFrame.write}
 
 // InternStackFrame returns the reference to v. Equal values give equal
 // references.
 func InternStackFrame(v StackFrame) Ref[StackFrame] {
-	return poolOfStackFrame.Intern(v)
+	return Ref[StackFrame](poolOfStackFrame.Intern(v))
 }
 
 // KeyedStackFrame returns the reference to what a serializer gives for key.
 func KeyedStackFrame(key uint64) Ref[StackFrame] {
-	return poolOfStackFrame.Keyed(key)
+	return Ref[StackFrame](poolOfStackFrame.Keyed(key))
 }
 
 // RegisterStackFrameSerializer adds a source of values for KeyedStackFrame. It
 // runs off the hot path, and may take locks.
 func RegisterStackFrameSerializer(serialize func(w *Serializer[StackFrame]), caching Caching) (remove func()) {
-	return poolOfStackFrame.Register("jdk.types.StackFrame", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfStackFrame, "jdk.types.StackFrame", serialize, caching == Cached)
 }
 
-func (v StackFrame) write(w *Writer) {
-	w.Add(
-		v.Method.Field(),
-		Int(v.LineNumber),
-		Int(v.BytecodeIndex),
-		v.Type.Field(),
-	)
+func (v StackFrame) write(w *eventimpl.Encoder) {
+	w.Ref(eventimpl.Ref(v.Method))
+	w.Int(v.LineNumber)
+	w.Int(v.BytecodeIndex)
+	w.Ref(eventimpl.Ref(v.Type))
 }
-
-func (v StackFrame) load(from Value) StackFrame {
-	r := from.Record()
-	v.Method = poolOfMethod.Load(r.Field("method"), Method.load)
-	v.LineNumber = LoadInteger[int32](r.Field("lineNumber"))
-	v.BytecodeIndex = LoadInteger[int32](r.Field("bytecodeIndex"))
-	v.Type = poolOfFrameType.Load(r.Field("type"), FrameType.load)
-	return v
-}
-
-func (StackFrame) pool() *Pool[StackFrame] { return &poolOfStackFrame }
 
 // FrameType is the type jdk.types.FrameType.
 type FrameType struct {
 	Description string
 }
 
-var poolOfFrameType = Pool[FrameType]{Write: FrameType.write, Clone: FrameType.clone}
+var poolOfFrameType = eventimpl.Pool[FrameType]{Write: FrameType.write, Clone: FrameType.clone}
 
 // InternFrameType returns the reference to v. Equal values give equal
 // references.
 func InternFrameType(v FrameType) Ref[FrameType] {
-	return poolOfFrameType.Intern(v)
+	return Ref[FrameType](poolOfFrameType.Intern(v))
 }
 
 // KeyedFrameType returns the reference to what a serializer gives for key.
 func KeyedFrameType(key uint64) Ref[FrameType] {
-	return poolOfFrameType.Keyed(key)
+	return Ref[FrameType](poolOfFrameType.Keyed(key))
 }
 
 // RegisterFrameTypeSerializer adds a source of values for KeyedFrameType. It
 // runs off the hot path, and may take locks.
 func RegisterFrameTypeSerializer(serialize func(w *Serializer[FrameType]), caching Caching) (remove func()) {
-	return poolOfFrameType.Register("jdk.types.FrameType", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfFrameType, "jdk.types.FrameType", serialize, caching == Cached)
 }
 
-func (v FrameType) write(w *Writer) {
-	w.Add(String(v.Description))
-}
-
-func (v FrameType) load(from Value) FrameType {
-	r := from.Record()
-	v.Description = r.Field("description").Text()
-	return v
+func (v FrameType) write(w *eventimpl.Encoder) {
+	w.String(v.Description)
 }
 
 func (v FrameType) clone() FrameType {
@@ -509,16 +398,14 @@ func (v FrameType) clone() FrameType {
 	return v
 }
 
-func (FrameType) pool() *Pool[FrameType] { return &poolOfFrameType }
-
 // This runs before every init function of the package, which may commit.
-var _ = Register(&Catalog{
-	Types: []DataType{
+var _ = eventimpl.Register(&eventimpl.Catalog{
+	Types: []eventimpl.DataType{
 		{
 			Name:        "java.lang.Thread",
 			Label:       "Thread",
 			Description: "A goroutine, or a thread that the program speaks of.",
-			Fields: []FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "osName", Label: "System Name", Type: "java.lang.String"},
 				{Name: "osThreadId", Label: "System Id", Type: "long"},
 				{Name: "javaName", Label: "Name", Type: "java.lang.String"},
@@ -531,7 +418,7 @@ var _ = Register(&Catalog{
 		{
 			Name:  "jdk.types.ThreadGroup",
 			Label: "Thread Group",
-			Fields: []FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "parent", Label: "Parent", Type: "jdk.types.ThreadGroup", Pooled: true},
 				{Name: "name", Label: "Name", Type: "java.lang.String"},
 			},
@@ -541,7 +428,7 @@ var _ = Register(&Catalog{
 			Name:        "java.lang.Class",
 			Label:       "Class",
 			Description: "In a Go stack trace, one source file of a package.",
-			Fields: []FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "classLoader", Label: "Loader", Type: "jdk.types.ClassLoader", Pooled: true},
 				{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
 				{Name: "package", Label: "Package", Type: "jdk.types.Package", Pooled: true},
@@ -554,7 +441,7 @@ var _ = Register(&Catalog{
 		{
 			Name:  "jdk.types.ClassLoader",
 			Label: "Class Loader",
-			Fields: []FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "type", Label: "Type", Type: "java.lang.Class", Pooled: true},
 				{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
 			},
@@ -563,7 +450,7 @@ var _ = Register(&Catalog{
 		{
 			Name:  "jdk.types.Package",
 			Label: "Package",
-			Fields: []FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
 				{Name: "module", Label: "Module", Type: "jdk.types.Module", Pooled: true},
 				{Name: "exported", Label: "Exported", Type: "boolean"},
@@ -573,7 +460,7 @@ var _ = Register(&Catalog{
 		{
 			Name:  "jdk.types.Module",
 			Label: "Module",
-			Fields: []FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
 				{Name: "version", Label: "Version", Type: "jdk.types.Symbol", Pooled: true},
 				{Name: "location", Label: "Location", Type: "jdk.types.Symbol", Pooled: true},
@@ -585,7 +472,7 @@ var _ = Register(&Catalog{
 			Name:        "jdk.types.Method",
 			Label:       "Method",
 			Description: "A function or method.",
-			Fields: []FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "type", Label: "Type", Type: "java.lang.Class", Pooled: true},
 				{Name: "name", Label: "Name", Type: "jdk.types.Symbol", Pooled: true},
 				{Name: "descriptor", Label: "Descriptor", Description: "A Java signature, such as ()V; the JDK's tools fail on an empty one.", Type: "jdk.types.Symbol", Pooled: true},
@@ -598,15 +485,15 @@ var _ = Register(&Catalog{
 			Name:        "jdk.types.Symbol",
 			Label:       "Symbol",
 			Description: "A string that is stored once per chunk.",
-			Fields: []FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "string", Label: "String", Type: "java.lang.String"},
 			},
-			Pool: &poolOfSymbol,
+			Pool: eventimpl.Symbols,
 		},
 		{
 			Name:  "jdk.types.StackTrace",
 			Label: "Stack Trace",
-			Fields: []FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "truncated", Label: "Truncated", Type: "boolean"},
 				{Name: "frames", Label: "Frames", Description: "Innermost first.", Type: "jdk.types.StackFrame", Array: true},
 			},
@@ -615,7 +502,7 @@ var _ = Register(&Catalog{
 		{
 			Name:  "jdk.types.StackFrame",
 			Label: "Stack Frame",
-			Fields: []FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "method", Label: "Method", Type: "jdk.types.Method", Pooled: true},
 				{Name: "lineNumber", Label: "Line", Type: "int"},
 				{Name: "bytecodeIndex", Label: "Bytecode Index", Type: "int"},
@@ -626,7 +513,7 @@ var _ = Register(&Catalog{
 		{
 			Name:  "jdk.types.FrameType",
 			Label: "Frame Type",
-			Fields: []FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "description", Label: "Description", Type: "java.lang.String"},
 			},
 			Pool: &poolOfFrameType,

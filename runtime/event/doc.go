@@ -1,9 +1,6 @@
-// Package event is the part of the runtime that generated code imports.
-//
-// Applications use a small share of it: [Ref] and [Serializer] for pooled types,
-// the built-in types such as [Class], [CurrentThread] and [CurrentStack], and
-// [SetTraceExtractor]. Everything else serves generated code, and stays as it is
-// for as long as [MinVersion] admits that code.
+// Package event has the types that applications meet in generated code: [Ref] and [Serializer]
+// for pooled values, the built-in types such as [Class], and an event's [Type]. It also gives
+// [CurrentThread], [CurrentStack] and [SetTraceExtractor].
 package event
 
 //go:generate go run ../../gen/internal/genbuiltin builtin.go
@@ -11,6 +8,6 @@ package event
 // The range of generated code that this runtime supports. Generated code holds
 // constants that do not compile outside it.
 const (
-	MinVersion = 1
-	MaxVersion = 1
+	MinVersion = 2
+	MaxVersion = 2
 )

@@ -6,15 +6,14 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 func init() {
-	pool.Threads, pool.Stacks = &poolOfThread.pool, &poolOfStackTrace.pool
-	pool.EncodeGoroutine = func(id uint64) pool.Encoded { return encodeBuiltin(goroutineThread(id)) }
-	pool.EncodeCallers = func(callers []uintptr) pool.Encoded { return encodeBuiltin(symbolize(callers)) }
+	pool.Threads, pool.Stacks = &poolOfThread.Pool, &poolOfStackTrace.Pool
+	pool.EncodeGoroutine = func(id uint64, e *pool.Encoder) { goroutineThread(id).write(e) }
+	pool.EncodeStack = encodeStack
 }
 
 // CurrentThread returns the calling goroutine, for a field of type Thread.
@@ -24,40 +23,78 @@ func CurrentThread() Ref[Thread] { return InternThread(goroutineThread(sys.Gorou
 // a field of type StackTrace.
 //
 //go:noinline
-func CurrentStack(skip int) Ref[StackTrace] { return Ref[StackTrace]{buffer.Stack(max(0, skip) + 1)} }
+func CurrentStack(skip int) Ref[StackTrace] {
+	sys.Check()
+	skip = max(0, skip) + 1
+	return Ref[StackTrace](pool.Stack(pool.StackID(skip), skip).Ref())
+}
 
 func goroutineThread(id uint64) Thread {
 	return Thread{JavaName: "goroutine " + strconv.FormatUint(id, 10), JavaThreadID: int64(id)}
 }
 
-var goFrame = sync.OnceValue(func() Ref[FrameType] { return InternFrameType(FrameType{Description: "Go"}) })
-
-func symbolize(callers []uintptr) StackTrace {
-	var trace StackTrace
-	frames := runtime.CallersFrames(callers)
-	for more := len(callers) > 0; more; {
-		if trace.Truncated = len(trace.Frames) == buffer.MaxFrames; trace.Truncated {
-			break
-		}
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		method := methodOf(function{frame.Function, frame.File})
-		trace.Frames = append(trace.Frames, StackFrame{Method: method, LineNumber: int32(frame.Line), Type: goFrame()})
+func encodeStack(callers []uintptr, e *pool.Encoder) (value any, faulted bool) {
+	trace := StackTrace{Truncated: len(callers) > sys.MaxFrames, Frames: make([]StackFrame, min(len(callers), sys.MaxFrames))}
+	for i := range trace.Frames {
+		c := callAt(callers[i])
+		trace.Frames[i], faulted = c.frame, faulted || c.handlesFault
 	}
-	return trace
+	trace.write(e)
+	return trace, faulted
+}
+
+// A call is a place in the program from which a function is called.
+type call struct {
+	frame        StackFrame
+	handlesFault bool
 }
 
 type function struct{ name, file string }
 
-// methods can grow no larger than the program has functions.
-var methods sync.Map
+// named remembers what has been worked out. It can grow no larger than the program has calls.
+// The race detector gets none of it, since the lock would order the committers.
+var named struct {
+	sync.RWMutex
+	calls   map[uintptr]call
+	methods map[function]Ref[Method]
+	// Some readers take only small keys for a frame's type, so there is just one.
+	frameType Ref[FrameType]
+}
 
-// methodOf presents a Go function as Java's tools expect: its package is the
-// class, and that package's parent is the Java package.
-func methodOf(f function) Ref[Method] {
-	if method, ok := methods.Load(f); ok {
-		return method.(Ref[Method])
+// callAt names one of the addresses that runtime.Callers gives.
+func callAt(pc uintptr) call {
+	if sys.Race {
+		return newCall(pc, newMethod, InternFrameType(FrameType{Description: "Go"}))
 	}
+	named.RLock()
+	c, ok := named.calls[pc]
+	named.RUnlock()
+	if ok {
+		return c
+	}
+	named.Lock()
+	defer named.Unlock()
+	if named.calls == nil {
+		named.calls, named.methods = map[uintptr]call{}, map[function]Ref[Method]{}
+		named.frameType = Ref[FrameType](pool.Ref(InternFrameType(FrameType{Description: "Go"})).Lasting())
+	}
+	named.calls[pc] = newCall(pc, func(f function) Ref[Method] {
+		if !named.methods[f].HasValue() {
+			named.methods[f] = Ref[Method](pool.Ref(newMethod(f)).Lasting())
+		}
+		return named.methods[f]
+	}, named.frameType)
+	return named.calls[pc]
+}
+
+func newCall(pc uintptr, methodOf func(function) Ref[Method], frameType Ref[FrameType]) call {
+	f, _ := runtime.CallersFrames([]uintptr{pc}).Next()
+	return call{StackFrame{Method: methodOf(function{f.Function, f.File}), LineNumber: int32(f.Line), Type: frameType}, f.Function == "runtime.sigpanic"}
+}
+
+// newMethod presents a Go function as Java's tools expect: its package is the
+// class, and that package's parent is the Java package.
+func newMethod(f function) Ref[Method] {
 	plain, _, _ := strings.Cut(f.name, "[")
 	slash := strings.LastIndexByte(plain, '/')
 	path, name := "unknown", f.name
@@ -66,7 +103,5 @@ func methodOf(f function) Ref[Method] {
 	}
 	parent := InternPackage(Package{Name: plain[:max(0, slash)], Exported: true})
 	class := InternClass(Class{Name: path, Package: parent, SourceFile: f.file})
-	method := InternMethod(Method{Type: class, Name: name, Descriptor: "()V"})
-	methods.Store(f, method)
-	return method
+	return InternMethod(Method{Type: class, Name: name, Descriptor: "()V"})
 }

@@ -14,7 +14,8 @@ import (
 	"unsafe"
 
 	"github.com/eventgen/eventgen/runtime/event"
-	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
+	"github.com/eventgen/eventgen/runtime/internal/layout"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -34,8 +35,8 @@ type Event[E any] interface {
 // are not set. A struct or a reference is a group.
 func Forward[E any, P Event[E]](handler slog.Handler, level slog.Level, hook func(func(E)) (remove func())) (remove func()) {
 	t := P(new(E)).Type()
-	layout := registry.All().Events[t.ID()-registry.FirstEventID].Layout
-	fields := layout.Fields[len(layout.Fields)-len(t.Schema.Fields):]
+	fields := layout.Of((*eventimpl.Type)(t)).Fields
+	fields = fields[len(fields)-len(t.Schema.Fields):]
 	return hook(func(e E) {
 		ctx := context.Background()
 		if handler.Enabled(ctx, level) {
@@ -58,7 +59,8 @@ func newRecord[E any, P Event[E]](e P, level slog.Level, fields []jfr.Field) slo
 	budget := maxValues
 	for i, f := range fields {
 		if f.Annotations.Has(jfr.OptionalAnnotation) {
-			if optional++; !members.Field(1 + len(fields)).Index(optional - 1).Bool() {
+			optional++
+			if !members.Field(1 + len(fields)).Index(optional - 1).Bool() {
 				continue
 			}
 		}
@@ -76,7 +78,7 @@ func valueOf(v reflect.Value, t *jfr.Type, budget *int) slog.Value {
 	switch value := v.Interface().(type) {
 	case nil, time.Time, time.Duration:
 	case error:
-		return slog.StringValue(event.ErrorText(value))
+		return slog.StringValue(eventimpl.ErrorText(value))
 	case [16]byte:
 		return idValue(value[:])
 	case [8]byte:
@@ -86,12 +88,13 @@ func valueOf(v reflect.Value, t *jfr.Type, budget *int) slog.Value {
 		return slog.Float64Value(short)
 	case interface{ String() string }:
 		return slog.StringValue(value.String())
-	case event.AnyRef:
-		target := value.AnyValue()
+	case interface{ HasValue() bool }: // an event.Ref
+		target := v.Convert(reflect.TypeFor[eventimpl.Ref]()).Interface().(eventimpl.Ref).Value()
 		if target == nil {
 			return slog.AnyValue(nil)
 		}
-		if *budget--; *budget < 0 {
+		*budget--
+		if *budget < 0 {
 			return slog.StringValue("@cut")
 		}
 		return valueOf(reflect.ValueOf(target), t, budget)

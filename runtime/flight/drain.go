@@ -9,6 +9,7 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/callback"
+	"github.com/eventgen/eventgen/runtime/internal/chunk"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 )
 
@@ -43,7 +44,7 @@ func (t tally) lost() uint64 { return t.failed + t.deleted + t.abandoned }
 
 // A request asks for a flush, and for what its fields add.
 type request struct {
-	values tables
+	values chunk.Tables
 	retry  bool // name all pools with missing values, not only new ones
 	end    ending
 	crash  bool // the chunk that ends is the last before a panic
@@ -132,7 +133,7 @@ func (d *drain) serve(q request) answer {
 		segments = d.r.buffer.Drain(true)
 	}
 	errs := []error{w.checkFile(), w.flush(segments, q.values)}
-	if q.patient && w.live != nil && w.chunk.mayResolve() {
+	if q.patient && w.live != nil && w.chunk.MayResolve() {
 		return answer{postponed: true, err: errors.Join(errs...)}
 	}
 	if d.sealed = (d.sealed || q.seal) && q.end == endNothing; q.end != endNothing {
@@ -153,7 +154,7 @@ func (d *drain) serve(q request) answer {
 	if q.end == endRecording {
 		errs = append(errs, w.store.close())
 	} else if w.live != nil {
-		a.unresolved = w.chunk.unresolved(q.retry)
+		a.unresolved = w.chunk.Unresolved(q.retry)
 	}
 	a.err = errors.Join(errs...)
 	return a
@@ -192,7 +193,7 @@ func (d *drain) ask(q request) (answer, error) {
 // abandon counts all that has not reached the disk as lost. Should the drain wake
 // up, it reveals nothing more.
 func (d *drain) abandon() {
-	taken, _ := d.r.buffer.Events()
+	taken := d.r.buffer.Counts().Taken
 	d.count(func(t *tally) { t.abandoned, t.final = taken-t.written-t.lost(), true })
 	close(d.abandoned)
 }

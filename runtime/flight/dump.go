@@ -1,16 +1,14 @@
 package flight
 
 import (
-	"cmp"
 	"errors"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
-	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/chunk"
 	"github.com/eventgen/eventgen/runtime/internal/settings"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -72,7 +70,11 @@ func (r *Recording) dumpFiles(w io.Writer, q request) (failed, err error) {
 }
 
 func (r *Recording) dumpRing(w io.Writer, earlier []buffer.Segment) (failed, err error) {
-	segments, values, failed := r.snapshot()
+	segments, ok, failed := r.snapshot()
+	if !ok {
+		r.buffer.Release(earlier...)
+		return nil, r.last.writeTo(w)
+	}
 	blocks := map[uint64]bool{}
 	for _, s := range segments {
 		blocks[s.Block] = true
@@ -84,115 +86,65 @@ func (r *Recording) dumpRing(w io.Writer, earlier []buffer.Segment) (failed, err
 			segments = slices.Insert(segments, 0, s)
 		}
 	}
-	d := dumper{r: r, buffer: r.buffer, values: values, withCounts: true}
-	if r.Stats().Overwritten == 0 {
-		d.since = r.started.UnixNano()
-	}
-	if r.options.MaxAge > 0 {
-		d.cutoff = time.Now().Add(-r.options.MaxAge).UnixNano()
-	}
-	err = d.write(w, segments)
-	return errors.Join(failed, d.failed), err
+	d := r.ringDump()
+	err = d.Write(w, segments)
+	return errors.Join(failed, d.Failed), err
 }
 
-// snapshot ends a ring's chunk and returns all that the ring holds.
-func (r *Recording) snapshot() ([]buffer.Segment, tables, error) {
+// snapshot ends a ring's chunk and returns all that the ring holds, or false if it has stopped.
+func (r *Recording) snapshot() (_ []buffer.Segment, ok bool, failed error) {
 	r.edge.Lock()
 	defer r.edge.Unlock()
 	if r.hasStopped() {
-		return r.buffer.Snapshot(), maps.Clone(r.finalTables), nil
+		return nil, false, nil
 	}
 	// The events that began the chunk may have left the ring, and a dump needs them.
-	again := r.Stats().Overwritten != r.overwritten || r.options.MaxAge > 0 && time.Since(r.begunAt) > r.options.MaxAge
-	failed := r.fire(func(p settings.Periodic) bool { return p.End || p.Begin && again })
+	again := r.buffer.Counts().Overwritten != r.overwritten || r.options.MaxAge > 0 && time.Since(r.begunAt) > r.options.MaxAge
+	failed = r.fire(func(p settings.Periodic) bool { return p.End || p.Begin && again })
 	segments := r.buffer.Snapshot()
 	r.beginChunk()
-	return segments, tables{}, failed
+	return segments, true, failed
 }
 
-// A dumper writes segments that are in memory as finished chunks.
-type dumper struct {
-	r      *Recording
-	buffer *buffer.Buffer
-	// values are those of the serializers that have run. Each runs once for a dump.
-	values     tables
-	since      int64 // if not 0, the segments hold all that came after
-	cutoff     int64 // events that ended before are left out
-	withCounts bool
-	failed     error
+// newDump prepares to write segments of a buffer: the ring, or that of a subscriber.
+func (r *Recording) newDump(from *buffer.Buffer) *chunk.Dump {
+	return &chunk.Dump{Notes: r.notes, Buffer: from, ChunkSize: int(r.options.ChunkSize), Serialize: r.serialize, Now: sys.UnixNow()}
 }
 
-// The notes of each dumped chunk are a stream of their own, numbered apart from blocks.
-const firstNoteStream = 1 << 55
+func (r *Recording) ringDump() *chunk.Dump {
+	d := r.newDump(r.buffer)
+	if r.buffer.Counts().Overwritten == 0 {
+		d.Since = r.started.UnixNano()
+	}
+	if r.options.MaxAge > 0 {
+		d.Cutoff = time.Now().Add(-r.options.MaxAge).UnixNano()
+	}
+	return d
+}
 
-// write releases the segments.
-func (d *dumper) write(w io.Writer, segments []buffer.Segment) error {
-	defer func() { d.buffer.Release(segments...) }()
-	now := cmp.Or(d.r.ended.Load(), sys.UnixNow())
-	manifest := d.r.manifest()
-	manifest.Dump, manifest.CompleteFrom = d.r.dumps.Add(1), d.buffer.CompleteFrom()
-	if d.cutoff > d.r.began {
-		manifest.CompleteFrom = max(manifest.CompleteFrom, d.cutoff)
-	}
-	start := min(now, max(cmp.Or(d.since, now), d.cutoff))
-	for _, s := range segments {
-		start = min(start, max(s.Opened, d.cutoff))
-	}
-	for first := true; first || len(segments) > 0; first = false {
-		c := newChunk()
-		c.declare()
-		contents := jfr.Contents{Start: start, End: max(start, now), Events: [][]byte{nil}, Manifest: manifest}
-		contents.Runs = []jfr.Run{{}}
-		taken, size := 0, 0
-		for ; taken < len(segments) && int64(size+c.fresh.size) < d.r.options.ChunkSize || taken == 0 && len(segments) > 0; taken++ {
-			s := segments[taken]
-			runs := d.recent(s, c.declared.Events)
-			if len(runs) > 0 {
-				c.add(s)
-				size += len(s.Records)
-			}
-			for _, run := range runs {
-				contents.Events, contents.Runs = append(contents.Events, s.Records[run.At:][:run.Size]), append(contents.Runs, run)
-			}
-		}
-		d.resolve(c)
-		notes, _ := d.r.appendSettings(d.r.appendIntroduction(nil, start), start, 0)
-		if taken < len(segments) {
-			contents.End = max(start+1, segments[taken].Opened) // readers drop a chunk that starts with another
-		} else if d.withCounts {
-			notes, _ = d.r.appendCounts(notes, now, noted{})
-		}
-		c.declare()
-		contents.Events[0], contents.Metadata, contents.Pools = notes, c.metadata(), c.takePools()
-		contents.Runs[0] = jfr.Run{Stream: firstNoteStream + d.r.noteStreams.Add(1), Size: len(notes)}
-		if err := jfr.WriteChunk(w, contents); err != nil {
+// finishRing turns the ring into its last dump. The ring lies outside the heap, where its size
+// would give the collector no reason to come and free it. It is called with the edge held.
+func (r *Recording) finishRing() {
+	r.buffer.Close()
+	r.last.err = r.ringDump().Write(&r.last, r.buffer.Drain(true))
+}
+
+// A savedDump keeps what is written to it, in pieces, so that it is never copied to grow.
+type savedDump struct {
+	pieces [][]byte
+	err    error
+}
+
+func (d *savedDump) Write(piece []byte) (int, error) {
+	d.pieces = append(d.pieces, slices.Clone(piece))
+	return len(piece), nil
+}
+
+func (d *savedDump) writeTo(w io.Writer) error {
+	for _, piece := range d.pieces {
+		if _, err := w.Write(piece); err != nil {
 			return err
 		}
-		d.buffer.Release(segments[:taken]...)
-		segments, start = segments[taken:], contents.End
 	}
-	return nil
-}
-
-// recent returns the runs of events in a segment that are young enough.
-func (d *dumper) recent(s buffer.Segment, events []*registry.Event) (runs []jfr.Run) {
-	if d.cutoff == 0 {
-		return []jfr.Run{{Stream: s.Block, Size: len(s.Records)}}
-	}
-	jfr.SelectRecords(s.Records, func(typeID uint64, start, duration int64) bool {
-		if events[typeID-registry.FirstEventID].Prefix.HasDuration {
-			start += duration
-		}
-		return start >= d.cutoff
-	}, func(from, to int) { runs = append(runs, jfr.Run{Stream: s.Block, At: from, Size: to - from}) })
-	return runs
-}
-
-func (d *dumper) resolve(c *chunk) {
-	for pools := c.unresolved(false); len(pools) > 0; pools = c.unresolved(false) {
-		values, err := d.r.serialize(slices.DeleteFunc(pools, d.values.has))
-		d.failed = errors.Join(d.failed, err)
-		maps.Copy(d.values, values)
-		c.resolve(d.values)
-	}
+	return d.err
 }

@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/callback"
+	"github.com/eventgen/eventgen/runtime/internal/chunk"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
-	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
@@ -22,22 +21,22 @@ type fileWriter struct {
 
 	// The chunk that is open, if live is not nil.
 	live       *jfr.LiveChunk
-	chunk      *chunk
+	chunk      *chunk.Maker
 	since      int64 // when the chunk before it ended
 	began      int64
 	payload    int64 // bytes of events and constants
 	events     uint64
 	introduced bool
-	newTypes   bool
 
 	// What has been written since the last commit, and is not yet revealed.
 	hidden       bool
 	hiddenEvents uint64
 	committed    int64
 
-	told     noted
-	lastSize int64
-	opened   uint64 // chunks so far
+	converter chunk.Converter
+	told      chunk.Told
+	lastSize  int64
+	opened    uint64 // chunks so far
 }
 
 // open begins a chunk. A quiet recording reserves little, and a busy one all that
@@ -47,22 +46,20 @@ func (w *fileWriter) open() error {
 	if w.lastSize < room/16 {
 		room /= 16
 	}
-	w.chunk = newChunk()
-	if slices.ContainsFunc(registry.All().Events, isProfileSample) {
-		w.chunk.all = &poolSet{}
-	}
-	w.chunk.declare()
+	w.chunk = chunk.NewMaker(w.r.notes, true)
+	w.told.ForNewChunk()
+	metadata, told := w.chunk.Metadata(w.told)
 	start := max(w.since+1, sys.UnixNow())
 	// Only at such a rate is it worth taking disk space before it is needed.
 	racing := w.lastSize >= w.r.options.ChunkSize && start-w.began < int64(time.Second)
-	manifest := w.r.manifest()
+	manifest := w.r.notes.Manifest()
 	manifest.Serial = w.opened + 1
 	live, err := w.store.open(start, func(file *os.File, base int64) (*jfr.LiveChunk, error) {
 		var target jfr.File = file
 		if w.r.options.wrapFile != nil {
 			target = w.r.options.wrapFile(file)
 		}
-		live, err := jfr.OpenChunk(target, base, room, start, manifest, w.chunk.metadata())
+		live, err := jfr.OpenChunk(target, base, room, start, manifest, metadata)
 		if err == nil && racing {
 			disk.Allocate(file, base, room)
 		}
@@ -75,16 +72,10 @@ func (w *fileWriter) open() error {
 		w.since = start
 	}
 	w.live, w.began, w.payload, w.events, w.committed = live, start, 0, 0, 0
-	w.introduced, w.newTypes, w.opened = false, false, manifest.Serial
-	w.told.forNewChunk()
+	w.introduced, w.told, w.opened = false, told, manifest.Serial
 	w.count(func(t *tally) { t.chunks++ })
 	return nil
 }
-
-// isProfileSample tells the event that Grafana's parser reads. That parser keeps
-// only one pool of each type, so a chunk that may hold the event ends with a
-// checkpoint that repeats all constants.
-func isProfileSample(e *registry.Event) bool { return e.Layout.Name == "jdk.ExecutionSample" }
 
 // A chunk that is full is ended by keepFiles, with its callbacks. At the hard
 // limit the drain does not wait for that.
@@ -93,19 +84,19 @@ func (w *fileWriter) isFull() bool {
 }
 func (w *fileWriter) hardLimit() int64 { return 2 * w.r.options.ChunkSize }
 
-func (w *fileWriter) awaitsValues() bool { return w.live != nil && w.chunk.awaitsValues() }
+func (w *fileWriter) awaitsValues() bool { return w.live != nil && w.chunk.AwaitsValues() }
 
-// mustEnd reports whether the chunk has no room for a segment. One that waits for
+// mustEnd reports whether the chunk has no room for more events. One that waits for
 // its serializers grows instead, within reason, or its references would be null.
-func (w *fileWriter) mustEnd(s buffer.Segment) bool {
+func (w *fileWriter) mustEnd(next *chunk.Events) bool {
 	if w.live == nil || w.events+w.hiddenEvents == 0 {
 		return false
 	}
-	size := w.live.Used() + int64(w.chunk.fresh.size+len(s.Records))
+	size := w.live.Used() + int64(w.chunk.Size()+len(next.Bytes))
 	if size <= w.hardLimit()*7/8 {
 		return false
 	}
-	if w.chunk.mayResolve() {
+	if w.chunk.MayResolve() {
 		callback.Signal(w.chunkFull)
 		return size > 2*maxChunkSize
 	}
@@ -113,19 +104,18 @@ func (w *fileWriter) mustEnd(s buffer.Segment) bool {
 }
 
 // flush writes, reveals and releases segments.
-func (w *fileWriter) flush(segments []buffer.Segment, values tables) error {
+func (w *fileWriter) flush(segments []buffer.Segment, values chunk.Tables) error {
 	var err error
 	if w.live != nil {
-		w.newTypes = w.chunk.declare() || w.newTypes
-		w.chunk.resolve(values)
+		w.chunk.Resolve(values)
 	}
-	for _, s := range segments {
+	for s := range w.converter.All(segments) {
 		if err == nil {
 			err = w.write(s)
 		} else {
 			w.count(func(t *tally) { t.failed += uint64(s.Events) })
 		}
-		w.r.buffer.Release(s)
+		w.r.buffer.Release(s.Segment)
 		w.progress.Add(1)
 	}
 	if err != nil {
@@ -135,21 +125,20 @@ func (w *fileWriter) flush(segments []buffer.Segment, values tables) error {
 }
 
 // write counts the segment as lost if it fails.
-func (w *fileWriter) write(s buffer.Segment) error {
+func (w *fileWriter) write(s *chunk.Events) error {
 	if s.Events == 0 {
 		return nil
 	}
-	var err error
 	if w.mustEnd(s) {
-		err = errors.Join(w.closeChunk(false, false), w.store.prune())
-		_ = w.r.problems.note(err) // the next chunk may fare better
+		_ = w.r.problems.note(errors.Join(w.closeChunk(false, false), w.store.prune())) // the next chunk may fare better
 	}
 	w.hiddenEvents += uint64(s.Events)
-	if err = w.hide(s.Records); err == nil {
-		w.chunk.add(s)
-		w.payload += int64(len(s.Records))
+	if err := w.hide(s.Bytes); err != nil {
+		return err
 	}
-	return err
+	w.chunk.Add(s)
+	w.payload += int64(len(s.Bytes))
+	return nil
 }
 
 // hide writes records where no reader sees them yet.
@@ -160,7 +149,7 @@ func (w *fileWriter) hide(records []byte) error {
 		}
 	}
 	if !w.introduced && !w.hidden {
-		records = append(w.r.appendIntroduction(nil, w.live.End()), records...)
+		records = append(w.r.notes.Introduction(w.live.End()), records...)
 	}
 	w.hidden = true
 	if err := w.live.Write(records); err != nil {
@@ -170,35 +159,28 @@ func (w *fileWriter) hide(records []byte) error {
 }
 
 // commit reveals what was written, along with its constants and the latest notes.
-func (w *fileWriter) commit(whole bool) error {
+func (w *fileWriter) commit(isLast bool) error {
 	now := sys.UnixNow()
-	notes, told := w.r.appendCounts(nil, now, w.told)
-	notes, told.change = w.r.appendSettings(notes, w.since, told.change)
-	if w.live == nil && len(notes) > 0 {
+	if w.live == nil { // between two chunks, only news are worth opening one
+		if notes, _ := w.r.notes.Append(nil, w.since, now, w.told); len(notes) == 0 {
+			return nil
+		}
 		if err := w.open(); err != nil {
 			return err
 		}
-		return w.commit(whole)
 	}
-	if w.live == nil || w.introduced && !w.hidden && !whole && len(notes) == 0 && w.chunk.fresh.size == 0 {
+	w.payload += int64(w.chunk.Size())
+	part := w.chunk.Next(w.since, now, w.told, isLast)
+	if w.introduced && !w.hidden && part.IsEmpty() {
 		return nil
 	}
-	if err := w.hide(notes); err != nil {
+	if err := w.hide(part.Notes); err != nil {
 		return err
-	}
-	var metadata []byte
-	if w.newTypes = w.chunk.declare() || w.newTypes; w.newTypes {
-		metadata = w.chunk.metadata()
-	}
-	w.payload += int64(w.chunk.fresh.size)
-	pools := w.chunk.takePools()
-	if whole {
-		pools = w.chunk.all.pools
 	}
 	if w.counts().final {
 		return w.discard(errStalled)
 	}
-	if err := w.live.Commit(now, metadata, pools, whole); err != nil {
+	if err := w.live.Commit(now, part.Metadata, part.Pools, part.Whole); err != nil {
 		return w.discard(err)
 	}
 	w.count(func(t *tally) {
@@ -206,8 +188,8 @@ func (w *fileWriter) commit(whole bool) error {
 		t.bytes += uint64(w.live.Used() - w.committed)
 	})
 	w.events += w.hiddenEvents
-	w.told, w.committed = told, w.live.Used()
-	w.introduced, w.newTypes, w.hidden, w.hiddenEvents = true, false, false, 0
+	w.told, w.committed = part.Told, w.live.Used()
+	w.introduced, w.hidden, w.hiddenEvents = true, false, 0
 	return nil
 }
 
@@ -217,7 +199,7 @@ func (w *fileWriter) discard(err error) error {
 	w.hidden, w.hiddenEvents = false, 0
 	if w.live != nil {
 		w.live.Discard()
-		w.chunk.forget()
+		w.chunk.Forget()
 	}
 	return err
 }
@@ -226,8 +208,8 @@ func (w *fileWriter) closeChunk(last, crash bool) error {
 	if w.live == nil {
 		return nil
 	}
-	w.chunk.settle()
-	committed := w.commit(w.chunk.all != nil)
+	w.chunk.Settle()
+	committed := w.commit(true)
 	size, err := w.live.Close(last)
 	w.since, w.lastSize = w.live.End()+1, w.live.Used()
 	w.live, w.chunk = nil, nil
@@ -246,6 +228,6 @@ func (w *fileWriter) checkFile() error {
 		finished += w.events
 	}
 	w.count(func(t *tally) { t.written, t.deleted = t.written-finished, t.deleted+finished })
-	w.live, w.chunk, w.told = nil, nil, noted{}
+	w.live, w.chunk, w.told = nil, nil, chunk.Told{}
 	return fmt.Errorf("%s was deleted during the recording", name)
 }

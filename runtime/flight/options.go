@@ -18,7 +18,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// Options describe a recording. The zero value keeps a ring of 16 MiB in memory.
+// Options describe a recording. The zero value keeps a ring of 32 MiB in memory.
 type Options struct {
 	Name string
 	// Path streams to one file, which grows until Stop. A file that is already
@@ -28,7 +28,8 @@ type Options struct {
 	// neither Path nor Dir, the recording is a ring in memory.
 	Dir string
 
-	// MaxSize bounds the ring (by default 16 MiB) or the folder (256 MiB).
+	// MaxSize bounds the ring (by default 32 MiB) or the folder (256 MiB). A ring's stacks and
+	// pooled values count against it too.
 	MaxSize int64
 	// MaxAge bounds the age of what a ring dumps (by default, not at all) or of the
 	// folder's files (7 days).
@@ -52,7 +53,7 @@ type Options struct {
 	// FileMode is the permission of new files. The default is 0600.
 	FileMode fs.FileMode
 
-	// BufferSize is the memory in which events wait for the disk, by default 8 MiB.
+	// BufferSize is the memory in which events and their values wait for the disk, by default 8 MiB.
 	BufferSize int64
 	// NeverWait makes a commit drop its event when that memory is full. By default
 	// it waits for as long as the disk makes progress.
@@ -141,7 +142,7 @@ func (o Options) withDefaults() (Options, error) {
 	case o.Path != "":
 		o.Path, err = filepath.Abs(o.Path)
 	default:
-		o.MaxSize = cmp.Or(o.MaxSize, 16<<20)
+		o.MaxSize = cmp.Or(o.MaxSize, 32<<20)
 	}
 	return o, err
 }

@@ -7,7 +7,9 @@ import (
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/internal/ahead"
+	"github.com/eventgen/eventgen/runtime/internal/load"
 	"github.com/eventgen/eventgen/runtime/internal/radix"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -27,12 +29,12 @@ func ReadFile[E any, P event.Loadable[E]](path string) iter.Seq2[E, error] {
 			return
 		}
 		defer set.Close()
-		name, loaded := P(&none).Type().Name(), new(E)
-		for batch := range set.InOrder(func(*fileset.Chunk) (*event.Decoder, func(jfr.Event) bool) {
-			return new(event.Decoder), func(e jfr.Event) bool { return e.Type.Name == name }
+		name, decode := P(&none).Type().Name(), decoder[E, P]()
+		for batch := range set.InOrder(func(*fileset.Chunk) (*load.Decoder, func(jfr.Event) bool) {
+			return new(load.Decoder), func(e jfr.Event) bool { return e.Type.Name == name }
 		}) {
 			for i := range batch.Len() {
-				if !yield(decode[E, P](batch.State, batch.At(i), loaded)) {
+				if !yield(decode(batch.State, batch.At(i))) {
 					return
 				}
 			}
@@ -50,15 +52,15 @@ func ReadFile[E any, P event.Loadable[E]](path string) iter.Seq2[E, error] {
 // follows. From a regular file, the next chunk is read while the loop's body runs.
 func Read[E any, P event.Loadable[E]](r io.Reader) iter.Seq2[E, error] {
 	return func(yield func(E, error) bool) {
-		var decoder event.Decoder
+		var d load.Decoder
 		var none E
-		loaded, chunks := new(E), sortedChunks(r, P(&none).Type().Name())
+		decode, chunks := decoder[E, P](), sortedChunks(r, P(&none).Type().Name())
 		if ahead.Suits(r) {
 			chunks = ahead.Joined(chunks)
 		}
 		for c, err := range chunks {
 			for _, entry := range c.entries {
-				if !yield(decode[E, P](&decoder, c.EventAt(entry.Value), loaded)) {
+				if !yield(decode(&d, c.EventAt(entry.Value))) {
 					return
 				}
 			}
@@ -69,12 +71,16 @@ func Read[E any, P event.Loadable[E]](r io.Reader) iter.Seq2[E, error] {
 	}
 }
 
-// decode works in the caller's scratch, which spares an allocation for each event.
-func decode[E any, P event.Loadable[E]](d *event.Decoder, e jfr.Event, scratch *E) (E, error) {
-	if err := d.Decode(e, P(scratch)); err != nil {
-		return *new(E), err
+// decoder returns a function for one goroutine, which reads events of a type.
+func decoder[E any, P event.Loadable[E]]() func(*load.Decoder, jfr.Event) (E, error) {
+	scratch := new(E) // which spares an allocation for each event
+	reader := load.NewReader[E]((*registry.Event)(P(scratch).Type()))
+	return func(d *load.Decoder, e jfr.Event) (E, error) {
+		if err := reader.Read(d, e, scratch); err != nil {
+			return *new(E), err
+		}
+		return *scratch, nil
 	}
-	return *scratch, nil
 }
 
 type sortedChunk struct {
@@ -90,7 +96,8 @@ func sortedChunks(r io.Reader, name string) iter.Seq2[sortedChunk, error] {
 			var entries []radix.Entry[jfr.Place]
 			if damage == nil {
 				for e, err := range c.Events() {
-					if damage = err; err == nil && e.Type.Name == name {
+					damage = err
+					if err == nil && e.Type.Name == name {
 						entries = append(entries, radix.Entry[jfr.Place]{Key: e.Start(), Value: e.Place()})
 					}
 				}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/callback"
-	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/chunk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/settings"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
@@ -38,12 +38,8 @@ type Recording struct {
 	serial  uint64
 	id      string
 	started time.Time
-	began   int64 // the same by the clock of events, in Unix nanoseconds
-	// ended is when a ring took its last event, in Unix nanoseconds, or 0 while it runs.
-	ended atomic.Int64
-	// These number the dumps of a ring, and the notes in them.
-	dumps, noteStreams atomic.Uint64
 
+	notes    *chunk.Notes
 	config   *settings.Config
 	buffer   *buffer.Buffer
 	listener registry.Listener
@@ -56,8 +52,8 @@ type Recording struct {
 
 	// edge is held while a chunk ends and the next begins. It guards the rest.
 	edge sync.Mutex
-	// finalTables are the serializers' values when a ring stopped.
-	finalTables tables
+	// last is the dump that a ring became when it stopped.
+	last savedDump
 	// begunAt and overwritten say when a ring's chunk began, and how many events
 	// it had overwritten by then.
 	begunAt     time.Time
@@ -100,12 +96,18 @@ func Start(options Options) (*Recording, error) {
 	if err := r.config.Add(options.Settings); err != nil {
 		return nil, err
 	}
-	r.buffer = buffer.New(options.bufferConfig())
+	r.buffer, err = buffer.New(options.bufferConfig())
+	if err != nil {
+		return nil, fmt.Errorf("reserving memory for the recording: %w", err)
+	}
 	r.listener.Sink = r.sink
 
 	sys.StartClock()
 	r.started = time.Now()
-	r.began = sys.UnixNow()
+	r.notes = &chunk.Notes{
+		Recording: jfr.Recording{ID: r.id, Name: options.Name, Kind: options.Kind(), Labels: options.Labels, Portable: strings.Join(sys.Portable(), ", ")},
+		Process:   processID(), Began: sys.UnixNow(), Settings: r.config, Losses: r.lossesByName,
+	}
 	r.edge.Lock()
 	defer r.edge.Unlock()
 	if err := r.enlist(); err != nil {
@@ -130,16 +132,6 @@ func newID() string { return strings.ToLower(rand.Text()[:idLength]) }
 
 // processID tells this process from all others, which its pid does not across containers.
 var processID = sync.OnceValue(newID)
-
-func (r *Recording) manifest() jfr.Manifest {
-	m := jfr.Manifest{Process: processID(), RecordingID: r.id, Began: r.began}
-	for _, refused := range r.config.Refusals() {
-		if refused.Count > 0 {
-			m.Throttled = append(m.Throttled, refused.Event.Layout.ID)
-		}
-	}
-	return m
-}
 
 // enlist takes a place among the running recordings, and opens the first file.
 func (r *Recording) enlist() error {
@@ -260,9 +252,7 @@ func (r *Recording) Stop() error {
 	if r.disk != nil {
 		r.finishFile()
 	} else {
-		r.buffer.Close()
-		r.ended.Store(sys.UnixNow())
-		r.finalTables, _ = r.serialize(slices.DeleteFunc(slices.Clone(registry.All().Pools), func(p *pool.Pool) bool { return !p.HasKeys() }))
+		r.finishRing()
 	}
 	close(r.stopped)
 	r.edge.Unlock()

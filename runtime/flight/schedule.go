@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/eventgen/eventgen/runtime/internal/chunk"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/settings"
@@ -94,16 +95,8 @@ func (r *Recording) beginChunk() {
 	_ = r.fire(func(p settings.Periodic) bool { return p.Begin }) // the recording keeps the error
 }
 
-// tables holds what serializers gave.
-type tables map[*pool.Pool]pool.Table
-
-func (t tables) has(p *pool.Pool) bool {
-	_, ok := t[p]
-	return ok
-}
-
-func (r *Recording) serialize(pools []*pool.Pool) (tables, error) {
-	all := tables{}
+func (r *Recording) serialize(pools []*pool.Pool) (chunk.Tables, error) {
+	all := chunk.Tables{}
 	var errs []error
 	for _, p := range pools {
 		table, err := p.Serialize(r.options.Timeout)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // Stats count what has become of the events that a recording wanted. Every commit
@@ -26,6 +27,9 @@ type Stats struct {
 	Throttled uint64
 	// Bytes and Chunks have been written to disk.
 	Bytes, Chunks uint64
+	// Portable names the jobs that this process does the slow, portable way, since the quick one
+	// is missing or failed its check: "clock", "goroutine ids", "stack traces" or "pinning".
+	Portable []string
 	// Err holds the write errors and failed callbacks so far.
 	Err error
 }
@@ -67,13 +71,13 @@ func (r *Recording) Stats() Stats {
 	if !r.exists() {
 		return Stats{Err: ErrNotRunning}
 	}
-	s := Stats{Started: r.started, Losses: r.losses(), Err: r.problems.all()}
-	taken, held := r.buffer.Events()
+	s := Stats{Started: r.started, Losses: r.losses(), Portable: sys.Portable(), Err: r.problems.all()}
+	counts := r.buffer.Counts()
 	if r.disk == nil {
-		s.Events, s.Overwritten = taken, taken-held
+		s.Events, s.Overwritten = counts.Taken, counts.Overwritten
 	} else {
 		tally := r.disk.counts()
-		s.Events, s.Bytes, s.Chunks = taken-min(taken, tally.lost()), tally.bytes, tally.chunks
+		s.Events, s.Bytes, s.Chunks = counts.Taken-min(counts.Taken, tally.lost()), tally.bytes, tally.chunks
 	}
 	for _, loss := range s.Losses {
 		s.Lost += loss.Count
@@ -90,6 +94,14 @@ func (r *Recording) losses() []Loss {
 		t = r.disk.counts()
 	}
 	return lossesOf(r.buffer, t)
+}
+
+func (r *Recording) lossesByName(yield func(string, uint64) bool) {
+	for _, loss := range r.losses() {
+		if !yield(string(loss.Cause), loss.Count) {
+			return
+		}
+	}
 }
 
 func lossesOf(b *buffer.Buffer, t tally) []Loss {

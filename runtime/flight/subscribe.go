@@ -59,11 +59,15 @@ func (r *Recording) subscribe(t *event.Type) (*subscriber, error) {
 		return nil, ErrNotRunning
 	}
 	s := &subscriber{r: r, typeID: t.ID(), flushed: make(chan struct{}, 1), closed: make(chan struct{}), missed: map[Cause]uint64{}}
+	size := int(r.options.BufferSize)
+	var err error
+	s.buffer, err = buffer.New(buffer.Config{Policy: buffer.Drop, Size: size, Batch: size / 8})
+	if err != nil {
+		return nil, fmt.Errorf("reserving memory for the subscription: %w", err)
+	}
 	if !countSubscription(s.typeID, 1) {
 		return nil, fmt.Errorf("%s has %d subscriptions already", t.Name(), MaxSubscriptions)
 	}
-	size := int(r.options.BufferSize)
-	s.buffer = buffer.New(buffer.Config{Policy: buffer.Drop, Size: size, Batch: size / 8})
 	s.listener.Sink = s.sink
 	registry.Attach(&s.listener)
 	var unlist func()
@@ -98,7 +102,7 @@ func countSubscription(typeID uint64, change int) bool {
 }
 
 func (s *subscriber) sink(e *registry.Event) *registry.Sink {
-	if e.Layout.ID != s.typeID {
+	if e.ID() != s.typeID {
 		return nil
 	}
 	sink := s.r.config.Sink(e)
@@ -156,9 +160,8 @@ type delivery[E any] struct {
 
 func (s *Subscription[E]) refill() {
 	var recorded bytes.Buffer
-	d := dumper{r: s.r, buffer: s.buffer, values: tables{}}
 	if segments := s.buffer.Drain(true); len(segments) > 0 {
-		if err := d.write(&recorded, segments); err != nil {
+		if err := s.r.newDump(s.buffer).Write(&recorded, segments); err != nil {
 			s.queue = append(s.queue, delivery[E]{err: err})
 		}
 		for e, err := range s.read(&recorded) {

@@ -73,10 +73,10 @@ func (t *trigger) prepare() error {
 		return err
 	case t.Over < 0 || t.MinInterval < 0 || t.MaxSize < 0:
 		return errors.New("its limits must not be negative")
-	case t.Over > 0 && !slices.ContainsFunc(matched, func(e *registry.Event) bool { return e.Prefix.HasDuration }):
-		return fmt.Errorf("%s has no duration to exceed", matched[0].Layout.Name)
+	case t.Over > 0 && !slices.ContainsFunc(matched, func(e *registry.Event) bool { return e.Schema.Duration }):
+		return fmt.Errorf("%s has no duration to exceed", matched[0].Schema.Name)
 	case !slices.ContainsFunc(matched, func(e *registry.Event) bool { return t.r.config.Sink(e) != nil }):
-		return fmt.Errorf("%s is not enabled in the recording", matched[0].Layout.Name)
+		return fmt.Errorf("%s is not enabled in the recording", matched[0].Schema.Name)
 	}
 	if t.Dir, err = t.r.dumpFolder(t.Dir); err != nil {
 		return err
@@ -101,7 +101,7 @@ func (r *Recording) dumpFolder(dir string) (string, error) {
 	return dir, disk.MakeFolder(dir, r.options.FileMode)
 }
 
-func (t *trigger) watches(e *registry.Event) bool { return names.Matches(t.Event, e.Layout.Name) }
+func (t *trigger) watches(e *registry.Event) bool { return names.Matches(t.Event, e.Schema.Name) }
 
 // ring runs in the committing goroutine.
 func (t *trigger) ring() {

@@ -2,17 +2,20 @@
 
 package goruntime
 
-import "github.com/eventgen/eventgen/runtime/event"
+import (
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
+)
 
 // These fail to compile with a runtime that does not support this code.
 const (
-	_ uint = event.MaxVersion - 1 // The runtime is too old: go get github.com/eventgen/eventgen@latest
-	_ uint = 1 - event.MinVersion // This code is too old: run go generate
+	_ uint = event.MaxVersion - 2 // The runtime is too old: go get github.com/eventgen/eventgen@latest
+	_ uint = 2 - event.MinVersion // This code is too old: run go generate
 )
 
 // This runs before every init function of the package, which may commit.
-var _ = event.Register(&event.Catalog{
-	Events: []*event.Type{
+var _ = eventimpl.Register(&eventimpl.Catalog{
+	Events: []*eventimpl.Type{
 		&typeOfEventGarbageCollection,
 		&typeOfEventHeap,
 		&typeOfEventGoroutines,
@@ -22,80 +25,90 @@ var _ = event.Register(&event.Catalog{
 	},
 })
 
-var typeOfEventGarbageCollection = event.Type{Schema: event.Schema{
+var typeOfEventGarbageCollection = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "go.GarbageCollection",
 	Label:       "Garbage Collection",
 	Description: "A cycle of the collector has ended. The duration is the sum of the cycle's pauses, drawn as one that ends with the last.",
 	Category:    []string{"Go", "Memory"},
 	Duration:    true,
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
+	Fields: []eventimpl.Field{
 		{Name: "gcId", Label: "Cycle", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "go.types.GcId"}},
 		{Name: "liveHeap", Label: "Live Heap", Description: "What the cycle found in use. Absent if another cycle had ended before this one was noticed.", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)", "eventgen.Optional"}},
 	},
+	Layout: "ll",
 }}
 
-var typeOfEventHeap = event.Type{Schema: event.Schema{
+var typeOfEventHeap = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "go.Heap",
 	Label:    "Heap",
 	Category: []string{"Go", "Memory"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
-	Fields: []event.FieldSchema{
+	Periodic: true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
+	Fields: []eventimpl.Field{
 		{Name: "gcId", Label: "Last Cycle", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "go.types.GcId"}},
 		{Name: "used", Label: "In Objects", Description: "Live objects, and dead ones that have not been swept.", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 		{Name: "goal", Label: "Goal", Description: "The size at which the next cycle should end.", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 		{Name: "allocated", Label: "Allocated Since Start", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 		{Name: "mapped", Label: "Mapped", Description: "All the runtime's memory, without what it has given back. GOMEMLIMIT applies to this.", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 	},
+	Layout: "lllll",
 }}
 
-var typeOfEventGoroutines = event.Type{Schema: event.Schema{
+var typeOfEventGoroutines = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "go.Goroutines",
 	Label:    "Goroutines",
 	Category: []string{"Go", "Scheduler"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
-	Fields: []event.FieldSchema{
+	Periodic: true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
+	Fields: []eventimpl.Field{
 		{Name: "count", Label: "Goroutines", Type: "long", Annotations: []string{"jdk.jfr.Unsigned"}},
 		{Name: "runnable", Label: "Waiting for a Processor", Type: "long", Annotations: []string{"jdk.jfr.Unsigned"}},
 		{Name: "maxProcs", Label: "GOMAXPROCS", Type: "int", Annotations: []string{"jdk.jfr.Unsigned"}},
 	},
+	Layout: "lli",
 }}
 
-var typeOfEventSchedulerLatency = event.Type{Schema: event.Schema{
+var typeOfEventSchedulerLatency = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "go.SchedulerLatency",
 	Label:       "Scheduler Latency",
 	Description: "How long runnable goroutines waited to run. The runtime measures a sample of them, and each figure is the upper edge of one of its buckets.",
 	Category:    []string{"Go", "Scheduler"},
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
-	Fields: []event.FieldSchema{
+	Periodic:    true,
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
+	Fields: []eventimpl.Field{
 		{Name: "interval", Label: "Interval", Description: "The time since the event before, which the figures cover.", Type: "long", Annotations: []string{"jdk.jfr.Timespan(TICKS)"}},
 		{Name: "samples", Label: "Samples", Type: "long", Annotations: []string{"jdk.jfr.Unsigned"}},
 		{Name: "p50", Label: "Median", Type: "long", Annotations: []string{"jdk.jfr.Timespan(TICKS)"}},
 		{Name: "p99", Label: "99th Percentile", Type: "long", Annotations: []string{"jdk.jfr.Timespan(TICKS)"}},
 		{Name: "max", Label: "Longest", Type: "long", Annotations: []string{"jdk.jfr.Timespan(TICKS)"}},
 	},
+	Layout: "lllll",
 }}
 
-var typeOfEventCPU = event.Type{Schema: event.Schema{
+var typeOfEventCPU = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "go.CPU",
 	Label:    "CPU Use",
 	Category: []string{"Go", "Scheduler"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
-	Fields: []event.FieldSchema{
+	Periodic: true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
+	Fields: []eventimpl.Field{
 		{Name: "interval", Label: "Interval", Description: "The time since the event before, which the loads cover.", Type: "long", Annotations: []string{"jdk.jfr.Timespan(TICKS)"}},
 		{Name: "user", Label: "User Load", Description: "100% is one core.", Type: "float", Annotations: []string{"jdk.jfr.Percentage"}},
 		{Name: "system", Label: "System Load", Description: "100% is one core.", Type: "float", Annotations: []string{"jdk.jfr.Percentage"}},
 		{Name: "total", Label: "CPU Time Since Start", Type: "long", Annotations: []string{"jdk.jfr.Timespan(TICKS)"}},
 	},
+	Layout: "lffl",
 }}
 
-var typeOfEventBuild = event.Type{Schema: event.Schema{
+var typeOfEventBuild = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "go.Build",
 	Label:       "Build",
 	Description: "What the program was built from. Flags, arguments and the environment are left out.",
 	Category:    []string{"Go"},
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "beginChunk"}},
-	Fields: []event.FieldSchema{
+	Periodic:    true,
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "beginChunk"}},
+	Fields: []eventimpl.Field{
 		{Name: "goVersion", Label: "Go", Type: "java.lang.String"},
 		{Name: "platform", Label: "Platform", Type: "java.lang.String"},
 		{Name: "path", Label: "Main Package", Type: "java.lang.String"},
@@ -103,4 +116,5 @@ var typeOfEventBuild = event.Type{Schema: event.Schema{
 		{Name: "revision", Label: "Commit", Type: "java.lang.String"},
 		{Name: "modified", Label: "Uncommitted Changes", Type: "boolean"},
 	},
+	Layout: "SSSSSb",
 }}

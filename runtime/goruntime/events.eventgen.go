@@ -3,8 +3,10 @@
 package goruntime
 
 import (
-	"github.com/eventgen/eventgen/runtime/event"
 	"time"
+
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 )
 
 // EventGarbageCollection is the event go.GarbageCollection. A cycle of the
@@ -14,58 +16,40 @@ import (
 // The zero value is ready to use. The default settings are enabled=true,
 // threshold=0ns.
 type EventGarbageCollection struct {
-	core     event.State
+	eventimpl.TimedEventState
 	gcId     uint64
 	liveHeap uint64
 	has      [1]bool
 }
 
 // Type returns the event's type.
-func (EventGarbageCollection) Type() *event.Type { return &typeOfEventGarbageCollection }
+func (EventGarbageCollection) Type() *event.Type { return (*event.Type)(&typeOfEventGarbageCollection) }
 
 // Enabled reports whether anything listens.
 func (EventGarbageCollection) Enabled() bool { return typeOfEventGarbageCollection.Enabled() }
 
 // Begin starts the event's interval afresh.
-func (e *EventGarbageCollection) Begin() {
-	if typeOfEventGarbageCollection.Enabled() {
-		e.core.Begin()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventGarbageCollection) Begin() { typeOfEventGarbageCollection.Begin(&e.EventState) }
 
 // End ends the interval, which ShouldCommit and Commit otherwise do.
-func (e *EventGarbageCollection) End() {
-	if typeOfEventGarbageCollection.Enabled() {
-		e.core.End()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventGarbageCollection) End() { typeOfEventGarbageCollection.End(&e.EventState) }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventGarbageCollection) ShouldCommit() bool {
-	return typeOfEventGarbageCollection.Enabled() && typeOfEventGarbageCollection.ShouldCommit(&e.core)
+	return typeOfEventGarbageCollection.Enabled() && typeOfEventGarbageCollection.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventGarbageCollection) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventGarbageCollection) Commit() {
-	if typeOfEventGarbageCollection.Enabled() {
+	if typeOfEventGarbageCollection.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventGarbageCollection) commit() {
-	typeOfEventGarbageCollection.Commit(&e.core, []event.Field{
-		event.Long(e.gcId),
-		event.Optional(e.has[0], event.Long(e.liveHeap), event.NoLong),
+	typeOfEventGarbageCollection.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.gcId).Long(eventimpl.Optional(e.has[0], int64(e.liveHeap), eventimpl.NoLong))
 	})
 }
 
@@ -91,37 +75,10 @@ func (e *EventGarbageCollection) ClearLiveHeap() {
 	e.liveHeap, e.has[0] = zero, false
 }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventGarbageCollection) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// SetEndTime gives the end in place of the clock.
-func (e *EventGarbageCollection) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventGarbageCollection) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventGarbageCollection) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventGarbageCollection) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventGarbageCollection) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventGarbageCollection) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.gcId = event.LoadInteger[uint64](r.Field("gcId"))
-	e.liveHeap = event.LoadInteger[uint64](r.Field("liveHeap"))
-	e.has[0] = r.Field("liveHeap").Present()
-}
-
 // HookGarbageCollection has every commit call hook, in the committing
 // goroutine.
 func HookGarbageCollection(hook func(EventGarbageCollection)) (remove func()) {
-	return event.Hook(&typeOfEventGarbageCollection, hook)
+	return typeOfEventGarbageCollection.Hook(hook)
 }
 
 // EventHeap is the event go.Heap.
@@ -129,7 +86,7 @@ func HookGarbageCollection(hook func(EventGarbageCollection)) (remove func()) {
 // The zero value is ready to use. The default settings are enabled=true,
 // period=1s.
 type EventHeap struct {
-	core      event.State
+	eventimpl.EventState
 	gcId      uint64
 	used      uint64
 	goal      uint64
@@ -138,36 +95,31 @@ type EventHeap struct {
 }
 
 // Type returns the event's type.
-func (EventHeap) Type() *event.Type { return &typeOfEventHeap }
+func (EventHeap) Type() *event.Type { return (*event.Type)(&typeOfEventHeap) }
 
 // Enabled reports whether anything listens.
 func (EventHeap) Enabled() bool { return typeOfEventHeap.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventHeap) ShouldCommit() bool {
-	return typeOfEventHeap.Enabled() && typeOfEventHeap.ShouldCommit(&e.core)
+	return typeOfEventHeap.Enabled() && typeOfEventHeap.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventHeap) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventHeap) Commit() {
-	if typeOfEventHeap.Enabled() {
+	if typeOfEventHeap.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventHeap) commit() {
-	typeOfEventHeap.Commit(&e.core, []event.Field{
-		event.Long(e.gcId),
-		event.Long(e.used),
-		event.Long(e.goal),
-		event.Long(e.allocated),
-		event.Long(e.mapped),
+	typeOfEventHeap.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.gcId).
+			Long(e.used).
+			Long(e.goal).
+			Long(e.allocated).
+			Long(e.mapped)
 	})
 }
 
@@ -203,36 +155,8 @@ func (e *EventHeap) SetMapped(v uint64) { e.mapped = v }
 // GetMapped returns mapped.
 func (e *EventHeap) GetMapped() uint64 { return e.mapped }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventHeap) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventHeap) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventHeap) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventHeap) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventHeap) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventHeap) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.gcId = event.LoadInteger[uint64](r.Field("gcId"))
-	e.used = event.LoadInteger[uint64](r.Field("used"))
-	e.goal = event.LoadInteger[uint64](r.Field("goal"))
-	e.allocated = event.LoadInteger[uint64](r.Field("allocated"))
-	e.mapped = event.LoadInteger[uint64](r.Field("mapped"))
-}
-
 // HookHeap has every commit call hook, in the committing goroutine.
-func HookHeap(hook func(EventHeap)) (remove func()) {
-	return event.Hook(&typeOfEventHeap, hook)
-}
+func HookHeap(hook func(EventHeap)) (remove func()) { return typeOfEventHeap.Hook(hook) }
 
 // RegisterHeapPeriodic adds a callback that commits any number of EventHeap
 // when its period comes round.
@@ -245,41 +169,34 @@ func RegisterHeapPeriodic(emit func()) (remove func()) {
 // The zero value is ready to use. The default settings are enabled=true,
 // period=1s.
 type EventGoroutines struct {
-	core     event.State
+	eventimpl.EventState
 	count    uint64
 	runnable uint64
 	maxProcs uint32
 }
 
 // Type returns the event's type.
-func (EventGoroutines) Type() *event.Type { return &typeOfEventGoroutines }
+func (EventGoroutines) Type() *event.Type { return (*event.Type)(&typeOfEventGoroutines) }
 
 // Enabled reports whether anything listens.
 func (EventGoroutines) Enabled() bool { return typeOfEventGoroutines.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventGoroutines) ShouldCommit() bool {
-	return typeOfEventGoroutines.Enabled() && typeOfEventGoroutines.ShouldCommit(&e.core)
+	return typeOfEventGoroutines.Enabled() && typeOfEventGoroutines.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventGoroutines) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventGoroutines) Commit() {
-	if typeOfEventGoroutines.Enabled() {
+	if typeOfEventGoroutines.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventGoroutines) commit() {
-	typeOfEventGoroutines.Commit(&e.core, []event.Field{
-		event.Long(e.count),
-		event.Long(e.runnable),
-		event.Int(e.maxProcs),
+	typeOfEventGoroutines.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.count).Long(e.runnable).Int(e.maxProcs)
 	})
 }
 
@@ -301,33 +218,9 @@ func (e *EventGoroutines) SetMaxProcs(v uint32) { e.maxProcs = v }
 // GetMaxProcs returns maxProcs.
 func (e *EventGoroutines) GetMaxProcs() uint32 { return e.maxProcs }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventGoroutines) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventGoroutines) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventGoroutines) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventGoroutines) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventGoroutines) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventGoroutines) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.count = event.LoadInteger[uint64](r.Field("count"))
-	e.runnable = event.LoadInteger[uint64](r.Field("runnable"))
-	e.maxProcs = event.LoadInteger[uint32](r.Field("maxProcs"))
-}
-
 // HookGoroutines has every commit call hook, in the committing goroutine.
 func HookGoroutines(hook func(EventGoroutines)) (remove func()) {
-	return event.Hook(&typeOfEventGoroutines, hook)
+	return typeOfEventGoroutines.Hook(hook)
 }
 
 // RegisterGoroutinesPeriodic adds a callback that commits any number of
@@ -343,7 +236,7 @@ func RegisterGoroutinesPeriodic(emit func()) (remove func()) {
 // The zero value is ready to use. The default settings are enabled=true,
 // period=1s.
 type EventSchedulerLatency struct {
-	core     event.State
+	eventimpl.EventState
 	interval time.Duration
 	samples  uint64
 	p50      time.Duration
@@ -352,36 +245,31 @@ type EventSchedulerLatency struct {
 }
 
 // Type returns the event's type.
-func (EventSchedulerLatency) Type() *event.Type { return &typeOfEventSchedulerLatency }
+func (EventSchedulerLatency) Type() *event.Type { return (*event.Type)(&typeOfEventSchedulerLatency) }
 
 // Enabled reports whether anything listens.
 func (EventSchedulerLatency) Enabled() bool { return typeOfEventSchedulerLatency.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventSchedulerLatency) ShouldCommit() bool {
-	return typeOfEventSchedulerLatency.Enabled() && typeOfEventSchedulerLatency.ShouldCommit(&e.core)
+	return typeOfEventSchedulerLatency.Enabled() && typeOfEventSchedulerLatency.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventSchedulerLatency) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventSchedulerLatency) Commit() {
-	if typeOfEventSchedulerLatency.Enabled() {
+	if typeOfEventSchedulerLatency.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventSchedulerLatency) commit() {
-	typeOfEventSchedulerLatency.Commit(&e.core, []event.Field{
-		event.Long(int64(e.interval)),
-		event.Long(e.samples),
-		event.Long(int64(e.p50)),
-		event.Long(int64(e.p99)),
-		event.Long(int64(e.max)),
+	typeOfEventSchedulerLatency.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(int64(e.interval)).
+			Long(e.samples).
+			Long(int64(e.p50)).
+			Long(int64(e.p99)).
+			Long(int64(e.max))
 	})
 }
 
@@ -416,35 +304,9 @@ func (e *EventSchedulerLatency) SetMax(v time.Duration) { e.max = v }
 // GetMax returns max.
 func (e *EventSchedulerLatency) GetMax() time.Duration { return e.max }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventSchedulerLatency) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventSchedulerLatency) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventSchedulerLatency) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventSchedulerLatency) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventSchedulerLatency) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventSchedulerLatency) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.interval = r.Field("interval").Duration()
-	e.samples = event.LoadInteger[uint64](r.Field("samples"))
-	e.p50 = r.Field("p50").Duration()
-	e.p99 = r.Field("p99").Duration()
-	e.max = r.Field("max").Duration()
-}
-
 // HookSchedulerLatency has every commit call hook, in the committing goroutine.
 func HookSchedulerLatency(hook func(EventSchedulerLatency)) (remove func()) {
-	return event.Hook(&typeOfEventSchedulerLatency, hook)
+	return typeOfEventSchedulerLatency.Hook(hook)
 }
 
 // RegisterSchedulerLatencyPeriodic adds a callback that commits any number of
@@ -458,7 +320,7 @@ func RegisterSchedulerLatencyPeriodic(emit func()) (remove func()) {
 // The zero value is ready to use. The default settings are enabled=true,
 // period=1s.
 type EventCPU struct {
-	core     event.State
+	eventimpl.EventState
 	interval time.Duration
 	user     float32
 	system   float32
@@ -466,35 +328,30 @@ type EventCPU struct {
 }
 
 // Type returns the event's type.
-func (EventCPU) Type() *event.Type { return &typeOfEventCPU }
+func (EventCPU) Type() *event.Type { return (*event.Type)(&typeOfEventCPU) }
 
 // Enabled reports whether anything listens.
 func (EventCPU) Enabled() bool { return typeOfEventCPU.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventCPU) ShouldCommit() bool {
-	return typeOfEventCPU.Enabled() && typeOfEventCPU.ShouldCommit(&e.core)
+	return typeOfEventCPU.Enabled() && typeOfEventCPU.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventCPU) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventCPU) Commit() {
-	if typeOfEventCPU.Enabled() {
+	if typeOfEventCPU.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventCPU) commit() {
-	typeOfEventCPU.Commit(&e.core, []event.Field{
-		event.Long(int64(e.interval)),
-		event.Float(e.user),
-		event.Float(e.system),
-		event.Long(int64(e.total)),
+	typeOfEventCPU.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(int64(e.interval)).
+			Float(e.user).
+			Float(e.system).
+			Long(int64(e.total))
 	})
 }
 
@@ -524,35 +381,8 @@ func (e *EventCPU) SetTotal(v time.Duration) { e.total = v }
 // GetTotal returns total.
 func (e *EventCPU) GetTotal() time.Duration { return e.total }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventCPU) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventCPU) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventCPU) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventCPU) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventCPU) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventCPU) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.interval = r.Field("interval").Duration()
-	e.user = float32(r.Field("user").Float())
-	e.system = float32(r.Field("system").Float())
-	e.total = r.Field("total").Duration()
-}
-
 // HookCPU has every commit call hook, in the committing goroutine.
-func HookCPU(hook func(EventCPU)) (remove func()) {
-	return event.Hook(&typeOfEventCPU, hook)
-}
+func HookCPU(hook func(EventCPU)) (remove func()) { return typeOfEventCPU.Hook(hook) }
 
 // RegisterCPUPeriodic adds a callback that commits any number of EventCPU when
 // its period comes round.
@@ -566,7 +396,7 @@ func RegisterCPUPeriodic(emit func()) (remove func()) {
 // The zero value is ready to use. The default settings are enabled=true,
 // period=beginChunk.
 type EventBuild struct {
-	core      event.State
+	eventimpl.EventState
 	goVersion string
 	platform  string
 	path      string
@@ -576,37 +406,37 @@ type EventBuild struct {
 }
 
 // Type returns the event's type.
-func (EventBuild) Type() *event.Type { return &typeOfEventBuild }
+func (EventBuild) Type() *event.Type { return (*event.Type)(&typeOfEventBuild) }
 
 // Enabled reports whether anything listens.
 func (EventBuild) Enabled() bool { return typeOfEventBuild.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventBuild) ShouldCommit() bool {
-	return typeOfEventBuild.Enabled() && typeOfEventBuild.ShouldCommit(&e.core)
+	return typeOfEventBuild.Enabled() && typeOfEventBuild.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventBuild) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventBuild) Commit() {
-	if typeOfEventBuild.Enabled() {
+	if typeOfEventBuild.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventBuild) commit() {
-	typeOfEventBuild.Commit(&e.core, []event.Field{
-		event.String(e.goVersion),
-		event.String(e.platform),
-		event.String(e.path),
-		event.String(e.version),
-		event.String(e.revision),
-		event.Bool(e.modified),
+	text1 := e.goVersion
+	text2 := e.platform
+	text3 := e.path
+	text4 := e.version
+	text5 := e.revision
+	typeOfEventBuild.Commit(&e.EventState, len(text1)+len(text2)+len(text3)+len(text4)+len(text5), nil, func(r eventimpl.Record) {
+		r.String(text1).
+			String(text2).
+			String(text3).
+			String(text4).
+			String(text5).
+			Bool(e.modified)
 	})
 }
 
@@ -646,37 +476,8 @@ func (e *EventBuild) SetModified(v bool) { e.modified = v }
 // GetModified returns modified.
 func (e *EventBuild) GetModified() bool { return e.modified }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventBuild) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventBuild) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventBuild) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventBuild) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventBuild) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventBuild) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.goVersion = r.Field("goVersion").Text()
-	e.platform = r.Field("platform").Text()
-	e.path = r.Field("path").Text()
-	e.version = r.Field("version").Text()
-	e.revision = r.Field("revision").Text()
-	e.modified = r.Field("modified").Bool()
-}
-
 // HookBuild has every commit call hook, in the committing goroutine.
-func HookBuild(hook func(EventBuild)) (remove func()) {
-	return event.Hook(&typeOfEventBuild, hook)
-}
+func HookBuild(hook func(EventBuild)) (remove func()) { return typeOfEventBuild.Hook(hook) }
 
 // RegisterBuildPeriodic adds a callback that commits any number of EventBuild
 // when its period comes round.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 	"github.com/eventgen/eventgen/runtime/flight"
-	"github.com/eventgen/eventgen/runtime/internal/registry"
 )
 
 // sample returns a periodic callback that emits the change since its last call for
@@ -22,7 +22,7 @@ func sample[T any](t *event.Type, read func() T, emit func(interval time.Duratio
 	}
 	latest, byRecording := reading{time.Now(), read()}, map[uint64]reading{}
 	return func() {
-		recording := registry.All().Events[t.ID()-registry.FirstEventID].FiringFor()
+		recording := (*eventimpl.Type)(t).FiringFor()
 		before, known := byRecording[recording]
 		if !known {
 			before = latest

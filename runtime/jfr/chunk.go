@@ -47,6 +47,8 @@ type Recording struct {
 	// Kind is "file", "folder" or InMemory.
 	Kind   string
 	Labels map[string]string
+	// Portable lists the jobs that the process did the slow, portable way, as in "clock, stack traces".
+	Portable string
 }
 
 // InMemory is the kind of a ring, whose dumps may repeat each other's events.

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
 // This file turns bytes that have been found sound into values.
@@ -37,7 +39,7 @@ func (f *Field) at(pos int) Value {
 
 // isShortText tells the usual string: UTF-8, with a length of one byte.
 func (data span) isShortText(pos int) bool {
-	return binary.LittleEndian.Uint16(data[pos:pos+2])&0x80ff == stringUTF8
+	return binary.LittleEndian.Uint16(data[pos:pos+2])&0x80ff == wire.TagUTF8
 }
 
 // element returns the field at pos, or one element if it is an array.
@@ -89,11 +91,11 @@ func (f *Field) float(bits, absent uint64, pos int) Value {
 
 func (f *Field) text(pos int) Value {
 	data := f.chunk.data
-	if data[pos] == stringPooled {
+	if data[pos] == wire.TagPooled {
 		key, _ := varint(data, pos+1)
 		pos = f.Type.constants.find(key)
 	}
-	if pos == 0 || data[pos] == stringNull {
+	if pos == 0 || data[pos] == wire.TagNull {
 		return Value{field: f}
 	}
 	return Value{f, 0, int32(pos), String}
@@ -102,17 +104,17 @@ func (f *Field) text(pos int) Value {
 // text returns the sound string at pos as UTF-8.
 func (data span) text(pos int) []byte {
 	tag := data[pos]
-	if tag < stringUTF8 {
+	if tag < wire.TagUTF8 {
 		return nil
 	}
 	n, pos := varint(data, pos+1)
-	if tag == stringUTF8 {
+	if tag == wire.TagUTF8 {
 		return data[pos:][:n:n]
 	}
 	units := make([]uint16, n)
 	for i := range units {
 		unit := uint64(data[pos])
-		if tag == stringLatin1 {
+		if tag == wire.TagLatin1 {
 			pos++
 		} else {
 			unit, pos = varint(data, pos)

@@ -1,6 +1,10 @@
 package jfr
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/eventgen/eventgen/runtime/internal/wire"
+)
 
 // Names of the types that the JDK's tools, and these, know.
 const (
@@ -8,14 +12,12 @@ const (
 	StackTraceType = "jdk.types.StackTrace"
 )
 
-// A Frame is one call in a stack trace.
-type Frame struct {
-	// Function is the full name, as runtime.Frame has it. For Java it is the class
-	// and the method.
-	Function string
-	File     string // empty for Java
-	Line     int
-}
+// A Frame is one call in a stack trace. It has these fields:
+//
+//	Function string // the full name, as runtime.Frame has it; for Java, the class and the method
+//	File     string // empty for Java
+//	Line     int
+type Frame = wire.Frame
 
 // Frames returns the calls of a stack trace, innermost first, and whether outer
 // ones were cut off.
@@ -36,7 +38,7 @@ func (v Value) Frames() (frames []Frame, truncated bool) {
 		if owner != "" {
 			owner += "."
 		}
-		frames = append(frames, Frame{owner + method.Field("name").name(), file.name(), int(frame.Field("lineNumber").Int())})
+		frames = append(frames, Frame{Function: owner + method.Field("name").name(), File: file.name(), Line: int(frame.Field("lineNumber").Int())})
 	}
 	return frames, v.Field("truncated").Bool()
 }
@@ -48,7 +50,7 @@ func (v Value) name() string {
 	if v.kind != String {
 		return ""
 	}
-	if n, _ := varint(v.field.chunk.data, int(v.pos)+1); n > maxName && v.field.chunk.data[v.pos] > stringUTF8 {
+	if n, _ := varint(v.field.chunk.data, int(v.pos)+1); n > maxName && v.field.chunk.data[v.pos] > wire.TagUTF8 {
 		return "?"
 	}
 	text := v.Bytes()

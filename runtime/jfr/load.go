@@ -97,7 +97,7 @@ func (c *Chunk) useMetadata(data span, r record) error {
 	}
 	c.Types, c.typeByID, c.metadata = types, byID, data[r.body:d.pos]
 	for _, t := range types {
-		t.whole, t.wires = Field{Type: t, chunk: c}, make([]wire, len(t.Fields))
+		t.whole, t.wires = Field{Type: t, chunk: c}, make([]encoding, len(t.Fields))
 		for i := range t.Fields {
 			t.Fields[i].chunk, t.wires[i] = c, t.Fields[i].wire
 		}
@@ -157,7 +157,7 @@ func (c *Chunk) identify() {
 			return
 		case e.Type.Name == "eventgen.Recording":
 			c.Recording.ID, c.Recording.Name, c.Recording.Kind = e.Field("id").Text(), e.Field("name").Text(), e.Field("kind").Text()
-			c.Recording.Labels = map[string]string{}
+			c.Recording.Labels, c.Recording.Portable = map[string]string{}, e.Field("portable").Text()
 		case e.Type.Name == "eventgen.Label" && c.Recording.Labels != nil:
 			c.Recording.Labels[e.Field("key").Text()] = e.Field("value").Text()
 		default:

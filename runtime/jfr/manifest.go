@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
+
+	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
 // A Manifest says where the events of a chunk come from, so that readers can match
@@ -72,7 +74,7 @@ func (o *Origin) flags() []*bool { return []*bool{&o.Excerpt, &o.Salvaged} }
 func (m *Manifest) encode(gap int) ([]byte, error) {
 	b := append(openRecord(nil, metadataID), manifestMagic+"\x00\x00\x00\x00"...)
 	for _, text := range []string{m.Process, m.RecordingID} {
-		b = append(appendVarint(b, uint64(len(text))), text...)
+		b = append(wire.AppendVarint(b, uint64(len(text))), text...)
 	}
 	var flags uint64
 	for bit, set := range m.flags() {
@@ -90,7 +92,7 @@ func (m *Manifest) encode(gap int) ([]byte, error) {
 	}
 	numbers = append(append(numbers, uint64(len(m.Throttled))), m.Throttled...)
 	for _, n := range numbers {
-		b = appendVarint(b, n)
+		b = wire.AppendVarint(b, n)
 	}
 	if len(b) > maxRecordSize {
 		return nil, errRecordTooLarge

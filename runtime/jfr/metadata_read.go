@@ -131,7 +131,7 @@ func declare(classes []element) ([]*Type, map[uint64]*Type, error) {
 }
 
 var primitives = map[string]struct {
-	wire wire
+	wire encoding
 	kind Kind
 	bits uint8
 }{

@@ -3,6 +3,8 @@ package jfr
 import (
 	"hash/fnv"
 	"strconv"
+
+	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
 // An element is a node of the tree in which metadata is stored.
@@ -29,14 +31,14 @@ func EncodeMetadata(types []*Type, idOf func(*Type) uint64) []byte {
 
 	table := stringTable{index: map[string]uint64{}}
 	tree := table.appendElement(nil, element{name: "root", children: []element{classes, region}})
-	body := append(appendVarint(nil, uint64(len(table.index))), table.data...)
+	body := append(wire.AppendVarint(nil, uint64(len(table.index))), table.data...)
 	body = append(body, tree...)
 
 	// The JDK keeps the previous chunk's types while the id stays the same.
 	hash := fnv.New64a()
 	hash.Write(body)
 	record := append(openRecord(nil, metadataID), 0, 0) // no time and no duration
-	record = append(appendVarint(record, hash.Sum64()>>1), body...)
+	record = append(wire.AppendVarint(record, hash.Sum64()>>1), body...)
 	putSize(record, len(record))
 	return record
 }
@@ -112,17 +114,17 @@ func (t *stringTable) appendIndex(b []byte, s string) []byte {
 	if !ok {
 		i = uint64(len(t.index))
 		t.index[s] = i
-		t.data = append(appendVarint(append(t.data, stringUTF8), uint64(len(s))), s...)
+		t.data = append(wire.AppendVarint(append(t.data, wire.TagUTF8), uint64(len(s))), s...)
 	}
-	return appendVarint(b, i)
+	return wire.AppendVarint(b, i)
 }
 
 func (t *stringTable) appendElement(b []byte, e element) []byte {
-	b = appendVarint(t.appendIndex(b, e.name), uint64(len(e.attributes)/2))
+	b = wire.AppendVarint(t.appendIndex(b, e.name), uint64(len(e.attributes)/2))
 	for _, s := range e.attributes {
 		b = t.appendIndex(b, s)
 	}
-	b = appendVarint(b, uint64(len(e.children)))
+	b = wire.AppendVarint(b, uint64(len(e.children)))
 	for _, child := range e.children {
 		b = t.appendElement(b, child)
 	}

@@ -1,5 +1,7 @@
 package jfr
 
+import "github.com/eventgen/eventgen/runtime/internal/wire"
+
 // references gathers the pooled values that some events need, directly or not.
 type references struct {
 	chunk *Chunk
@@ -55,7 +57,7 @@ func (r *references) pools() (pools []*Pool) {
 // eachReference calls found with each key in the sound value of type t at pos, and
 // returns the position after the value.
 func (data span) eachReference(t *Type, pos int, found func(pool *Type, key uint64)) int {
-	if t.wire == wireString && data[pos] == stringPooled {
+	if t.wire == wireString && data[pos] == wire.TagPooled {
 		key, _ := varint(data, pos+1)
 		found(t, key)
 	}

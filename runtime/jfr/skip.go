@@ -1,13 +1,17 @@
 package jfr
 
-import "encoding/binary"
+import (
+	"encoding/binary"
 
-// wire says how a value is laid out.
-type wire uint8
+	"github.com/eventgen/eventgen/runtime/internal/wire"
+)
+
+// encoding says how a value is laid out.
+type encoding uint8
 
 const (
-	wireStruct wire = iota
-	wireVarint      // also a pool key
+	wireStruct encoding = iota
+	wireVarint          // also a pool key
 	wireByte
 	wireFloat
 	wireDouble
@@ -42,10 +46,10 @@ const unusual = 1 << 14
 
 // usualSize returns the size of a number or a short string, and else unusual. Branches
 // that predict well are quicker here than arithmetic on each size.
-func (data span) usualSize(w wire, pos int) int {
+func (data span) usualSize(w encoding, pos int) int {
 	switch word := binary.LittleEndian.Uint64(data[pos : pos+8]); {
 	case w != wireVarint:
-		if w == wireString && word&0x80ff == stringUTF8 {
+		if w == wireString && word&0x80ff == wire.TagUTF8 {
 			return 2 + int(word>>8&0x7f)
 		}
 		return unusual
@@ -101,16 +105,16 @@ func (data span) skipValue(t *Type, pos, limit int) int {
 
 func (data span) skipString(pos, limit int) int {
 	tag := data[pos]
-	if tag <= stringEmpty {
+	if tag <= wire.TagEmpty {
 		return pos + 1
 	}
 	n, pos := varint(data, pos+1)
 	switch {
-	case tag == stringPooled:
+	case tag == wire.TagPooled:
 		return pos
-	case tag > stringLatin1 || pos > limit || n > uint64(limit-pos):
+	case tag > wire.TagLatin1 || pos > limit || n > uint64(limit-pos):
 		return invalid
-	case tag != stringUTF16:
+	case tag != wire.TagUTF16:
 		return pos + int(n)
 	}
 	for ; n > 0 && pos <= limit; n-- {

@@ -1,10 +1,11 @@
 package jfr
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
 // Values of [Type.Super].
@@ -30,8 +31,8 @@ type Type struct {
 	// Index is the type's place in the chunk's Types.
 	Index int
 
-	wire        wire
-	wires       []wire // of its fields
+	wire        encoding
+	wires       []encoding // of its fields
 	depth       int
 	hasDuration bool
 	constants   *constants
@@ -48,7 +49,7 @@ type Field struct {
 	Annotations Annotations
 
 	chunk *Chunk
-	wire  wire // of the whole field
+	wire  encoding // of the whole field
 	// The rest is of one element.
 	kind       Kind
 	optional   bool
@@ -93,7 +94,7 @@ const (
 	// NullElementAnnotation marks an array of references that may hold NullElementKey.
 	NullElementAnnotation = ElementSpace + "Optional"
 	// NullElementKey means null there. Other readers find a zero value under it.
-	NullElementKey = 1
+	NullElementKey = wire.NullElementKey
 	// CatalogTypeAnnotation names a field's type in the catalog, where its recorded type does not.
 	CatalogTypeAnnotation = "eventgen.CatalogType"
 	// LevelAnnotation lists the choices for an event's level.
@@ -103,9 +104,9 @@ const (
 // The bits that stand for no value in an optional field. The JDK shows them as N/A.
 // A time or duration is always optional.
 const (
-	AbsentLong   = 1 << 63
-	AbsentFloat  = 0x7fc0ab5e
-	AbsentDouble = 0x7ff800000000ab5e
+	AbsentLong   = wire.AbsentLong
+	AbsentFloat  = wire.AbsentFloat
+	AbsentDouble = wire.AbsentDouble
 )
 
 // A Setting describes a setting that an event type has.
@@ -160,23 +161,13 @@ func (t *Type) Category() []string {
 	return path
 }
 
-// An EnumValue is a value of one of eventgen's enums, and the text recorded for it.
-type EnumValue struct {
-	Number     int32
-	Name, Text string
-}
-
-func (v EnumValue) String() string { return strconv.Itoa(int(v.Number)) + " " + v.Name + " " + v.Text }
+// An EnumValue is a value of one of eventgen's enums, with its Number, its Name and the Text
+// that is recorded for it.
+type EnumValue = wire.EnumValue
 
 // UnknownText returns what is recorded for a number that none of an enum's values
 // has: "unknown", in as many brackets as it takes to differ from their names and texts.
-func UnknownText(values []EnumValue) string {
-	text := "unknown"
-	for slices.ContainsFunc(values, func(v EnumValue) bool { return v.Text == text || v.Name == text }) {
-		text = "(" + text + ")"
-	}
-	return text
-}
+func UnknownText(values []EnumValue) string { return wire.UnknownText(values) }
 
 // EnumValues returns the values of an enum, and nil for any other type.
 func (t *Type) EnumValues() []EnumValue {
@@ -185,7 +176,7 @@ func (t *Type) EnumValues() []EnumValue {
 	for _, item := range listed {
 		if parts := strings.SplitN(item, " ", 3); len(parts) == 3 {
 			number, _ := strconv.ParseInt(parts[0], 10, 32)
-			values = append(values, EnumValue{int32(number), parts[1], parts[2]})
+			values = append(values, EnumValue{Number: int32(number), Name: parts[1], Text: parts[2]})
 		}
 	}
 	return values

@@ -11,26 +11,6 @@ const (
 	checkpointID = 1
 )
 
-// Tags that open a string.
-const (
-	stringNull = iota
-	stringEmpty
-	stringPooled
-	stringUTF8
-	stringUTF16
-	stringLatin1
-)
-
-// appendVarint appends v, seven bits to a byte and lowest first. A ninth byte
-// holds eight bits, which is where the format departs from binary.AppendUvarint.
-func appendVarint(b []byte, v uint64) []byte {
-	for i := 0; i < 8 && v >= 0x80; i++ {
-		b = append(b, byte(v)|0x80)
-		v >>= 7
-	}
-	return append(b, byte(v))
-}
-
 // overread is how many bytes must follow the data that varint reads from.
 const overread = 32
 

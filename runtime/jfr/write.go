@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+
+	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
 // A Pool holds encoded values of one type, by key.
@@ -16,7 +18,7 @@ type Pool struct {
 // Add appends a value.
 func (p *Pool) Add(key uint64, value []byte) {
 	p.count++
-	p.entries = append(appendVarint(p.entries, key), value...)
+	p.entries = append(wire.AppendVarint(p.entries, key), value...)
 }
 
 // Size returns the number of bytes that the values take.
@@ -31,11 +33,11 @@ func appendCheckpoint(b []byte, ticks, delta int64, pools []*Pool) ([]byte, erro
 	// The JDK fails on a pool with no entries.
 	pools = slices.DeleteFunc(slices.Clone(pools), func(p *Pool) bool { return p.count == 0 })
 	start := len(b)
-	b = append(appendVarint(openRecord(b, checkpointID), uint64(ticks)), 0)
-	b = append(appendVarint(b, uint64(delta)), endsFlush)
-	b = appendVarint(b, uint64(len(pools)))
+	b = append(wire.AppendVarint(openRecord(b, checkpointID), uint64(ticks)), 0)
+	b = append(wire.AppendVarint(b, uint64(delta)), endsFlush)
+	b = wire.AppendVarint(b, uint64(len(pools)))
 	for _, p := range pools {
-		b = append(appendVarint(appendVarint(b, p.TypeID), p.count), p.entries...)
+		b = append(wire.AppendVarint(wire.AppendVarint(b, p.TypeID), p.count), p.entries...)
 	}
 	if len(b)-start > maxRecordSize {
 		return nil, errRecordTooLarge

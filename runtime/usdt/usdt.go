@@ -12,7 +12,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 )
 
 // What eventgen stamp knows of this package.
@@ -27,7 +27,7 @@ const (
 type Probe struct {
 	Magic uint64
 	site  uint64 // counts from 1; it is 0 until the program is stamped
-	Type  *event.Type
+	Type  *eventimpl.Type
 	// Name reads "provider:name".
 	Name string
 	// Arguments has a word for each Arg: "s" for a pointer and a length, or else
@@ -81,4 +81,4 @@ func Bytes[T int8 | uint8](b []T) Arg {
 }
 
 // Error returns the text of an error, which is empty for nil.
-func Error(err error) Arg { return String(event.ErrorText(err)) }
+func Error(err error) Arg { return String(eventimpl.ErrorText(err)) }

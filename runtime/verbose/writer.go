@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 	"github.com/eventgen/eventgen/text/terminal"
 )
 
@@ -66,7 +66,7 @@ func (w *Writer) Text(s string) {
 func (w *Writer) Quoted(s string) { w.Text(strconv.Quote(s)) }
 
 // Error adds the text of an error.
-func (w *Writer) Error(err error) { w.Text(event.ErrorText(err)) }
+func (w *Writer) Error(err error) { w.Text(eventimpl.ErrorText(err)) }
 
 // Bool adds true or false.
 func (w *Writer) Bool(v bool) { w.b = strconv.AppendBool(w.b, v) }

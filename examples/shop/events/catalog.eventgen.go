@@ -2,25 +2,28 @@
 
 package events
 
-import "github.com/eventgen/eventgen/runtime/event"
+import (
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
+)
 
 // These fail to compile with a runtime that does not support this code.
 const (
-	_ uint = event.MaxVersion - 1 // The runtime is too old: go get github.com/eventgen/eventgen@latest
-	_ uint = 1 - event.MinVersion // This code is too old: run go generate
+	_ uint = event.MaxVersion - 2 // The runtime is too old: go get github.com/eventgen/eventgen@latest
+	_ uint = 2 - event.MinVersion // This code is too old: run go generate
 )
 
 // This runs before every init function of the package, which may commit.
-var _ = event.Register(&event.Catalog{
-	Events: []*event.Type{
+var _ = eventimpl.Register(&eventimpl.Catalog{
+	Events: []*eventimpl.Type{
 		&typeOfEventRequest,
 		&typeOfEventQuery,
 		&typeOfEventCounters,
 	},
-	Types: []event.DataType{
+	Types: []eventimpl.DataType{
 		{
 			Name: "shop.types.Outcome",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "value", Type: "java.lang.String"},
 			},
 			Enum: enumOfOutcome,
@@ -28,7 +31,7 @@ var _ = event.Register(&event.Catalog{
 		{
 			Name:        "shop.types.Tenant",
 			Description: "A customer of the shop's platform.",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "name", Type: "java.lang.String"},
 				{Name: "tier", Type: "int"},
 			},
@@ -37,15 +40,15 @@ var _ = event.Register(&event.Catalog{
 	},
 })
 
-var typeOfEventRequest = event.Type{Schema: event.Schema{
+var typeOfEventRequest = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "shop.Request",
 	Label:       "Request",
 	Description: "The shop has answered a request.",
 	Category:    []string{"Shop", "HTTP"},
 	Duration:    true,
 	Thread:      true,
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
+	Fields: []eventimpl.Field{
 		{Name: "traceId", Label: "Trace Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(traceid)"}},
 		{Name: "spanId", Label: "Span Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(spanid)"}},
 		{Name: "path", Type: "java.lang.String"},
@@ -53,9 +56,10 @@ var typeOfEventRequest = event.Type{Schema: event.Schema{
 		{Name: "outcome", Type: "shop.types.Outcome", Pooled: true},
 		{Name: "tenant", Type: "shop.types.Tenant", Pooled: true},
 	},
+	Layout: "tpSliR",
 }}
 
-var typeOfEventQuery = event.Type{Schema: event.Schema{
+var typeOfEventQuery = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "shop.Query",
 	Label:       "Query",
 	Description: "A query was slow, or failed.",
@@ -63,23 +67,26 @@ var typeOfEventQuery = event.Type{Schema: event.Schema{
 	Duration:    true,
 	Thread:      true,
 	StackTrace:  true,
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "1 ms"}, {Name: "stackTrace", Default: "true"}, {Name: "throttle", Default: "1000/s"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "1 ms"}, {Name: "stackTrace", Default: "true"}, {Name: "throttle", Default: "1000/s"}},
+	Fields: []eventimpl.Field{
 		{Name: "traceId", Label: "Trace Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(traceid)"}},
 		{Name: "spanId", Label: "Span Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(spanid)"}},
 		{Name: "table", Type: "java.lang.String"},
 		{Name: "rows", Type: "int", Annotations: []string{"jdk.jfr.Unsigned"}},
 		{Name: "err", Label: "Error", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(error)"}},
 	},
+	Layout: "tpSiS",
 }}
 
-var typeOfEventCounters = event.Type{Schema: event.Schema{
+var typeOfEventCounters = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "shop.Counters",
 	Description: "The values of the catalog's counters.",
 	Category:    []string{"Counters"},
+	Periodic:    true,
 	Final:       true,
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
+	Fields: []eventimpl.Field{
 		{Name: "orders", Label: "Orders Placed", Type: "long", Annotations: []string{"eventgen.Counter(shop.orders events monotonic)"}},
 	},
+	Layout: "l",
 }}

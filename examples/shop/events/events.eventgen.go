@@ -4,8 +4,9 @@ package events
 
 import (
 	"context"
+
 	"github.com/eventgen/eventgen/runtime/event"
-	"time"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 )
 
 // EventRequest is the event shop.Request. The shop has answered a request.
@@ -13,7 +14,7 @@ import (
 // The zero value is ready to use. The default settings are enabled=true,
 // threshold=0ns.
 type EventRequest struct {
-	core    event.State
+	eventimpl.TimedEventState
 	traceId [16]byte
 	spanId  [8]byte
 	path    string
@@ -23,65 +24,45 @@ type EventRequest struct {
 }
 
 // Type returns the event's type.
-func (EventRequest) Type() *event.Type { return &typeOfEventRequest }
+func (EventRequest) Type() *event.Type { return (*event.Type)(&typeOfEventRequest) }
 
 // Enabled reports whether anything listens.
 func (EventRequest) Enabled() bool { return typeOfEventRequest.Enabled() }
 
 // Begin starts the event's interval afresh.
-func (e *EventRequest) Begin() {
-	if typeOfEventRequest.Enabled() {
-		e.core.Begin()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventRequest) Begin() { typeOfEventRequest.Begin(&e.EventState) }
 
 // End ends the interval, which ShouldCommit and Commit otherwise do.
-func (e *EventRequest) End() {
-	if typeOfEventRequest.Enabled() {
-		e.core.End()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventRequest) End() { typeOfEventRequest.End(&e.EventState) }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventRequest) ShouldCommit() bool {
-	return typeOfEventRequest.Enabled() && typeOfEventRequest.ShouldCommit(&e.core)
+	return typeOfEventRequest.Enabled() && typeOfEventRequest.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventRequest) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventRequest) Commit() {
-	if typeOfEventRequest.Enabled() {
+	if typeOfEventRequest.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventRequest) commit() {
-	if !typeOfEventRequest.Accept(&e.core) {
-		return
-	}
-	typeOfEventRequest.Commit(&e.core, []event.Field{
-		event.ID(new(event.Digits), e.traceId[:]),
-		event.ID(new(event.Digits), e.spanId[:]),
-		event.String(e.path),
-		event.Long(e.size),
-		enumOfOutcome.Field(int32(e.outcome)),
-		e.tenant.Field(),
+	text1 := e.path
+	refs := []eventimpl.Ref{eventimpl.Ref(e.tenant)}
+	typeOfEventRequest.Commit(&e.EventState, len(text1), refs, func(r eventimpl.Record) {
+		r.TraceID(e.traceId).
+			SpanID(e.spanId).
+			String(text1).
+			Long(e.size).
+			Int(enumOfOutcome.Key(e.outcome))
 	})
 }
 
-// SetContext sets the trace id and span id to those that the application's
-// extractor finds.
+// SetContext sets the ids that the application's trace extractor finds.
 func (e *EventRequest) SetContext(ctx context.Context) {
-	e.traceId, e.spanId = event.TraceOf(ctx)
+	e.traceId, e.spanId = eventimpl.TraceOf(ctx)
 }
 
 // SetTraceID sets traceId.
@@ -120,47 +101,15 @@ func (e *EventRequest) SetTenant(v event.Ref[Tenant]) { e.tenant = v }
 // GetTenant returns tenant.
 func (e *EventRequest) GetTenant() event.Ref[Tenant] { return e.tenant }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventRequest) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// SetEndTime gives the end in place of the clock.
-func (e *EventRequest) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventRequest) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventRequest) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventRequest) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventRequest) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventRequest) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.traceId = r.Field("traceId").TraceID()
-	e.spanId = r.Field("spanId").SpanID()
-	e.path = r.Field("path").Text()
-	e.size = event.LoadInteger[uint64](r.Field("size"))
-	e.outcome = Outcome(enumOfOutcome.Load(r.Field("outcome")))
-	e.tenant = poolOfTenant.Load(r.Field("tenant"), Tenant.load)
-}
-
 // HookRequest has every commit call hook, in the committing goroutine.
-func HookRequest(hook func(EventRequest)) (remove func()) {
-	return event.Hook(&typeOfEventRequest, hook)
-}
+func HookRequest(hook func(EventRequest)) (remove func()) { return typeOfEventRequest.Hook(hook) }
 
 // EventQuery is the event shop.Query. A query was slow, or failed.
 //
 // The zero value is ready to use. The default settings are enabled=true,
 // threshold=1ms, stackTrace=true, throttle=1000/s.
 type EventQuery struct {
-	core    event.State
+	eventimpl.TimedEventState
 	traceId [16]byte
 	spanId  [8]byte
 	table   string
@@ -169,64 +118,48 @@ type EventQuery struct {
 }
 
 // Type returns the event's type.
-func (EventQuery) Type() *event.Type { return &typeOfEventQuery }
+func (EventQuery) Type() *event.Type { return (*event.Type)(&typeOfEventQuery) }
 
 // Enabled reports whether anything listens.
 func (EventQuery) Enabled() bool { return typeOfEventQuery.Enabled() }
 
 // Begin starts the event's interval afresh.
-func (e *EventQuery) Begin() {
-	if typeOfEventQuery.Enabled() {
-		e.core.Begin()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventQuery) Begin() { typeOfEventQuery.Begin(&e.EventState) }
 
 // End ends the interval, which ShouldCommit and Commit otherwise do.
-func (e *EventQuery) End() {
-	if typeOfEventQuery.Enabled() {
-		e.core.End()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventQuery) End() { typeOfEventQuery.End(&e.EventState) }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventQuery) ShouldCommit() bool {
-	return typeOfEventQuery.Enabled() && typeOfEventQuery.ShouldCommit(&e.core)
+	return typeOfEventQuery.Enabled() && typeOfEventQuery.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventQuery) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventQuery) Commit() {
-	if typeOfEventQuery.Enabled() {
+	if typeOfEventQuery.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventQuery) commit() {
-	if !typeOfEventQuery.Accept(&e.core) {
+	if !typeOfEventQuery.Accept(&e.EventState) {
 		return
 	}
-	typeOfEventQuery.Commit(&e.core, []event.Field{
-		event.ID(new(event.Digits), e.traceId[:]),
-		event.ID(new(event.Digits), e.spanId[:]),
-		event.String(e.table),
-		event.Int(e.rows),
-		event.Error(e.err),
+	text1 := e.table
+	text2 := eventimpl.ErrorText(e.err)
+	typeOfEventQuery.Commit(&e.EventState, len(text1)+len(text2), nil, func(r eventimpl.Record) {
+		r.TraceID(e.traceId).
+			SpanID(e.spanId).
+			String(text1).
+			Int(e.rows).
+			OptionalString(e.err != nil, text2)
 	})
 }
 
-// SetContext sets the trace id and span id to those that the application's
-// extractor finds.
+// SetContext sets the ids that the application's trace extractor finds.
 func (e *EventQuery) SetContext(ctx context.Context) {
-	e.traceId, e.spanId = event.TraceOf(ctx)
+	e.traceId, e.spanId = eventimpl.TraceOf(ctx)
 }
 
 // SetTraceID sets traceId.
@@ -259,39 +192,8 @@ func (e *EventQuery) SetErr(v error) { e.err = v }
 // GetErr returns err.
 func (e *EventQuery) GetErr() error { return e.err }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventQuery) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// SetEndTime gives the end in place of the clock.
-func (e *EventQuery) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventQuery) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventQuery) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventQuery) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventQuery) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventQuery) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.traceId = r.Field("traceId").TraceID()
-	e.spanId = r.Field("spanId").SpanID()
-	e.table = r.Field("table").Text()
-	e.rows = event.LoadInteger[uint32](r.Field("rows"))
-	e.err = r.Field("err").Err()
-}
-
 // HookQuery has every commit call hook, in the committing goroutine.
-func HookQuery(hook func(EventQuery)) (remove func()) {
-	return event.Hook(&typeOfEventQuery, hook)
-}
+func HookQuery(hook func(EventQuery)) (remove func()) { return typeOfEventQuery.Hook(hook) }
 
 // EventCounters is the event shop.Counters. The values of the catalog's
 // counters.
@@ -299,37 +201,32 @@ func HookQuery(hook func(EventQuery)) (remove func()) {
 // The zero value is ready to use. The default settings are enabled=true,
 // period=1s.
 type EventCounters struct {
-	core   event.State
+	eventimpl.EventState
 	orders int64
 }
 
 // Type returns the event's type.
-func (EventCounters) Type() *event.Type { return &typeOfEventCounters }
+func (EventCounters) Type() *event.Type { return (*event.Type)(&typeOfEventCounters) }
 
 // Enabled reports whether anything listens.
 func (EventCounters) Enabled() bool { return typeOfEventCounters.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventCounters) ShouldCommit() bool {
-	return typeOfEventCounters.Enabled() && typeOfEventCounters.ShouldCommit(&e.core)
+	return typeOfEventCounters.Enabled() && typeOfEventCounters.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventCounters) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventCounters) Commit() {
-	if typeOfEventCounters.Enabled() {
+	if typeOfEventCounters.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventCounters) commit() {
-	typeOfEventCounters.Commit(&e.core, []event.Field{
-		event.Long(e.orders),
+	typeOfEventCounters.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.orders)
 	})
 }
 
@@ -339,32 +236,8 @@ func (e *EventCounters) SetOrders(v int64) { e.orders = v }
 // GetOrders returns orders.
 func (e *EventCounters) GetOrders() int64 { return e.orders }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventCounters) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventCounters) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventCounters) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventCounters) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventCounters) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventCounters) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.orders = event.LoadInteger[int64](r.Field("orders"))
-}
-
 // HookCounters has every commit call hook, in the committing goroutine.
-func HookCounters(hook func(EventCounters)) (remove func()) {
-	return event.Hook(&typeOfEventCounters, hook)
-}
+func HookCounters(hook func(EventCounters)) (remove func()) { return typeOfEventCounters.Hook(hook) }
 
 // RegisterCountersPeriodic adds a callback that commits any number of
 // EventCounters when its period comes round.

@@ -3,8 +3,10 @@
 package events
 
 import (
-	"github.com/eventgen/eventgen/runtime/event"
 	"strings"
+
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 )
 
 // Outcome is the enum shop.types.Outcome.
@@ -17,7 +19,7 @@ const (
 	OutcomeTimedOut Outcome = 3
 )
 
-var enumOfOutcome = event.Enum{
+var enumOfOutcome = eventimpl.Enum{
 	{Number: 1, Name: "Served", Text: "Served"},
 	{Number: 2, Name: "NotFound", Text: "Not found"},
 	{Number: 3, Name: "TimedOut", Text: "Timed out"},
@@ -33,33 +35,27 @@ type Tenant struct {
 	Tier int32
 }
 
-var poolOfTenant = event.Pool[Tenant]{Write: Tenant.write, Clone: Tenant.clone}
+var poolOfTenant = eventimpl.Pool[Tenant]{Write: Tenant.write, Clone: Tenant.clone}
 
 // InternTenant returns the reference to v. Equal values give equal references.
 func InternTenant(v Tenant) event.Ref[Tenant] {
-	return poolOfTenant.Intern(v)
+	return event.Ref[Tenant](poolOfTenant.Intern(v))
 }
 
 // KeyedTenant returns the reference to what a serializer gives for key.
 func KeyedTenant(key uint64) event.Ref[Tenant] {
-	return poolOfTenant.Keyed(key)
+	return event.Ref[Tenant](poolOfTenant.Keyed(key))
 }
 
 // RegisterTenantSerializer adds a source of values for KeyedTenant. It runs off
 // the hot path, and may take locks.
 func RegisterTenantSerializer(serialize func(w *event.Serializer[Tenant]), caching event.Caching) (remove func()) {
-	return poolOfTenant.Register("shop.types.Tenant", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfTenant, "shop.types.Tenant", serialize, caching == event.Cached)
 }
 
-func (v Tenant) write(w *event.Writer) {
-	w.Add(event.String(v.Name), event.Int(v.Tier))
-}
-
-func (v Tenant) load(from event.Value) Tenant {
-	r := from.Record()
-	v.Name = r.Field("name").Text()
-	v.Tier = event.LoadInteger[int32](r.Field("tier"))
-	return v
+func (v Tenant) write(w *eventimpl.Encoder) {
+	w.String(v.Name)
+	w.Int(v.Tier)
 }
 
 func (v Tenant) clone() Tenant {

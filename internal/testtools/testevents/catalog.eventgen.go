@@ -2,17 +2,20 @@
 
 package testevents
 
-import "github.com/eventgen/eventgen/runtime/event"
+import (
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
+)
 
 // These fail to compile with a runtime that does not support this code.
 const (
-	_ uint = event.MaxVersion - 1 // The runtime is too old: go get github.com/eventgen/eventgen@latest
-	_ uint = 1 - event.MinVersion // This code is too old: run go generate
+	_ uint = event.MaxVersion - 2 // The runtime is too old: go get github.com/eventgen/eventgen@latest
+	_ uint = 2 - event.MinVersion // This code is too old: run go generate
 )
 
 // This runs before every init function of the package, which may commit.
-var _ = event.Register(&event.Catalog{
-	Events: []*event.Type{
+var _ = eventimpl.Register(&eventimpl.Catalog{
+	Events: []*eventimpl.Type{
 		&typeOfEventNumbers,
 		&typeOfEventUnits,
 		&typeOfEventTexts,
@@ -34,24 +37,24 @@ var _ = event.Register(&event.Catalog{
 		&typeOfEventCycleEnd,
 		&typeOfEventCounters,
 	},
-	Types: []event.DataType{
+	Types: []eventimpl.DataType{
 		{
 			Name: "test.types.Color",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "value", Type: "java.lang.String"},
 			},
 			Enum: enumOfColor,
 		},
 		{
 			Name: "test.types.Answer",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "value", Type: "java.lang.String"},
 			},
 			Enum: enumOfAnswer,
 		},
 		{
 			Name: "test.types.Point",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "x", Type: "int"},
 				{Name: "y", Type: "double"},
 			},
@@ -59,7 +62,7 @@ var _ = event.Register(&event.Catalog{
 		},
 		{
 			Name: "test.types.Tenant",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "name", Type: "java.lang.String"},
 				{Name: "tier", Type: "int"},
 			},
@@ -67,7 +70,7 @@ var _ = event.Register(&event.Catalog{
 		},
 		{
 			Name: "test.types.Node",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "owner", Type: "test.types.Tenant", Pooled: true},
 				{Name: "tags", Type: "java.lang.String", Array: true},
 				{Name: "next", Type: "test.types.Node", Pooled: true},
@@ -77,13 +80,13 @@ var _ = event.Register(&event.Catalog{
 	},
 })
 
-var typeOfEventNumbers = event.Type{Schema: event.Schema{
+var typeOfEventNumbers = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "test.Numbers",
 	Label:       "Numbers",
 	Description: "Every number.",
 	Category:    []string{"Test", "Types"},
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "flag", Type: "boolean"},
 		{Name: "i8", Type: "short", Annotations: []string{"eventgen.CatalogType(byte)"}},
 		{Name: "u8", Type: "short", Annotations: []string{"jdk.jfr.Unsigned", "eventgen.CatalogType(byte)"}},
@@ -97,13 +100,14 @@ var typeOfEventNumbers = event.Type{Schema: event.Schema{
 		{Name: "f32", Type: "float"},
 		{Name: "f64", Type: "double"},
 	},
+	Layout: "bssssiillsfd",
 }}
 
-var typeOfEventUnits = event.Type{Schema: event.Schema{
+var typeOfEventUnits = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Units",
 	Category: []string{"Test", "Types"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "span", Type: "long", Annotations: []string{"jdk.jfr.Timespan(TICKS)"}},
 		{Name: "nanos", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.Timespan(NANOSECONDS)"}},
 		{Name: "micros", Type: "long", Annotations: []string{"jdk.jfr.Timespan(MICROSECONDS)"}},
@@ -116,25 +120,27 @@ var typeOfEventUnits = event.Type{Schema: event.Schema{
 		{Name: "load", Type: "float", Annotations: []string{"jdk.jfr.Percentage"}},
 		{Name: "address", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.MemoryAddress"}},
 	},
+	Layout: "lllisllldfl",
 }}
 
-var typeOfEventTexts = event.Type{Schema: event.Schema{
+var typeOfEventTexts = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Texts",
 	Category: []string{"Test", "Types"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "text", Type: "java.lang.String"},
 		{Name: "symbol", Type: "jdk.types.Symbol", Pooled: true},
 		{Name: "err", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(error)"}},
 		{Name: "color", Type: "test.types.Color", Pooled: true},
 	},
+	Layout: "SRSi",
 }}
 
-var typeOfEventArrays = event.Type{Schema: event.Schema{
+var typeOfEventArrays = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Arrays",
 	Category: []string{"Test", "Types"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "bytes", Type: "byte", Array: true, Annotations: []string{"eventgen.element.Unsigned"}},
 		{Name: "longs", Type: "long", Array: true, Annotations: []string{"eventgen.element.Unsigned"}},
 		{Name: "doubles", Type: "double", Array: true},
@@ -144,13 +150,14 @@ var typeOfEventArrays = event.Type{Schema: event.Schema{
 		{Name: "points", Type: "test.types.Point", Array: true},
 		{Name: "tenants", Type: "test.types.Tenant", Array: true, Pooled: true, Annotations: []string{"eventgen.element.Optional"}},
 	},
+	Layout: "E",
 }}
 
-var typeOfEventRefs = event.Type{Schema: event.Schema{
+var typeOfEventRefs = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Refs",
 	Category: []string{"Test", "Types"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "point", Type: "test.types.Point"},
 		{Name: "tenant", Type: "test.types.Tenant", Pooled: true},
 		{Name: "node", Type: "test.types.Node", Pooled: true},
@@ -158,38 +165,41 @@ var typeOfEventRefs = event.Type{Schema: event.Schema{
 		{Name: "worker", Type: "java.lang.Thread", Pooled: true},
 		{Name: "caller", Type: "jdk.types.StackTrace", Pooled: true},
 	},
+	Layout: "idRRRRR",
 }}
 
-var typeOfEventNumbered = event.Type{Schema: event.Schema{
+var typeOfEventNumbered = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Numbered",
 	Category: []string{"Test"},
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "n", Type: "long"},
 	},
+	Layout: "l",
 }}
 
-var typeOfEventWork = event.Type{Schema: event.Schema{
+var typeOfEventWork = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:       "test.Work",
 	Category:   []string{"Test"},
 	Duration:   true,
 	Thread:     true,
 	StackTrace: true,
-	Settings:   []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "1 ms"}, {Name: "stackTrace", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings:   []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "1 ms"}, {Name: "stackTrace", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "name", Type: "java.lang.String"},
 		{Name: "size", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
 	},
+	Layout: "Sl",
 }}
 
-var typeOfEventCall = event.Type{Schema: event.Schema{
+var typeOfEventCall = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Call",
 	Category: []string{"Test"},
 	Duration: true,
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
+	Fields: []eventimpl.Field{
 		{Name: "serial", Type: "long"},
 		{Name: "key", Type: "java.lang.String"},
 		{Name: "failed", Type: "boolean"},
@@ -197,62 +207,69 @@ var typeOfEventCall = event.Type{Schema: event.Schema{
 		{Name: "answer", Type: "test.types.Answer", Pooled: true},
 		{Name: "tenant", Type: "test.types.Tenant", Pooled: true},
 	},
+	Layout: "lSbdiR",
 }}
 
-var typeOfEventTraced = event.Type{Schema: event.Schema{
+var typeOfEventTraced = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Traced",
 	Category: []string{"Test"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "traceId", Label: "Trace Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(traceid)"}},
 		{Name: "spanId", Label: "Span Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(spanid)"}},
 	},
+	Layout: "tp",
 }}
 
-var typeOfEventSampled = event.Type{Schema: event.Schema{
+var typeOfEventSampled = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:       "test.Sampled",
 	Category:   []string{"Test"},
 	StackTrace: true,
 	Levels:     []string{"some", "all"},
-	Settings:   []event.Setting{{Name: "enabled", Default: "true"}, {Name: "stackTrace", Default: "true"}, {Name: "throttle", Default: "100/s"}, {Name: "level", Default: "some"}},
+	Settings:   []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "stackTrace", Default: "true"}, {Name: "throttle", Default: "100/s"}, {Name: "level", Default: "some"}},
 }}
 
-var typeOfEventQuiet = event.Type{Schema: event.Schema{
+var typeOfEventQuiet = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Quiet",
 	Category: []string{"Test"},
 	Duration: true,
-	Settings: []event.Setting{{Name: "enabled", Default: "false"}, {Name: "cutoff", Default: "infinity"}},
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "false"}, {Name: "cutoff", Default: "infinity"}},
 }}
 
-var typeOfEventEdge = event.Type{Schema: event.Schema{
+var typeOfEventEdge = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Edge",
 	Category: []string{"Test", "Periodic"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "everyChunk"}},
-	Fields: []event.FieldSchema{
+	Periodic: true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "everyChunk"}},
+	Fields: []eventimpl.Field{
 		{Name: "n", Type: "long"},
 	},
+	Layout: "l",
 }}
 
-var typeOfEventOpening = event.Type{Schema: event.Schema{
+var typeOfEventOpening = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Opening",
 	Category: []string{"Test", "Periodic"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "beginChunk"}},
+	Periodic: true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "beginChunk"}},
 }}
 
-var typeOfEventGauge = event.Type{Schema: event.Schema{
+var typeOfEventGauge = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Gauge",
 	Category: []string{"Test", "Periodic"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 h"}},
-	Fields: []event.FieldSchema{
+	Periodic: true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 h"}},
+	Fields: []eventimpl.Field{
 		{Name: "n", Type: "long"},
 	},
+	Layout: "l",
 }}
 
-var typeOfEventMaybe = event.Type{Schema: event.Schema{
+var typeOfEventMaybe = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Maybe",
 	Category: []string{"Test", "Types"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "u8", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "eventgen.CatalogType(byte)", "eventgen.Optional"}},
 		{Name: "i32", Type: "long", Annotations: []string{"eventgen.CatalogType(int)", "eventgen.Optional"}},
 		{Name: "u64", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "eventgen.Optional"}},
@@ -263,15 +280,16 @@ var typeOfEventMaybe = event.Type{Schema: event.Schema{
 		{Name: "color", Type: "test.types.Color", Pooled: true, Annotations: []string{"eventgen.Optional"}},
 		{Name: "tenant", Type: "test.types.Tenant", Pooled: true, Annotations: []string{"eventgen.Optional"}},
 	},
+	Layout: "lllfdSliR",
 }}
 
-var typeOfEventFormats = event.Type{Schema: event.Schema{
+var typeOfEventFormats = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Formats",
 	Category: []string{"Test", "Verbose"},
 	Duration: true,
 	Thread:   true,
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
+	Fields: []eventimpl.Field{
 		{Name: "n", Type: "int"},
 		{Name: "ratio", Type: "double"},
 		{Name: "text", Type: "java.lang.String"},
@@ -281,46 +299,52 @@ var typeOfEventFormats = event.Type{Schema: event.Schema{
 		{Name: "err", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(error)"}},
 		{Name: "raw", Type: "byte", Array: true, Annotations: []string{"eventgen.element.Unsigned"}},
 	},
+	Layout: "idSbiRSB",
 }}
 
-var typeOfEventCycleStart = event.Type{Schema: event.Schema{
+var typeOfEventCycleStart = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.CycleStart",
 	Category: []string{"Test", "Verbose"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "used", Type: "long"},
 	},
+	Layout: "l",
 }}
 
-var typeOfEventCycleStep = event.Type{Schema: event.Schema{
+var typeOfEventCycleStep = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.CycleStep",
 	Category: []string{"Test", "Verbose"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "name", Type: "java.lang.String"},
 	},
+	Layout: "S",
 }}
 
-var typeOfEventCycleEnd = event.Type{Schema: event.Schema{
+var typeOfEventCycleEnd = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.CycleEnd",
 	Category: []string{"Test", "Verbose"},
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "used", Type: "long"},
 		{Name: "freed", Type: "long", Annotations: []string{"eventgen.Optional"}},
 	},
+	Layout: "ll",
 }}
 
-var typeOfEventCounters = event.Type{Schema: event.Schema{
+var typeOfEventCounters = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:        "test.Counters",
 	Description: "The values of the catalog's counters.",
 	Category:    []string{"Counters"},
+	Periodic:    true,
 	Final:       true,
-	Settings:    []event.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
-	Fields: []event.FieldSchema{
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
+	Fields: []eventimpl.Field{
 		{Name: "hits", Type: "long", Annotations: []string{"eventgen.Counter(test.hits events monotonic)"}},
 		{Name: "busy", Type: "long", Annotations: []string{"jdk.jfr.Timespan(NANOSECONDS)", "eventgen.Counter(test.busy ticks monotonic)"}},
 		{Name: "depth", Type: "long", Annotations: []string{"eventgen.Counter(test.depth none variable)"}},
 		{Name: "limit", Type: "long", Annotations: []string{"jdk.jfr.DataAmount(BYTES)", "eventgen.Counter(test.limit bytes constant)"}},
 	},
+	Layout: "llll",
 }}

@@ -3,8 +3,9 @@
 package testevents
 
 import (
-	"github.com/eventgen/eventgen/runtime/counter"
 	"time"
+
+	"github.com/eventgen/eventgen/runtime/counter"
 )
 
 // CounterHits is the counter test.hits.

@@ -4,16 +4,18 @@ package testevents
 
 import (
 	"context"
-	"github.com/eventgen/eventgen/runtime/event"
-	"github.com/eventgen/eventgen/runtime/usdt"
 	"time"
+
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
+	"github.com/eventgen/eventgen/runtime/usdt"
 )
 
 // EventNumbers is the event test.Numbers. Every number.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventNumbers struct {
-	core   event.State
+	eventimpl.EventState
 	flag   bool
 	i8     int8
 	u8     uint8
@@ -29,43 +31,38 @@ type EventNumbers struct {
 }
 
 // Type returns the event's type.
-func (EventNumbers) Type() *event.Type { return &typeOfEventNumbers }
+func (EventNumbers) Type() *event.Type { return (*event.Type)(&typeOfEventNumbers) }
 
 // Enabled reports whether anything listens.
 func (EventNumbers) Enabled() bool { return typeOfEventNumbers.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventNumbers) ShouldCommit() bool {
-	return typeOfEventNumbers.Enabled() && typeOfEventNumbers.ShouldCommit(&e.core)
+	return typeOfEventNumbers.Enabled() && typeOfEventNumbers.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventNumbers) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventNumbers) Commit() {
-	if typeOfEventNumbers.Enabled() {
+	if typeOfEventNumbers.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventNumbers) commit() {
-	typeOfEventNumbers.Commit(&e.core, []event.Field{
-		event.Bool(e.flag),
-		event.Short(int16(e.i8)),
-		event.Short(int16(e.u8)),
-		event.Short(e.i16),
-		event.Short(e.u16),
-		event.Int(e.i32),
-		event.Int(e.u32),
-		event.Long(e.i64),
-		event.Long(e.u64),
-		event.Short(e.letter),
-		event.Float(e.f32),
-		event.Double(e.f64),
+	typeOfEventNumbers.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Bool(e.flag).
+			Short(int16(e.i8)).
+			Short(int16(e.u8)).
+			Short(e.i16).
+			Short(e.u16).
+			Int(e.i32).
+			Int(e.u32).
+			Long(e.i64).
+			Long(e.u64).
+			Short(e.letter).
+			Float(e.f32).
+			Double(e.f64)
 	})
 }
 
@@ -141,49 +138,14 @@ func (e *EventNumbers) SetF64(v float64) { e.f64 = v }
 // GetF64 returns f64.
 func (e *EventNumbers) GetF64() float64 { return e.f64 }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventNumbers) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventNumbers) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventNumbers) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventNumbers) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventNumbers) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventNumbers) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.flag = r.Field("flag").Bool()
-	e.i8 = event.LoadInteger[int8](r.Field("i8"))
-	e.u8 = event.LoadInteger[uint8](r.Field("u8"))
-	e.i16 = event.LoadInteger[int16](r.Field("i16"))
-	e.u16 = event.LoadInteger[uint16](r.Field("u16"))
-	e.i32 = event.LoadInteger[int32](r.Field("i32"))
-	e.u32 = event.LoadInteger[uint32](r.Field("u32"))
-	e.i64 = event.LoadInteger[int64](r.Field("i64"))
-	e.u64 = event.LoadInteger[uint64](r.Field("u64"))
-	e.letter = event.LoadInteger[uint16](r.Field("letter"))
-	e.f32 = float32(r.Field("f32").Float())
-	e.f64 = r.Field("f64").Float()
-}
-
 // HookNumbers has every commit call hook, in the committing goroutine.
-func HookNumbers(hook func(EventNumbers)) (remove func()) {
-	return event.Hook(&typeOfEventNumbers, hook)
-}
+func HookNumbers(hook func(EventNumbers)) (remove func()) { return typeOfEventNumbers.Hook(hook) }
 
 // EventUnits is the event test.Units.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventUnits struct {
-	core    event.State
+	eventimpl.EventState
 	span    time.Duration
 	nanos   time.Duration
 	micros  time.Duration
@@ -198,42 +160,37 @@ type EventUnits struct {
 }
 
 // Type returns the event's type.
-func (EventUnits) Type() *event.Type { return &typeOfEventUnits }
+func (EventUnits) Type() *event.Type { return (*event.Type)(&typeOfEventUnits) }
 
 // Enabled reports whether anything listens.
 func (EventUnits) Enabled() bool { return typeOfEventUnits.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventUnits) ShouldCommit() bool {
-	return typeOfEventUnits.Enabled() && typeOfEventUnits.ShouldCommit(&e.core)
+	return typeOfEventUnits.Enabled() && typeOfEventUnits.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventUnits) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventUnits) Commit() {
-	if typeOfEventUnits.Enabled() {
+	if typeOfEventUnits.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventUnits) commit() {
-	typeOfEventUnits.Commit(&e.core, []event.Field{
-		event.Long(int64(e.span)),
-		event.Long(event.Units[uint64](e.nanos, time.Nanosecond)),
-		event.Long(event.Units[int64](e.micros, time.Microsecond)),
-		event.Int(event.Units[int32](e.millis, time.Millisecond)),
-		event.Short(event.Units[uint16](e.seconds, time.Second)),
-		event.Time(e.at),
-		event.EpochMillis(e.epoch),
-		event.Long(e.size),
-		event.Double(e.rate),
-		event.Float(e.load),
-		event.Long(e.address),
+	typeOfEventUnits.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(int64(e.span)).
+			Long(eventimpl.Units[uint64](e.nanos, time.Nanosecond)).
+			Long(eventimpl.Units[int64](e.micros, time.Microsecond)).
+			Int(eventimpl.Units[int32](e.millis, time.Millisecond)).
+			Short(eventimpl.Units[uint16](e.seconds, time.Second)).
+			Long(eventimpl.Ticks(e.at)).
+			Long(eventimpl.EpochMillis(e.epoch)).
+			Long(e.size).
+			Double(e.rate).
+			Float(e.load).
+			Long(e.address)
 	})
 }
 
@@ -303,48 +260,14 @@ func (e *EventUnits) SetAddress(v uint64) { e.address = v }
 // GetAddress returns address.
 func (e *EventUnits) GetAddress() uint64 { return e.address }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventUnits) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventUnits) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventUnits) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventUnits) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventUnits) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventUnits) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.span = r.Field("span").Duration()
-	e.nanos = r.Field("nanos").Duration()
-	e.micros = r.Field("micros").Duration()
-	e.millis = r.Field("millis").Duration()
-	e.seconds = r.Field("seconds").Duration()
-	e.at = r.Field("at").Time()
-	e.epoch = r.Field("epoch").Time()
-	e.size = event.LoadInteger[uint64](r.Field("size"))
-	e.rate = r.Field("rate").Float()
-	e.load = float32(r.Field("load").Float())
-	e.address = event.LoadInteger[uint64](r.Field("address"))
-}
-
 // HookUnits has every commit call hook, in the committing goroutine.
-func HookUnits(hook func(EventUnits)) (remove func()) {
-	return event.Hook(&typeOfEventUnits, hook)
-}
+func HookUnits(hook func(EventUnits)) (remove func()) { return typeOfEventUnits.Hook(hook) }
 
 // EventTexts is the event test.Texts.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventTexts struct {
-	core   event.State
+	eventimpl.EventState
 	text   string
 	symbol string
 	err    error
@@ -352,38 +275,33 @@ type EventTexts struct {
 }
 
 // Type returns the event's type.
-func (EventTexts) Type() *event.Type { return &typeOfEventTexts }
+func (EventTexts) Type() *event.Type { return (*event.Type)(&typeOfEventTexts) }
 
 // Enabled reports whether anything listens.
 func (EventTexts) Enabled() bool { return typeOfEventTexts.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventTexts) ShouldCommit() bool {
-	return typeOfEventTexts.Enabled() && typeOfEventTexts.ShouldCommit(&e.core)
+	return typeOfEventTexts.Enabled() && typeOfEventTexts.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventTexts) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventTexts) Commit() {
-	if typeOfEventTexts.Enabled() {
+	if typeOfEventTexts.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventTexts) commit() {
-	if !typeOfEventTexts.Accept(&e.core) {
+	if !typeOfEventTexts.Accept(&e.EventState) {
 		return
 	}
-	typeOfEventTexts.Commit(&e.core, []event.Field{
-		event.String(e.text),
-		event.Symbol(e.symbol),
-		event.Error(e.err),
-		enumOfColor.Field(int32(e.color)),
+	text1 := e.text
+	text2 := eventimpl.ErrorText(e.err)
+	refs := []eventimpl.Ref{eventimpl.Symbol(e.symbol)}
+	typeOfEventTexts.Commit(&e.EventState, len(text1)+len(text2), refs, func(r eventimpl.Record) {
+		r.String(text1).OptionalString(e.err != nil, text2).Int(enumOfColor.Key(e.color))
 	})
 }
 
@@ -411,41 +329,14 @@ func (e *EventTexts) SetColor(v Color) { e.color = v }
 // GetColor returns color.
 func (e *EventTexts) GetColor() Color { return e.color }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventTexts) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventTexts) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventTexts) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventTexts) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventTexts) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventTexts) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.text = r.Field("text").Text()
-	e.symbol = r.Field("symbol").Text()
-	e.err = r.Field("err").Err()
-	e.color = Color(enumOfColor.Load(r.Field("color")))
-}
-
 // HookTexts has every commit call hook, in the committing goroutine.
-func HookTexts(hook func(EventTexts)) (remove func()) {
-	return event.Hook(&typeOfEventTexts, hook)
-}
+func HookTexts(hook func(EventTexts)) (remove func()) { return typeOfEventTexts.Hook(hook) }
 
 // EventArrays is the event test.Arrays.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventArrays struct {
-	core    event.State
+	eventimpl.EventState
 	bytes   []uint8
 	longs   []uint64
 	doubles []float64
@@ -457,58 +348,52 @@ type EventArrays struct {
 }
 
 // Type returns the event's type.
-func (EventArrays) Type() *event.Type { return &typeOfEventArrays }
+func (EventArrays) Type() *event.Type { return (*event.Type)(&typeOfEventArrays) }
 
 // Enabled reports whether anything listens.
 func (EventArrays) Enabled() bool { return typeOfEventArrays.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventArrays) ShouldCommit() bool {
-	return typeOfEventArrays.Enabled() && typeOfEventArrays.ShouldCommit(&e.core)
+	return typeOfEventArrays.Enabled() && typeOfEventArrays.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventArrays) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventArrays) Commit() {
-	if typeOfEventArrays.Enabled() {
+	if typeOfEventArrays.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventArrays) commit() {
-	if !typeOfEventArrays.Accept(&e.core) {
+	if !typeOfEventArrays.Accept(&e.EventState) {
 		return
 	}
-	w := event.NewWriter()
-	w.Add(event.Bytes(e.bytes))
-	for _, item := range event.Array(w, e.longs) {
-		w.Add(event.Long(item))
+	w := eventimpl.NewEncoder()
+	w.Bytes(e.bytes)
+	for _, item := range w.Array(e.longs) {
+		w.Long(item)
 	}
-	for _, item := range event.Array(w, e.doubles) {
-		w.Add(event.Double(item))
+	for _, item := range w.Array(e.doubles) {
+		w.Double(item)
 	}
-	for _, item := range event.Array(w, e.texts) {
-		w.Add(event.String(item))
+	for _, item := range w.Array(e.texts) {
+		w.String(item)
 	}
-	for _, item := range event.Array(w, e.waits) {
-		w.Add(event.Long(int64(item)))
+	for _, item := range w.Array(e.waits) {
+		w.Long(int64(item))
 	}
-	for _, item := range event.Array(w, e.colors) {
-		w.Add(enumOfColor.Field(int32(item)))
+	for _, item := range w.Array(e.colors) {
+		w.Int(enumOfColor.Key(item))
 	}
-	for _, item := range event.Array(w, e.points) {
+	for _, item := range w.Array(e.points) {
 		item.write(w)
 	}
-	for _, item := range event.Array(w, e.tenants) {
-		w.Add(item.Element())
+	for _, item := range w.Array(e.tenants) {
+		w.Element(eventimpl.Ref(item))
 	}
-	typeOfEventArrays.Commit(&e.core, w.Fields())
-	w.Free()
+	typeOfEventArrays.CommitEncoded(&e.EventState, w)
 }
 
 // SetBytes sets bytes.
@@ -559,45 +444,14 @@ func (e *EventArrays) SetTenants(v []event.Ref[Tenant]) { e.tenants = v }
 // GetTenants returns tenants.
 func (e *EventArrays) GetTenants() []event.Ref[Tenant] { return e.tenants }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventArrays) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventArrays) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventArrays) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventArrays) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventArrays) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventArrays) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.bytes = event.LoadArray(r.Field("bytes"), func(item event.Value) uint8 { return event.LoadInteger[uint8](item) })
-	e.longs = event.LoadArray(r.Field("longs"), func(item event.Value) uint64 { return event.LoadInteger[uint64](item) })
-	e.doubles = event.LoadArray(r.Field("doubles"), func(item event.Value) float64 { return item.Float() })
-	e.texts = event.LoadArray(r.Field("texts"), func(item event.Value) string { return item.Text() })
-	e.waits = event.LoadArray(r.Field("waits"), func(item event.Value) time.Duration { return item.Duration() })
-	e.colors = event.LoadArray(r.Field("colors"), func(item event.Value) Color { return Color(enumOfColor.Load(item)) })
-	e.points = event.LoadArray(r.Field("points"), func(item event.Value) Point { return Point{}.load(item) })
-	e.tenants = event.LoadArray(r.Field("tenants"), func(item event.Value) event.Ref[Tenant] { return poolOfTenant.Load(item, Tenant.load) })
-}
-
 // HookArrays has every commit call hook, in the committing goroutine.
-func HookArrays(hook func(EventArrays)) (remove func()) {
-	return event.Hook(&typeOfEventArrays, hook)
-}
+func HookArrays(hook func(EventArrays)) (remove func()) { return typeOfEventArrays.Hook(hook) }
 
 // EventRefs is the event test.Refs.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventRefs struct {
-	core   event.State
+	eventimpl.EventState
 	point  Point
 	tenant event.Ref[Tenant]
 	node   event.Ref[Node]
@@ -607,38 +461,34 @@ type EventRefs struct {
 }
 
 // Type returns the event's type.
-func (EventRefs) Type() *event.Type { return &typeOfEventRefs }
+func (EventRefs) Type() *event.Type { return (*event.Type)(&typeOfEventRefs) }
 
 // Enabled reports whether anything listens.
 func (EventRefs) Enabled() bool { return typeOfEventRefs.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventRefs) ShouldCommit() bool {
-	return typeOfEventRefs.Enabled() && typeOfEventRefs.ShouldCommit(&e.core)
+	return typeOfEventRefs.Enabled() && typeOfEventRefs.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventRefs) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventRefs) Commit() {
-	if typeOfEventRefs.Enabled() {
+	if typeOfEventRefs.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventRefs) commit() {
-	typeOfEventRefs.Commit(&e.core, []event.Field{
-		event.Int(e.point.X),
-		event.Double(e.point.Y),
-		e.tenant.Field(),
-		e.node.Field(),
-		e.place.Field(),
-		e.worker.Field(),
-		e.caller.Field(),
+	refs := []eventimpl.Ref{
+		eventimpl.Ref(e.tenant),
+		eventimpl.Ref(e.node),
+		eventimpl.Ref(e.place),
+		eventimpl.Ref(e.worker),
+		eventimpl.Ref(e.caller),
+	}
+	typeOfEventRefs.Commit(&e.EventState, 0, refs, func(r eventimpl.Record) {
+		r.Int(e.point.X).Double(e.point.Y)
 	})
 }
 
@@ -678,73 +528,39 @@ func (e *EventRefs) SetCaller(v event.Ref[event.StackTrace]) { e.caller = v }
 // GetCaller returns caller.
 func (e *EventRefs) GetCaller() event.Ref[event.StackTrace] { return e.caller }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventRefs) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventRefs) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventRefs) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventRefs) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventRefs) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventRefs) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.point = Point{}.load(r.Field("point"))
-	e.tenant = poolOfTenant.Load(r.Field("tenant"), Tenant.load)
-	e.node = poolOfNode.Load(r.Field("node"), Node.load)
-	e.place = poolOfPoint.Load(r.Field("place"), Point.load)
-	e.worker = event.LoadBuiltinRef[event.Thread](r.Field("worker"))
-	e.caller = event.LoadBuiltinRef[event.StackTrace](r.Field("caller"))
-}
-
 // HookRefs has every commit call hook, in the committing goroutine.
-func HookRefs(hook func(EventRefs)) (remove func()) {
-	return event.Hook(&typeOfEventRefs, hook)
-}
+func HookRefs(hook func(EventRefs)) (remove func()) { return typeOfEventRefs.Hook(hook) }
 
 // EventNumbered is the event test.Numbered.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventNumbered struct {
-	core event.State
-	n    int64
+	eventimpl.EventState
+	n int64
 }
 
 // Type returns the event's type.
-func (EventNumbered) Type() *event.Type { return &typeOfEventNumbered }
+func (EventNumbered) Type() *event.Type { return (*event.Type)(&typeOfEventNumbered) }
 
 // Enabled reports whether anything listens.
 func (EventNumbered) Enabled() bool { return typeOfEventNumbered.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventNumbered) ShouldCommit() bool {
-	return typeOfEventNumbered.Enabled() && typeOfEventNumbered.ShouldCommit(&e.core)
+	return typeOfEventNumbered.Enabled() && typeOfEventNumbered.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventNumbered) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventNumbered) Commit() {
-	if typeOfEventNumbered.Enabled() {
+	if typeOfEventNumbered.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventNumbered) commit() {
-	typeOfEventNumbered.Commit(&e.core, []event.Field{
-		event.Long(e.n),
+	typeOfEventNumbered.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.n)
 	})
 }
 
@@ -754,89 +570,48 @@ func (e *EventNumbered) SetN(v int64) { e.n = v }
 // GetN returns n.
 func (e *EventNumbered) GetN() int64 { return e.n }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventNumbered) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventNumbered) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventNumbered) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventNumbered) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventNumbered) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventNumbered) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.n = event.LoadInteger[int64](r.Field("n"))
-}
-
 // HookNumbered has every commit call hook, in the committing goroutine.
-func HookNumbered(hook func(EventNumbered)) (remove func()) {
-	return event.Hook(&typeOfEventNumbered, hook)
-}
+func HookNumbered(hook func(EventNumbered)) (remove func()) { return typeOfEventNumbered.Hook(hook) }
 
 // EventWork is the event test.Work.
 //
 // The zero value is ready to use. The default settings are enabled=true,
 // threshold=1ms, stackTrace=true.
 type EventWork struct {
-	core event.State
+	eventimpl.TimedEventState
 	name string
 	size uint64
 }
 
 // Type returns the event's type.
-func (EventWork) Type() *event.Type { return &typeOfEventWork }
+func (EventWork) Type() *event.Type { return (*event.Type)(&typeOfEventWork) }
 
 // Enabled reports whether anything listens.
 func (EventWork) Enabled() bool { return typeOfEventWork.Enabled() }
 
 // Begin starts the event's interval afresh.
-func (e *EventWork) Begin() {
-	if typeOfEventWork.Enabled() {
-		e.core.Begin()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventWork) Begin() { typeOfEventWork.Begin(&e.EventState) }
 
 // End ends the interval, which ShouldCommit and Commit otherwise do.
-func (e *EventWork) End() {
-	if typeOfEventWork.Enabled() {
-		e.core.End()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventWork) End() { typeOfEventWork.End(&e.EventState) }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventWork) ShouldCommit() bool {
-	return typeOfEventWork.Enabled() && typeOfEventWork.ShouldCommit(&e.core)
+	return typeOfEventWork.Enabled() && typeOfEventWork.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventWork) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventWork) Commit() {
-	if typeOfEventWork.Enabled() {
+	if typeOfEventWork.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventWork) commit() {
-	typeOfEventWork.Commit(&e.core, []event.Field{
-		event.String(e.name),
-		event.Long(e.size),
+	text1 := e.name
+	typeOfEventWork.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.String(text1).Long(e.size)
 	})
 }
 
@@ -852,43 +627,15 @@ func (e *EventWork) SetSize(v uint64) { e.size = v }
 // GetSize returns size.
 func (e *EventWork) GetSize() uint64 { return e.size }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventWork) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// SetEndTime gives the end in place of the clock.
-func (e *EventWork) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventWork) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventWork) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventWork) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventWork) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventWork) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.name = r.Field("name").Text()
-	e.size = event.LoadInteger[uint64](r.Field("size"))
-}
-
 // HookWork has every commit call hook, in the committing goroutine.
-func HookWork(hook func(EventWork)) (remove func()) {
-	return event.Hook(&typeOfEventWork, hook)
-}
+func HookWork(hook func(EventWork)) (remove func()) { return typeOfEventWork.Hook(hook) }
 
 // EventCall is the event test.Call.
 //
 // The zero value is ready to use. The default settings are enabled=true,
 // threshold=0ns.
 type EventCall struct {
-	core   event.State
+	eventimpl.TimedEventState
 	serial int64
 	key    string
 	failed bool
@@ -898,55 +645,39 @@ type EventCall struct {
 }
 
 // Type returns the event's type.
-func (EventCall) Type() *event.Type { return &typeOfEventCall }
+func (EventCall) Type() *event.Type { return (*event.Type)(&typeOfEventCall) }
 
 // Enabled reports whether anything listens.
 func (EventCall) Enabled() bool { return typeOfEventCall.Enabled() }
 
 // Begin starts the event's interval afresh.
-func (e *EventCall) Begin() {
-	if typeOfEventCall.Enabled() {
-		e.core.Begin()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventCall) Begin() { typeOfEventCall.Begin(&e.EventState) }
 
 // End ends the interval, which ShouldCommit and Commit otherwise do.
-func (e *EventCall) End() {
-	if typeOfEventCall.Enabled() {
-		e.core.End()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventCall) End() { typeOfEventCall.End(&e.EventState) }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventCall) ShouldCommit() bool {
-	return typeOfEventCall.Enabled() && typeOfEventCall.ShouldCommit(&e.core)
+	return typeOfEventCall.Enabled() && typeOfEventCall.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventCall) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventCall) Commit() {
-	if typeOfEventCall.Enabled() {
+	if typeOfEventCall.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventCall) commit() {
-	typeOfEventCall.Commit(&e.core, []event.Field{
-		event.Long(e.serial),
-		event.String(e.key),
-		event.Bool(e.failed),
-		event.Double(e.share),
-		enumOfAnswer.Field(int32(e.answer)),
-		e.tenant.Field(),
+	text1 := e.key
+	refs := []eventimpl.Ref{eventimpl.Ref(e.tenant)}
+	typeOfEventCall.Commit(&e.EventState, len(text1), refs, func(r eventimpl.Record) {
+		r.Long(e.serial).
+			String(text1).
+			Bool(e.failed).
+			Double(e.share).
+			Int(enumOfAnswer.Key(e.answer))
 	})
 }
 
@@ -986,88 +717,46 @@ func (e *EventCall) SetTenant(v event.Ref[Tenant]) { e.tenant = v }
 // GetTenant returns tenant.
 func (e *EventCall) GetTenant() event.Ref[Tenant] { return e.tenant }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventCall) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// SetEndTime gives the end in place of the clock.
-func (e *EventCall) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventCall) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventCall) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventCall) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventCall) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventCall) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.serial = event.LoadInteger[int64](r.Field("serial"))
-	e.key = r.Field("key").Text()
-	e.failed = r.Field("failed").Bool()
-	e.share = r.Field("share").Float()
-	e.answer = Answer(enumOfAnswer.Load(r.Field("answer")))
-	e.tenant = poolOfTenant.Load(r.Field("tenant"), Tenant.load)
-}
-
 // HookCall has every commit call hook, in the committing goroutine.
-func HookCall(hook func(EventCall)) (remove func()) {
-	return event.Hook(&typeOfEventCall, hook)
-}
+func HookCall(hook func(EventCall)) (remove func()) { return typeOfEventCall.Hook(hook) }
 
 // EventTraced is the event test.Traced.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventTraced struct {
-	core    event.State
+	eventimpl.EventState
 	traceId [16]byte
 	spanId  [8]byte
 }
 
 // Type returns the event's type.
-func (EventTraced) Type() *event.Type { return &typeOfEventTraced }
+func (EventTraced) Type() *event.Type { return (*event.Type)(&typeOfEventTraced) }
 
 // Enabled reports whether anything listens.
 func (EventTraced) Enabled() bool { return typeOfEventTraced.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventTraced) ShouldCommit() bool {
-	return typeOfEventTraced.Enabled() && typeOfEventTraced.ShouldCommit(&e.core)
+	return typeOfEventTraced.Enabled() && typeOfEventTraced.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventTraced) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventTraced) Commit() {
-	if typeOfEventTraced.Enabled() {
+	if typeOfEventTraced.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventTraced) commit() {
-	if !typeOfEventTraced.Accept(&e.core) {
-		return
-	}
-	typeOfEventTraced.Commit(&e.core, []event.Field{
-		event.ID(new(event.Digits), e.traceId[:]),
-		event.ID(new(event.Digits), e.spanId[:]),
+	typeOfEventTraced.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.TraceID(e.traceId).SpanID(e.spanId)
 	})
 }
 
-// SetContext sets the trace id and span id to those that the application's
-// extractor finds.
+// SetContext sets the ids that the application's trace extractor finds.
 func (e *EventTraced) SetContext(ctx context.Context) {
-	e.traceId, e.spanId = event.TraceOf(ctx)
+	e.traceId, e.spanId = eventimpl.TraceOf(ctx)
 }
 
 // SetTraceID sets traceId.
@@ -1082,215 +771,114 @@ func (e *EventTraced) SetSpanID(v [8]byte) { e.spanId = v }
 // GetSpanID returns spanId.
 func (e *EventTraced) GetSpanID() [8]byte { return e.spanId }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventTraced) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventTraced) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventTraced) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventTraced) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventTraced) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventTraced) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.traceId = r.Field("traceId").TraceID()
-	e.spanId = r.Field("spanId").SpanID()
-}
-
 // HookTraced has every commit call hook, in the committing goroutine.
-func HookTraced(hook func(EventTraced)) (remove func()) {
-	return event.Hook(&typeOfEventTraced, hook)
-}
+func HookTraced(hook func(EventTraced)) (remove func()) { return typeOfEventTraced.Hook(hook) }
 
 // EventSampled is the event test.Sampled.
 //
 // The zero value is ready to use. The default settings are enabled=true,
 // stackTrace=true, throttle=100/s, level=some.
 type EventSampled struct {
-	core event.State
+	eventimpl.EventState
 }
 
 // Type returns the event's type.
-func (EventSampled) Type() *event.Type { return &typeOfEventSampled }
+func (EventSampled) Type() *event.Type { return (*event.Type)(&typeOfEventSampled) }
 
 // Enabled reports whether anything listens.
 func (EventSampled) Enabled() bool { return typeOfEventSampled.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventSampled) ShouldCommit() bool {
-	return typeOfEventSampled.Enabled() && typeOfEventSampled.ShouldCommit(&e.core)
+	return typeOfEventSampled.Enabled() && typeOfEventSampled.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventSampled) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventSampled) Commit() {
-	if typeOfEventSampled.Enabled() {
+	if typeOfEventSampled.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventSampled) commit() {
-	typeOfEventSampled.Commit(&e.core, nil)
-}
-
-// SetStartTime gives the start in place of the clock.
-func (e *EventSampled) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventSampled) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventSampled) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventSampled) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventSampled) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventSampled) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
+	typeOfEventSampled.Commit(&e.EventState, 0, nil, func(eventimpl.Record) {})
 }
 
 // HookSampled has every commit call hook, in the committing goroutine.
-func HookSampled(hook func(EventSampled)) (remove func()) {
-	return event.Hook(&typeOfEventSampled, hook)
-}
+func HookSampled(hook func(EventSampled)) (remove func()) { return typeOfEventSampled.Hook(hook) }
 
 // EventQuiet is the event test.Quiet.
 //
 // The zero value is ready to use. The default settings are enabled=false,
 // cutoff=infinity.
 type EventQuiet struct {
-	core event.State
+	eventimpl.TimedEventState
 }
 
 // Type returns the event's type.
-func (EventQuiet) Type() *event.Type { return &typeOfEventQuiet }
+func (EventQuiet) Type() *event.Type { return (*event.Type)(&typeOfEventQuiet) }
 
 // Enabled reports whether anything listens.
 func (EventQuiet) Enabled() bool { return typeOfEventQuiet.Enabled() }
 
 // Begin starts the event's interval afresh.
-func (e *EventQuiet) Begin() {
-	if typeOfEventQuiet.Enabled() {
-		e.core.Begin()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventQuiet) Begin() { typeOfEventQuiet.Begin(&e.EventState) }
 
 // End ends the interval, which ShouldCommit and Commit otherwise do.
-func (e *EventQuiet) End() {
-	if typeOfEventQuiet.Enabled() {
-		e.core.End()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventQuiet) End() { typeOfEventQuiet.End(&e.EventState) }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventQuiet) ShouldCommit() bool {
-	return typeOfEventQuiet.Enabled() && typeOfEventQuiet.ShouldCommit(&e.core)
+	return typeOfEventQuiet.Enabled() && typeOfEventQuiet.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventQuiet) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventQuiet) Commit() {
-	if typeOfEventQuiet.Enabled() {
+	if typeOfEventQuiet.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventQuiet) commit() {
-	typeOfEventQuiet.Commit(&e.core, nil)
-}
-
-// SetStartTime gives the start in place of the clock.
-func (e *EventQuiet) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// SetEndTime gives the end in place of the clock.
-func (e *EventQuiet) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventQuiet) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventQuiet) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventQuiet) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventQuiet) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventQuiet) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
+	typeOfEventQuiet.Commit(&e.EventState, 0, nil, func(eventimpl.Record) {})
 }
 
 // HookQuiet has every commit call hook, in the committing goroutine.
-func HookQuiet(hook func(EventQuiet)) (remove func()) {
-	return event.Hook(&typeOfEventQuiet, hook)
-}
+func HookQuiet(hook func(EventQuiet)) (remove func()) { return typeOfEventQuiet.Hook(hook) }
 
 // EventEdge is the event test.Edge.
 //
 // The zero value is ready to use. The default settings are enabled=true,
 // period=everyChunk.
 type EventEdge struct {
-	core event.State
-	n    int64
+	eventimpl.EventState
+	n int64
 }
 
 // Type returns the event's type.
-func (EventEdge) Type() *event.Type { return &typeOfEventEdge }
+func (EventEdge) Type() *event.Type { return (*event.Type)(&typeOfEventEdge) }
 
 // Enabled reports whether anything listens.
 func (EventEdge) Enabled() bool { return typeOfEventEdge.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventEdge) ShouldCommit() bool {
-	return typeOfEventEdge.Enabled() && typeOfEventEdge.ShouldCommit(&e.core)
+	return typeOfEventEdge.Enabled() && typeOfEventEdge.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventEdge) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventEdge) Commit() {
-	if typeOfEventEdge.Enabled() {
+	if typeOfEventEdge.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventEdge) commit() {
-	typeOfEventEdge.Commit(&e.core, []event.Field{
-		event.Long(e.n),
+	typeOfEventEdge.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.n)
 	})
 }
 
@@ -1300,32 +888,8 @@ func (e *EventEdge) SetN(v int64) { e.n = v }
 // GetN returns n.
 func (e *EventEdge) GetN() int64 { return e.n }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventEdge) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventEdge) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventEdge) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventEdge) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventEdge) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventEdge) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.n = event.LoadInteger[int64](r.Field("n"))
-}
-
 // HookEdge has every commit call hook, in the committing goroutine.
-func HookEdge(hook func(EventEdge)) (remove func()) {
-	return event.Hook(&typeOfEventEdge, hook)
-}
+func HookEdge(hook func(EventEdge)) (remove func()) { return typeOfEventEdge.Hook(hook) }
 
 // RegisterEdgePeriodic adds a callback that commits any number of EventEdge
 // when its period comes round.
@@ -1338,62 +902,34 @@ func RegisterEdgePeriodic(emit func()) (remove func()) {
 // The zero value is ready to use. The default settings are enabled=true,
 // period=beginChunk.
 type EventOpening struct {
-	core event.State
+	eventimpl.EventState
 }
 
 // Type returns the event's type.
-func (EventOpening) Type() *event.Type { return &typeOfEventOpening }
+func (EventOpening) Type() *event.Type { return (*event.Type)(&typeOfEventOpening) }
 
 // Enabled reports whether anything listens.
 func (EventOpening) Enabled() bool { return typeOfEventOpening.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventOpening) ShouldCommit() bool {
-	return typeOfEventOpening.Enabled() && typeOfEventOpening.ShouldCommit(&e.core)
+	return typeOfEventOpening.Enabled() && typeOfEventOpening.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventOpening) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventOpening) Commit() {
-	if typeOfEventOpening.Enabled() {
+	if typeOfEventOpening.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventOpening) commit() {
-	typeOfEventOpening.Commit(&e.core, nil)
-}
-
-// SetStartTime gives the start in place of the clock.
-func (e *EventOpening) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventOpening) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventOpening) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventOpening) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventOpening) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventOpening) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
+	typeOfEventOpening.Commit(&e.EventState, 0, nil, func(eventimpl.Record) {})
 }
 
 // HookOpening has every commit call hook, in the committing goroutine.
-func HookOpening(hook func(EventOpening)) (remove func()) {
-	return event.Hook(&typeOfEventOpening, hook)
-}
+func HookOpening(hook func(EventOpening)) (remove func()) { return typeOfEventOpening.Hook(hook) }
 
 // RegisterOpeningPeriodic adds a callback that commits any number of
 // EventOpening when its period comes round.
@@ -1406,37 +942,32 @@ func RegisterOpeningPeriodic(emit func()) (remove func()) {
 // The zero value is ready to use. The default settings are enabled=true,
 // period=1h.
 type EventGauge struct {
-	core event.State
-	n    int64
+	eventimpl.EventState
+	n int64
 }
 
 // Type returns the event's type.
-func (EventGauge) Type() *event.Type { return &typeOfEventGauge }
+func (EventGauge) Type() *event.Type { return (*event.Type)(&typeOfEventGauge) }
 
 // Enabled reports whether anything listens.
 func (EventGauge) Enabled() bool { return typeOfEventGauge.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventGauge) ShouldCommit() bool {
-	return typeOfEventGauge.Enabled() && typeOfEventGauge.ShouldCommit(&e.core)
+	return typeOfEventGauge.Enabled() && typeOfEventGauge.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventGauge) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventGauge) Commit() {
-	if typeOfEventGauge.Enabled() {
+	if typeOfEventGauge.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventGauge) commit() {
-	typeOfEventGauge.Commit(&e.core, []event.Field{
-		event.Long(e.n),
+	typeOfEventGauge.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.n)
 	})
 }
 
@@ -1446,32 +977,8 @@ func (e *EventGauge) SetN(v int64) { e.n = v }
 // GetN returns n.
 func (e *EventGauge) GetN() int64 { return e.n }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventGauge) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventGauge) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventGauge) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventGauge) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventGauge) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventGauge) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.n = event.LoadInteger[int64](r.Field("n"))
-}
-
 // HookGauge has every commit call hook, in the committing goroutine.
-func HookGauge(hook func(EventGauge)) (remove func()) {
-	return event.Hook(&typeOfEventGauge, hook)
-}
+func HookGauge(hook func(EventGauge)) (remove func()) { return typeOfEventGauge.Hook(hook) }
 
 // RegisterGaugePeriodic adds a callback that commits any number of EventGauge
 // when its period comes round.
@@ -1483,7 +990,7 @@ func RegisterGaugePeriodic(emit func()) (remove func()) {
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventMaybe struct {
-	core   event.State
+	eventimpl.EventState
 	u8     uint8
 	i32    int32
 	u64    uint64
@@ -1497,40 +1004,36 @@ type EventMaybe struct {
 }
 
 // Type returns the event's type.
-func (EventMaybe) Type() *event.Type { return &typeOfEventMaybe }
+func (EventMaybe) Type() *event.Type { return (*event.Type)(&typeOfEventMaybe) }
 
 // Enabled reports whether anything listens.
 func (EventMaybe) Enabled() bool { return typeOfEventMaybe.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventMaybe) ShouldCommit() bool {
-	return typeOfEventMaybe.Enabled() && typeOfEventMaybe.ShouldCommit(&e.core)
+	return typeOfEventMaybe.Enabled() && typeOfEventMaybe.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventMaybe) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventMaybe) Commit() {
-	if typeOfEventMaybe.Enabled() {
+	if typeOfEventMaybe.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventMaybe) commit() {
-	typeOfEventMaybe.Commit(&e.core, []event.Field{
-		event.Optional(e.has[0], event.Long(int64(e.u8)), event.NoLong),
-		event.Optional(e.has[1], event.Long(int64(e.i32)), event.NoLong),
-		event.Optional(e.has[2], event.Long(e.u64), event.NoLong),
-		event.Optional(e.has[3], event.Float(e.f32), event.NoFloat),
-		event.Optional(e.has[4], event.Double(e.f64), event.NoDouble),
-		event.Optional(e.has[5], event.String(e.text), event.Null),
-		event.Optional(e.has[6], event.Long(int64(event.Units[int32](e.wait, time.Millisecond))), event.NoLong),
-		event.Optional(e.has[7], enumOfColor.Field(int32(e.color)), event.Null),
-		event.Optional(e.has[8], e.tenant.Field(), event.Null),
+	text1 := e.text
+	refs := []eventimpl.Ref{eventimpl.Ref(e.tenant)}
+	typeOfEventMaybe.Commit(&e.EventState, len(text1), refs, func(r eventimpl.Record) {
+		r.Long(eventimpl.Optional(e.has[0], int64(e.u8), eventimpl.NoLong)).
+			Long(eventimpl.Optional(e.has[1], int64(e.i32), eventimpl.NoLong)).
+			Long(eventimpl.Optional(e.has[2], int64(e.u64), eventimpl.NoLong)).
+			Float(eventimpl.Optional(e.has[3], e.f32, eventimpl.NoFloat())).
+			Double(eventimpl.Optional(e.has[4], e.f64, eventimpl.NoDouble())).
+			OptionalString(e.has[5], text1).
+			Long(eventimpl.Optional(e.has[6], int64(eventimpl.Units[int32](e.wait, time.Millisecond)), eventimpl.NoLong)).
+			Int(eventimpl.Optional(e.has[7], enumOfColor.Key(e.color), 0))
 	})
 }
 
@@ -1669,56 +1172,15 @@ func (e *EventMaybe) ClearTenant() {
 	e.tenant, e.has[8] = zero, false
 }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventMaybe) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventMaybe) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventMaybe) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventMaybe) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventMaybe) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventMaybe) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.u8 = event.LoadInteger[uint8](r.Field("u8"))
-	e.has[0] = r.Field("u8").Present()
-	e.i32 = event.LoadInteger[int32](r.Field("i32"))
-	e.has[1] = r.Field("i32").Present()
-	e.u64 = event.LoadInteger[uint64](r.Field("u64"))
-	e.has[2] = r.Field("u64").Present()
-	e.f32 = float32(r.Field("f32").Float())
-	e.has[3] = r.Field("f32").Present()
-	e.f64 = r.Field("f64").Float()
-	e.has[4] = r.Field("f64").Present()
-	e.text = r.Field("text").Text()
-	e.has[5] = r.Field("text").Present()
-	e.wait = r.Field("wait").Duration()
-	e.has[6] = r.Field("wait").Present()
-	e.color = Color(enumOfColor.Load(r.Field("color")))
-	e.has[7] = r.Field("color").Present()
-	e.tenant = poolOfTenant.Load(r.Field("tenant"), Tenant.load)
-	e.has[8] = r.Field("tenant").Present()
-}
-
 // HookMaybe has every commit call hook, in the committing goroutine.
-func HookMaybe(hook func(EventMaybe)) (remove func()) {
-	return event.Hook(&typeOfEventMaybe, hook)
-}
+func HookMaybe(hook func(EventMaybe)) (remove func()) { return typeOfEventMaybe.Hook(hook) }
 
 // EventFormats is the event test.Formats.
 //
 // The zero value is ready to use. The default settings are enabled=true,
 // threshold=0ns.
 type EventFormats struct {
-	core  event.State
+	eventimpl.TimedEventState
 	n     int32
 	ratio float64
 	text  string
@@ -1730,49 +1192,32 @@ type EventFormats struct {
 }
 
 // Type returns the event's type.
-func (EventFormats) Type() *event.Type { return &typeOfEventFormats }
+func (EventFormats) Type() *event.Type { return (*event.Type)(&typeOfEventFormats) }
 
 // Enabled reports whether anything listens.
 func (EventFormats) Enabled() bool { return typeOfEventFormats.Enabled() }
 
 // Begin starts the event's interval afresh.
-func (e *EventFormats) Begin() {
-	if typeOfEventFormats.Enabled() {
-		e.core.Begin()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventFormats) Begin() { typeOfEventFormats.Begin(&e.EventState) }
 
 // End ends the interval, which ShouldCommit and Commit otherwise do.
-func (e *EventFormats) End() {
-	if typeOfEventFormats.Enabled() {
-		e.core.End()
-	} else {
-		e.core.Miss()
-	}
-}
+func (e *EventFormats) End() { typeOfEventFormats.End(&e.EventState) }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventFormats) ShouldCommit() bool {
-	return typeOfEventFormats.Enabled() && typeOfEventFormats.ShouldCommit(&e.core)
+	return typeOfEventFormats.Enabled() && typeOfEventFormats.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventFormats) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventFormats) Commit() {
-	if typeOfEventFormats.Enabled() {
+	if typeOfEventFormats.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventFormats) commit() {
-	if typeOfEventFormats.Probed(&e.core) {
+	if typeOfEventFormats.Probed(&e.EventState) {
 		probeOfEventFormats.Fire([]usdt.Arg{
 			usdt.String(e.text),
 			usdt.Integer(e.n),
@@ -1782,18 +1227,21 @@ func (e *EventFormats) commit() {
 			usdt.Bool(e.ok),
 		})
 	}
-	if !typeOfEventFormats.Accept(&e.core) {
+	if !typeOfEventFormats.Accept(&e.EventState) {
 		return
 	}
-	typeOfEventFormats.Commit(&e.core, []event.Field{
-		event.Int(e.n),
-		event.Double(e.ratio),
-		event.String(e.text),
-		event.Bool(e.ok),
-		enumOfColor.Field(int32(e.color)),
-		e.node.Field(),
-		event.Error(e.err),
-		event.Bytes(e.raw),
+	text1 := e.text
+	text2 := eventimpl.ErrorText(e.err)
+	text3 := e.raw
+	refs := []eventimpl.Ref{eventimpl.Ref(e.node)}
+	typeOfEventFormats.Commit(&e.EventState, len(text1)+len(text2)+len(text3), refs, func(r eventimpl.Record) {
+		r.Int(e.n).
+			Double(e.ratio).
+			String(text1).
+			Bool(e.ok).
+			Int(enumOfColor.Key(e.color)).
+			OptionalString(e.err != nil, text2).
+			Bytes(text3)
 	})
 }
 
@@ -1845,42 +1293,8 @@ func (e *EventFormats) SetRaw(v []uint8) { e.raw = v }
 // GetRaw returns raw.
 func (e *EventFormats) GetRaw() []uint8 { return e.raw }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventFormats) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// SetEndTime gives the end in place of the clock.
-func (e *EventFormats) SetEndTime(t time.Time) { e.core.SetEndTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventFormats) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventFormats) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventFormats) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventFormats) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventFormats) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.n = event.LoadInteger[int32](r.Field("n"))
-	e.ratio = r.Field("ratio").Float()
-	e.text = r.Field("text").Text()
-	e.ok = r.Field("ok").Bool()
-	e.color = Color(enumOfColor.Load(r.Field("color")))
-	e.node = poolOfNode.Load(r.Field("node"), Node.load)
-	e.err = r.Field("err").Err()
-	e.raw = event.LoadArray(r.Field("raw"), func(item event.Value) uint8 { return event.LoadInteger[uint8](item) })
-}
-
 // HookFormats has every commit call hook, in the committing goroutine.
-func HookFormats(hook func(EventFormats)) (remove func()) {
-	return event.Hook(&typeOfEventFormats, hook)
-}
+func HookFormats(hook func(EventFormats)) (remove func()) { return typeOfEventFormats.Hook(hook) }
 
 var probeOfEventFormats = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventFormats, Name: "test:formats", Arguments: "s -4 s -4 -8 1"}
 
@@ -1888,37 +1302,32 @@ var probeOfEventFormats = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventFormat
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventCycleStart struct {
-	core event.State
+	eventimpl.EventState
 	used int64
 }
 
 // Type returns the event's type.
-func (EventCycleStart) Type() *event.Type { return &typeOfEventCycleStart }
+func (EventCycleStart) Type() *event.Type { return (*event.Type)(&typeOfEventCycleStart) }
 
 // Enabled reports whether anything listens.
 func (EventCycleStart) Enabled() bool { return typeOfEventCycleStart.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventCycleStart) ShouldCommit() bool {
-	return typeOfEventCycleStart.Enabled() && typeOfEventCycleStart.ShouldCommit(&e.core)
+	return typeOfEventCycleStart.Enabled() && typeOfEventCycleStart.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventCycleStart) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventCycleStart) Commit() {
-	if typeOfEventCycleStart.Enabled() {
+	if typeOfEventCycleStart.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventCycleStart) commit() {
-	typeOfEventCycleStart.Commit(&e.core, []event.Field{
-		event.Long(e.used),
+	typeOfEventCycleStart.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.used)
 	})
 }
 
@@ -1928,68 +1337,42 @@ func (e *EventCycleStart) SetUsed(v int64) { e.used = v }
 // GetUsed returns used.
 func (e *EventCycleStart) GetUsed() int64 { return e.used }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventCycleStart) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventCycleStart) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventCycleStart) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventCycleStart) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventCycleStart) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventCycleStart) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.used = event.LoadInteger[int64](r.Field("used"))
-}
-
 // HookCycleStart has every commit call hook, in the committing goroutine.
 func HookCycleStart(hook func(EventCycleStart)) (remove func()) {
-	return event.Hook(&typeOfEventCycleStart, hook)
+	return typeOfEventCycleStart.Hook(hook)
 }
 
 // EventCycleStep is the event test.CycleStep.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventCycleStep struct {
-	core event.State
+	eventimpl.EventState
 	name string
 }
 
 // Type returns the event's type.
-func (EventCycleStep) Type() *event.Type { return &typeOfEventCycleStep }
+func (EventCycleStep) Type() *event.Type { return (*event.Type)(&typeOfEventCycleStep) }
 
 // Enabled reports whether anything listens.
 func (EventCycleStep) Enabled() bool { return typeOfEventCycleStep.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventCycleStep) ShouldCommit() bool {
-	return typeOfEventCycleStep.Enabled() && typeOfEventCycleStep.ShouldCommit(&e.core)
+	return typeOfEventCycleStep.Enabled() && typeOfEventCycleStep.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventCycleStep) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventCycleStep) Commit() {
-	if typeOfEventCycleStep.Enabled() {
+	if typeOfEventCycleStep.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventCycleStep) commit() {
-	typeOfEventCycleStep.Commit(&e.core, []event.Field{
-		event.String(e.name),
+	text1 := e.name
+	typeOfEventCycleStep.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.String(text1)
 	})
 }
 
@@ -1999,71 +1382,41 @@ func (e *EventCycleStep) SetName(v string) { e.name = v }
 // GetName returns name.
 func (e *EventCycleStep) GetName() string { return e.name }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventCycleStep) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventCycleStep) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventCycleStep) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventCycleStep) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventCycleStep) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventCycleStep) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.name = r.Field("name").Text()
-}
-
 // HookCycleStep has every commit call hook, in the committing goroutine.
-func HookCycleStep(hook func(EventCycleStep)) (remove func()) {
-	return event.Hook(&typeOfEventCycleStep, hook)
-}
+func HookCycleStep(hook func(EventCycleStep)) (remove func()) { return typeOfEventCycleStep.Hook(hook) }
 
 // EventCycleEnd is the event test.CycleEnd.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventCycleEnd struct {
-	core  event.State
+	eventimpl.EventState
 	used  int64
 	freed int64
 	has   [1]bool
 }
 
 // Type returns the event's type.
-func (EventCycleEnd) Type() *event.Type { return &typeOfEventCycleEnd }
+func (EventCycleEnd) Type() *event.Type { return (*event.Type)(&typeOfEventCycleEnd) }
 
 // Enabled reports whether anything listens.
 func (EventCycleEnd) Enabled() bool { return typeOfEventCycleEnd.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventCycleEnd) ShouldCommit() bool {
-	return typeOfEventCycleEnd.Enabled() && typeOfEventCycleEnd.ShouldCommit(&e.core)
+	return typeOfEventCycleEnd.Enabled() && typeOfEventCycleEnd.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventCycleEnd) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventCycleEnd) Commit() {
-	if typeOfEventCycleEnd.Enabled() {
+	if typeOfEventCycleEnd.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventCycleEnd) commit() {
-	typeOfEventCycleEnd.Commit(&e.core, []event.Field{
-		event.Long(e.used),
-		event.Optional(e.has[0], event.Long(e.freed), event.NoLong),
+	typeOfEventCycleEnd.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.used).Long(eventimpl.Optional(e.has[0], e.freed, eventimpl.NoLong))
 	})
 }
 
@@ -2088,34 +1441,8 @@ func (e *EventCycleEnd) ClearFreed() {
 	e.freed, e.has[0] = zero, false
 }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventCycleEnd) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventCycleEnd) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventCycleEnd) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventCycleEnd) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventCycleEnd) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventCycleEnd) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.used = event.LoadInteger[int64](r.Field("used"))
-	e.freed = event.LoadInteger[int64](r.Field("freed"))
-	e.has[0] = r.Field("freed").Present()
-}
-
 // HookCycleEnd has every commit call hook, in the committing goroutine.
-func HookCycleEnd(hook func(EventCycleEnd)) (remove func()) {
-	return event.Hook(&typeOfEventCycleEnd, hook)
-}
+func HookCycleEnd(hook func(EventCycleEnd)) (remove func()) { return typeOfEventCycleEnd.Hook(hook) }
 
 // EventCounters is the event test.Counters. The values of the catalog's
 // counters.
@@ -2123,7 +1450,7 @@ func HookCycleEnd(hook func(EventCycleEnd)) (remove func()) {
 // The zero value is ready to use. The default settings are enabled=true,
 // period=1s.
 type EventCounters struct {
-	core  event.State
+	eventimpl.EventState
 	hits  int64
 	busy  time.Duration
 	depth int64
@@ -2131,35 +1458,30 @@ type EventCounters struct {
 }
 
 // Type returns the event's type.
-func (EventCounters) Type() *event.Type { return &typeOfEventCounters }
+func (EventCounters) Type() *event.Type { return (*event.Type)(&typeOfEventCounters) }
 
 // Enabled reports whether anything listens.
 func (EventCounters) Enabled() bool { return typeOfEventCounters.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventCounters) ShouldCommit() bool {
-	return typeOfEventCounters.Enabled() && typeOfEventCounters.ShouldCommit(&e.core)
+	return typeOfEventCounters.Enabled() && typeOfEventCounters.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventCounters) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventCounters) Commit() {
-	if typeOfEventCounters.Enabled() {
+	if typeOfEventCounters.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventCounters) commit() {
-	typeOfEventCounters.Commit(&e.core, []event.Field{
-		event.Long(e.hits),
-		event.Long(int64(e.busy)),
-		event.Long(e.depth),
-		event.Long(e.limit),
+	typeOfEventCounters.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.hits).
+			Long(int64(e.busy)).
+			Long(e.depth).
+			Long(e.limit)
 	})
 }
 
@@ -2187,35 +1509,8 @@ func (e *EventCounters) SetLimit(v int64) { e.limit = v }
 // GetLimit returns limit.
 func (e *EventCounters) GetLimit() int64 { return e.limit }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventCounters) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventCounters) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventCounters) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventCounters) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventCounters) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventCounters) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.hits = event.LoadInteger[int64](r.Field("hits"))
-	e.busy = r.Field("busy").Duration()
-	e.depth = event.LoadInteger[int64](r.Field("depth"))
-	e.limit = event.LoadInteger[int64](r.Field("limit"))
-}
-
 // HookCounters has every commit call hook, in the committing goroutine.
-func HookCounters(hook func(EventCounters)) (remove func()) {
-	return event.Hook(&typeOfEventCounters, hook)
-}
+func HookCounters(hook func(EventCounters)) (remove func()) { return typeOfEventCounters.Hook(hook) }
 
 // RegisterCountersPeriodic adds a callback that commits any number of
 // EventCounters when its period comes round.

@@ -3,8 +3,10 @@
 package testevents
 
 import (
-	"github.com/eventgen/eventgen/runtime/event"
 	"strings"
+
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 )
 
 // Color is the enum test.types.Color.
@@ -17,7 +19,7 @@ const (
 	ColorInfrared Color = -5
 )
 
-var enumOfColor = event.Enum{
+var enumOfColor = eventimpl.Enum{
 	{Number: -5, Name: "Infrared", Text: "Infrared"},
 	{Number: 1, Name: "Red", Text: "Red"},
 	{Number: 2, Name: "SeaGreen", Text: "Sea green"},
@@ -37,7 +39,7 @@ const (
 	AnswerSure    Answer = 3
 )
 
-var enumOfAnswer = event.Enum{
+var enumOfAnswer = eventimpl.Enum{
 	{Number: 1, Name: "unknown", Text: "unknown"},
 	{Number: 2, Name: "Yes", Text: "Aye"},
 	{Number: 3, Name: "Sure", Text: "Yes"},
@@ -53,33 +55,27 @@ type Point struct {
 	Y float64
 }
 
-var poolOfPoint = event.Pool[Point]{Write: Point.write}
+var poolOfPoint = eventimpl.Pool[Point]{Write: Point.write}
 
 // InternPoint returns the reference to v. Equal values give equal references.
 func InternPoint(v Point) event.Ref[Point] {
-	return poolOfPoint.Intern(v)
+	return event.Ref[Point](poolOfPoint.Intern(v))
 }
 
 // KeyedPoint returns the reference to what a serializer gives for key.
 func KeyedPoint(key uint64) event.Ref[Point] {
-	return poolOfPoint.Keyed(key)
+	return event.Ref[Point](poolOfPoint.Keyed(key))
 }
 
 // RegisterPointSerializer adds a source of values for KeyedPoint. It runs off
 // the hot path, and may take locks.
 func RegisterPointSerializer(serialize func(w *event.Serializer[Point]), caching event.Caching) (remove func()) {
-	return poolOfPoint.Register("test.types.Point", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfPoint, "test.types.Point", serialize, caching == event.Cached)
 }
 
-func (v Point) write(w *event.Writer) {
-	w.Add(event.Int(v.X), event.Double(v.Y))
-}
-
-func (v Point) load(from event.Value) Point {
-	r := from.Record()
-	v.X = event.LoadInteger[int32](r.Field("x"))
-	v.Y = r.Field("y").Float()
-	return v
+func (v Point) write(w *eventimpl.Encoder) {
+	w.Int(v.X)
+	w.Double(v.Y)
 }
 
 // Tenant is the type test.types.Tenant.
@@ -88,33 +84,27 @@ type Tenant struct {
 	Tier int32
 }
 
-var poolOfTenant = event.Pool[Tenant]{Write: Tenant.write, Clone: Tenant.clone}
+var poolOfTenant = eventimpl.Pool[Tenant]{Write: Tenant.write, Clone: Tenant.clone}
 
 // InternTenant returns the reference to v. Equal values give equal references.
 func InternTenant(v Tenant) event.Ref[Tenant] {
-	return poolOfTenant.Intern(v)
+	return event.Ref[Tenant](poolOfTenant.Intern(v))
 }
 
 // KeyedTenant returns the reference to what a serializer gives for key.
 func KeyedTenant(key uint64) event.Ref[Tenant] {
-	return poolOfTenant.Keyed(key)
+	return event.Ref[Tenant](poolOfTenant.Keyed(key))
 }
 
 // RegisterTenantSerializer adds a source of values for KeyedTenant. It runs off
 // the hot path, and may take locks.
 func RegisterTenantSerializer(serialize func(w *event.Serializer[Tenant]), caching event.Caching) (remove func()) {
-	return poolOfTenant.Register("test.types.Tenant", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfTenant, "test.types.Tenant", serialize, caching == event.Cached)
 }
 
-func (v Tenant) write(w *event.Writer) {
-	w.Add(event.String(v.Name), event.Int(v.Tier))
-}
-
-func (v Tenant) load(from event.Value) Tenant {
-	r := from.Record()
-	v.Name = r.Field("name").Text()
-	v.Tier = event.LoadInteger[int32](r.Field("tier"))
-	return v
+func (v Tenant) write(w *eventimpl.Encoder) {
+	w.String(v.Name)
+	w.Int(v.Tier)
 }
 
 func (v Tenant) clone() Tenant {
@@ -129,41 +119,33 @@ type Node struct {
 	Next  event.Ref[Node]
 }
 
-var poolOfNode = event.Pool[Node]{Write: Node.write, Clone: Node.clone}
+var poolOfNode = eventimpl.Pool[Node]{Write: Node.write, Clone: Node.clone}
 
 // InternNode returns the reference to v. Equal values give equal references.
 func InternNode(v Node) event.Ref[Node] {
-	return poolOfNode.Intern(v)
+	return event.Ref[Node](poolOfNode.Intern(v))
 }
 
 // KeyedNode returns the reference to what a serializer gives for key.
 func KeyedNode(key uint64) event.Ref[Node] {
-	return poolOfNode.Keyed(key)
+	return event.Ref[Node](poolOfNode.Keyed(key))
 }
 
 // RegisterNodeSerializer adds a source of values for KeyedNode. It runs off the
 // hot path, and may take locks.
 func RegisterNodeSerializer(serialize func(w *event.Serializer[Node]), caching event.Caching) (remove func()) {
-	return poolOfNode.Register("test.types.Node", serialize, caching)
+	return eventimpl.RegisterSerializer(&poolOfNode, "test.types.Node", serialize, caching == event.Cached)
 }
 
-func (v Node) write(w *event.Writer) {
-	w.Add(v.Owner.Field())
-	for _, item := range event.Array(w, v.Tags) {
-		w.Add(event.String(item))
+func (v Node) write(w *eventimpl.Encoder) {
+	w.Ref(eventimpl.Ref(v.Owner))
+	for _, item := range w.Array(v.Tags) {
+		w.String(item)
 	}
-	w.Add(v.Next.Field())
-}
-
-func (v Node) load(from event.Value) Node {
-	r := from.Record()
-	v.Owner = poolOfTenant.Load(r.Field("owner"), Tenant.load)
-	v.Tags = event.LoadArray(r.Field("tags"), func(item event.Value) string { return item.Text() })
-	v.Next = poolOfNode.Load(r.Field("next"), Node.load)
-	return v
+	w.Ref(eventimpl.Ref(v.Next))
 }
 
 func (v Node) clone() Node {
-	v.Tags = event.CloneEach(v.Tags, strings.Clone)
+	v.Tags = eventimpl.CloneEach(v.Tags, strings.Clone)
 	return v
 }

@@ -3,14 +3,16 @@
 package testevents
 
 import (
-	"github.com/eventgen/eventgen/runtime/verbose"
 	"time"
+
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/verbose"
 )
 
 // VerboseMaybe returns the template of EventMaybe, for verbose.Open.
 func VerboseMaybe() *verbose.Event[EventMaybe] {
 	return &verbose.Event[EventMaybe]{
-		Type:  &typeOfEventMaybe,
+		Type:  (*event.Type)(&typeOfEventMaybe),
 		Hook:  HookMaybe,
 		Cycle: verbose.Alone,
 		XML:   true,
@@ -58,7 +60,7 @@ func VerboseMaybe() *verbose.Event[EventMaybe] {
 // VerboseFormats returns the template of EventFormats, for verbose.Open.
 func VerboseFormats() *verbose.Event[EventFormats] {
 	return &verbose.Event[EventFormats]{
-		Type:  &typeOfEventFormats,
+		Type:  (*event.Type)(&typeOfEventFormats),
 		Hook:  HookFormats,
 		Cycle: verbose.Alone,
 		Write: func(e EventFormats, w *verbose.Writer) {
@@ -130,7 +132,7 @@ func VerboseFormats() *verbose.Event[EventFormats] {
 // VerboseCycleStart returns the template of EventCycleStart, for verbose.Open.
 func VerboseCycleStart() *verbose.Event[EventCycleStart] {
 	return &verbose.Event[EventCycleStart]{
-		Type:  &typeOfEventCycleStart,
+		Type:  (*event.Type)(&typeOfEventCycleStart),
 		Hook:  HookCycleStart,
 		Cycle: verbose.Join,
 	}
@@ -139,7 +141,7 @@ func VerboseCycleStart() *verbose.Event[EventCycleStart] {
 // VerboseCycleStep returns the template of EventCycleStep, for verbose.Open.
 func VerboseCycleStep() *verbose.Event[EventCycleStep] {
 	return &verbose.Event[EventCycleStep]{
-		Type:  &typeOfEventCycleStep,
+		Type:  (*event.Type)(&typeOfEventCycleStep),
 		Hook:  HookCycleStep,
 		Cycle: verbose.Join,
 		XML:   true,
@@ -154,7 +156,7 @@ func VerboseCycleStep() *verbose.Event[EventCycleStep] {
 // VerboseCycleEnd returns the template of EventCycleEnd, for verbose.Open.
 func VerboseCycleEnd() *verbose.Event[EventCycleEnd] {
 	return &verbose.Event[EventCycleEnd]{
-		Type:  &typeOfEventCycleEnd,
+		Type:  (*event.Type)(&typeOfEventCycleEnd),
 		Hook:  HookCycleEnd,
 		Cycle: verbose.End,
 		XML:   true,

@@ -4,12 +4,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
-
-// MaxEventSize is the most bytes that an event's own fields may take.
-const MaxEventSize = 16 << 20
 
 // Policy says what happens when a buffer is full.
 type Policy uint8
@@ -35,7 +33,7 @@ const (
 // Config describes a buffer.
 type Config struct {
 	Policy Policy
-	// Size bounds the bytes held, apart from one block for each P.
+	// Size bounds the memory, in bytes.
 	Size int
 	// Batch is how many bytes of full blocks make the buffer Ready.
 	Batch int
@@ -43,32 +41,41 @@ type Config struct {
 
 // A Buffer holds the events of one recording.
 type Buffer struct {
-	slots     [maxSlots]*block
+	// slots has each P's block. Only a goroutine that is pinned to a slot touches it.
+	slots [maxSlots]*Block
+	// index is that of the current table.
+	index     atomic.Pointer[index]
 	config    Config
 	blockSize int
-	column    uint8
 	ready     chan struct{}
 	closed    atomic.Bool
-	stalled   atomic.Bool
-	lost      [causes]atomic.Uint64
+	// stalled says that the reader has been still for MaxWait. Commits that need a block
+	// then fail at once, until the reader gives one back.
+	stalled atomic.Bool
+	lost    [causes]atomic.Uint64
 
-	mu   sync.Mutex
-	open blockList // handed out
-	full blockList // in order of retirement
-	free blockList
-	// spare holds blocks of other sizes than blockSize, for large events.
-	spare      blockList
-	spareBytes int
-	openBytes  int // of blocks that are handed out and not installed on a P
-	fullBytes  int
-	retired    uint64 // events
-	serials    uint64 // of blocks
-	// overwrittenUntil is when the last block that a ring gave up was closed.
+	// slow is held to add to the current table, to replace it, and to write a large record.
+	// Its holder may go on to take mu, and may wait for the reader. The reader never takes it.
+	slow    sync.Mutex
+	plan    plan
+	scratch weak.Pointer[[]byte] // in which a large record is put together
+
+	// mu guards the rest. It is never held while pinned.
+	mu    lock
+	open  blockList // handed out, and not queued
+	full  blockList // oldest first
+	arena arena
+	table *table // the current one
+	// oldTables is the size of the earlier tables that still have blocks in the lists.
+	oldTables int
+	serials   uint64
+	// These count the events that are no longer in any block.
+	drained, overwritten uint64
+	// overwrittenUntil is when the last block that a ring gave up was queued.
 	overwrittenUntil int64
-	// How long a new block's lists are. Each doubles when it fills a block.
-	goroutineRoom, constantRoom int
-	lap                         uint32
-	// What a commit waits on, and the timer that ends its wait.
+
+	// Commits that find no room wait on progress. The watchdog ends their wait at the deadline,
+	// which each Release puts off.
 	progress sync.Cond
 	watchdog *time.Timer
 	waiters  int
@@ -78,37 +85,27 @@ type Buffer struct {
 const (
 	// maxSlots is the number of Ps that can own a block. On any other, each event
 	// takes a block to itself.
-	maxSlots        = 1024
-	minBlockSize    = 1 << 10
-	maxBlockSize    = 128 << 10
-	initialListRoom = 32
-	// maxPrepared bounds what New allocates; the rest follows on demand.
-	maxPrepared = 64 << 20
+	maxSlots     = 1024
+	minBlockSize = 4 << 10
+	maxBlockSize = 128 << 10
 )
 
-var buffers, laps atomic.Uint32
-
 // New returns a buffer whose blocks are ready, so that commits do not allocate.
-func New(config Config) *Buffer {
-	b := &Buffer{
-		config:        config,
-		blockSize:     maxBlockSize,
-		column:        uint8(buffers.Add(1)),
-		ready:         make(chan struct{}, 1),
-		goroutineRoom: initialListRoom,
-		constantRoom:  initialListRoom,
-		lap:           laps.Add(1),
-	}
-	for b.blockSize > minBlockSize && (b.blockSize > config.Size/32 || config.Batch > 0 && b.blockSize > config.Batch) {
+func New(config Config) (*Buffer, error) {
+	b := &Buffer{config: config, blockSize: maxBlockSize, ready: make(chan struct{}, 1)}
+	// Blocks are small enough that a ring gives up little at a time, and that those of all Ps
+	// take at most a quarter of the buffer.
+	for b.blockSize > minBlockSize && (b.blockSize > config.Size/max(32, 4*sys.Slots()) || config.Batch > 0 && b.blockSize > config.Batch) {
 		b.blockSize /= 2
+	}
+	if err := b.arena.open(b.blockSize, config.Size/b.blockSize*9/8+sys.Slots()); err != nil {
+		return nil, err
 	}
 	b.progress.L = &b.mu
 	b.watchdog = time.AfterFunc(time.Hour, b.checkProgress)
 	b.watchdog.Stop()
-	for range min(config.Size, maxPrepared)/b.blockSize + sys.Slots() + 1 {
-		b.free.push(newBlock(nil, b.blockSize, initialListRoom, initialListRoom))
-	}
-	return b
+	b.startTable()
+	return b, nil
 }
 
 // Lose counts one event as lost.
@@ -125,25 +122,37 @@ func (b *Buffer) Lose(cause Cause) {
 // Lost returns the number of events lost for a cause.
 func (b *Buffer) Lost(cause Cause) uint64 { return b.lost[cause].Load() }
 
-// Close ends the waiting of commits, and makes the buffer take no more blocks.
-// What it holds can still be read.
+// Close makes the buffer take no more events, and ends the waiting of commits. What it holds
+// can still be read, and its memory goes back to the system as that is drained.
 //
 //go:norace
 func (b *Buffer) Close() {
-	b.lock()
-	defer b.unlock()
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	b.closed.Store(true)
-	b.free, b.spare = blockList{}, blockList{}
+	b.replaceTable()
+	b.arena.close()
 	b.watchdog.Stop()
 	b.progress.Broadcast()
 }
 
-func (b *Buffer) lock() {
+// A lock is a mutex that the race detector does not see, and that pauses committers where
+// package sys needs that. Readers still see all that was done under it.
+type lock struct{ mu sync.Mutex }
+
+//go:norace
+func (l *lock) Lock() {
 	sys.HideSync()
-	b.mu.Lock()
+	l.mu.Lock()
+	sys.Pause()
 }
 
-func (b *Buffer) unlock() {
-	b.mu.Unlock()
+//go:norace
+func (l *lock) Unlock() {
+	sys.Resume()
+	sys.ShowSync()
+	sys.ShowWrites()
+	sys.HideSync()
+	l.mu.Unlock()
 	sys.ShowSync()
 }

@@ -3,27 +3,27 @@ package buffer
 import (
 	"time"
 
-	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
-// A Segment is a run of records and everything they refer to. It is valid until
-// it is released.
+// A Segment is a run of records and the values that they refer to. It is valid until it is
+// released. It may have no events, and must still be released.
 type Segment struct {
-	Records    []byte
-	Events     int
-	Goroutines []uint64
-	Constants  []*pool.Constant
+	Events int
+	Values Values
 	// Opened is a time, in Unix nanoseconds, before any record was written.
 	Opened int64
-	// Block numbers the buffer's blocks from 1, anew each time one is handed out.
+	// Block numbers the buffer's blocks, anew each time that one is handed out. Of two snapshots'
+	// segments with one number, the later starts with the records of the earlier.
 	Block uint64
 
-	block *block
+	block    *Block
+	from, to int
+	table    *table
 }
 
-// Ready delivers when full blocks wait to be drained.
-func (b *Buffer) Ready() <-chan struct{} { return b.ready }
+// Records returns the records. That of a large event is a copy.
+func (s Segment) Records() []byte { return s.block.gather(s.from, s.to) }
 
 // Drain returns the records that no earlier call returned: those of full blocks
 // and, if all is set, those of every commit that has returned. Only one
@@ -38,35 +38,31 @@ func (b *Buffer) Snapshot() []Segment { return b.collect(true, false) }
 //go:norace
 func (b *Buffer) collect(all, consume bool) []Segment {
 	var segments []Segment
-	b.lock()
-	sys.Pause()
-	lists := []*block{b.full.first, b.open.first}
+	b.mu.Lock()
+	lists := []*blockList{&b.full, &b.open}
 	if !all {
 		lists = lists[:1]
 	}
-	for _, first := range lists {
-		for blk := first; blk != nil; blk = blk.next {
-			published := sys.Observe(&blk.published)
-			if published == blk.read && !blk.retired {
+	for _, list := range lists {
+		for blk := list.first; blk != nil; blk = blk.next {
+			published, events := blk.unread()
+			// A full block needs a segment even with nothing in it, since only Release removes it.
+			if events == 0 && (list == &b.open || !consume) {
 				continue
 			}
+			s := Segment{Events: int(events), Opened: blk.opened, Block: blk.serial, block: blk, from: int(uint32(blk.read)), to: int(uint32(published)), table: blk.table}
 			blk.readers++
-			segments = append(segments, Segment{
-				Records:    blk.data[uint32(blk.read):uint32(published)],
-				Events:     int((published - blk.read) / oneEvent),
-				Goroutines: blk.goroutines[:sys.Observe(&blk.goroutineCount)],
-				Constants:  blk.constants[:sys.Observe(&blk.constantCount)],
-				Opened:     blk.opened,
-				Block:      blk.serial,
-				block:      blk,
-			})
-			if consume {
-				blk.read = published
+			if s.table != nil {
+				s.table.readers++
+				s.Values = Values{s.table.pages}
 			}
+			if consume {
+				blk.read, b.drained = published, b.drained+events
+			}
+			segments = append(segments, s)
 		}
 	}
-	sys.Resume()
-	b.unlock()
+	b.mu.Unlock()
 	sys.SeeWrites()
 	return segments
 }
@@ -76,15 +72,19 @@ func (b *Buffer) collect(all, consume bool) []Segment {
 //
 //go:norace
 func (b *Buffer) Release(segments ...Segment) {
-	b.lock()
-	defer b.unlock()
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	for _, s := range segments {
+		if s.table != nil {
+			s.table.readers--
+			b.freeIfUnused(s.table)
+		}
 		blk := s.block
 		blk.readers--
-		switch {
-		case blk.dropped:
-			b.drop(blk)
-		case b.config.Policy != Overwrite && blk.retired && blk.read == blk.published:
+		switch _, events := blk.unread(); {
+		case blk.list == nil && blk.readers == 0: // it was removed while the segment held it
+			b.arena.give(blk)
+		case blk.list == &b.full && events == 0:
 			b.remove(blk)
 			b.stalled.Store(false)
 			b.progress.Broadcast()
@@ -95,31 +95,26 @@ func (b *Buffer) Release(segments ...Segment) {
 	}
 }
 
-// CompleteFrom returns the time after which a ring has overwritten no event, in Unix
-// nanoseconds, or 0.
-//
-//go:norace
-func (b *Buffer) CompleteFrom() int64 {
-	b.lock()
-	defer b.unlock()
-	return b.overwrittenUntil
+// Counts says what has become of the events that a buffer has taken.
+type Counts struct {
+	// Taken counts all of them.
+	Taken, Overwritten uint64
+	// CompleteFrom is the time after which a ring has overwritten none, in Unix nanoseconds, or 0.
+	CompleteFrom int64
 }
 
-// Events returns the number of events that the buffer has taken, and how many of
-// them it still holds.
+// Counts includes every commit that has returned.
 //
 //go:norace
-func (b *Buffer) Events() (taken, held uint64) {
-	b.lock()
-	defer b.unlock()
-	sys.Pause()
-	defer sys.Resume()
-	for blk := b.open.first; blk != nil; blk = blk.next {
-		held += sys.Observe(&blk.published) / oneEvent
+func (b *Buffer) Counts() Counts {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	counts := Counts{b.drained + b.overwritten, b.overwritten, b.overwrittenUntil}
+	for _, list := range []*blockList{&b.full, &b.open} {
+		for blk := list.first; blk != nil; blk = blk.next {
+			_, events := blk.unread()
+			counts.Taken += events
+		}
 	}
-	taken = b.retired + held
-	for blk := b.full.first; blk != nil; blk = blk.next {
-		held += blk.published / oneEvent
-	}
-	return taken, held
+	return counts
 }

@@ -1,250 +1,177 @@
 package buffer
 
 import (
-	"math/bits"
 	"runtime"
 	"time"
 
-	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
+
+// This file keeps a buffer within its size. Functions that do not take the lock need it held.
 
 // MaxWait is how long commits wait for a reader that makes no progress.
 const MaxWait = 100 * time.Millisecond
 
-// bookkeeping is the part of a block that the buffer's lock guards.
-type bookkeeping struct {
-	previous, next *block
-	serial         uint64 // among the blocks that the buffer has handed out
-	opened, closed int64  // Unix nanoseconds
-	read           uint64 // the value of published up to which Drain has read
-	weight         int    // as counted in fullBytes
-	readers        int    // segments not yet released
-	retired        bool
-	dropped        bool // in no list; the last reader recycles it
-}
-
-// newBlock makes or completes a block.
+// used returns the bytes that count against the size. Neither a ring nor a reader can free the
+// blocks of Ps or the current table, so those count only up to a share. Full blocks then always
+// have a quarter of the size.
 //
 //go:norace
-func newBlock(b *block, size, goroutines, constants int) *block {
-	if b == nil {
-		b = &block{data: make([]byte, size)}
-	}
-	if len(b.goroutines) < goroutines {
-		b.goroutines = make([]uint64, goroutines)
-	}
-	if len(b.constants) < constants {
-		b.constants = make([]*pool.Constant, constants)
-	}
-	b.limit = size - overwrite
-	return b
+func (b *Buffer) used() int {
+	return b.full.size + b.oldTables + min(b.open.size, b.config.Size/4) + min(b.table.size+b.index.Load().size(), b.config.Size/2)
 }
 
-// sizeClass rounds up by at most a quarter, so that blocks can be used again.
-func sizeClass(size int) int {
-	step := 1 << (bits.Len(uint(size)) - 3)
-	return (size + step - 1) &^ (step - 1)
-}
-
-// take hands out an empty block. It returns nil, and has counted the loss, if
-// there is no room.
+// makeRoom applies the policy before so many bytes are taken. If the event cannot be written,
+// it counts the loss and returns false.
 //
 //go:norace
-func (b *Buffer) take(size, constants int) *block {
-	if b.stalled.Load() {
-		b.Lose(Stalled)
-		return nil
-	}
-	b.lock()
-	if !b.awaitRoom() {
-		b.unlock()
-		return nil
-	}
-	b.openBytes += size
-	fresh := b.reuse(size)
-	goroutines := 1
-	if size == b.blockSize {
-		goroutines, constants = b.goroutineRoom, max(constants, b.constantRoom)
-	}
-	lap := b.lap
-	b.unlock()
-
-	fresh = newBlock(fresh, size, goroutines, constants)
-	fresh.opened, fresh.lap, fresh.column = sys.WallTime(sys.Now()), lap, b.column
-	return fresh
-}
-
-// register lets readers find a block that was taken.
-//
-//go:norace
-func (b *Buffer) register(fresh *block) {
-	sys.ShowWrites()
-	b.lock()
-	defer b.unlock()
-	b.serials++
-	fresh.serial = b.serials
-	b.open.push(fresh)
-}
-
-//go:norace
-func (b *Buffer) reuse(size int) *block {
-	if last := b.free.last; size == b.blockSize && last != nil {
-		b.free.remove(last)
-		return last
-	}
-	for spare := b.spare.last; spare != nil; spare = spare.previous {
-		if len(spare.data) == size {
-			b.spare.remove(spare)
-			b.spareBytes -= size
-			return spare
+func (b *Buffer) makeRoom(size int) bool {
+	if b.config.Policy == Overwrite {
+		for !b.closed.Load() && b.full.first != nil && b.used()+size > b.config.Size {
+			b.overwrite(b.full.first)
 		}
+		return !b.closed.Load()
 	}
-	return nil
-}
-
-// awaitRoom applies the policy to a buffer that may be full.
-//
-//go:norace
-func (b *Buffer) awaitRoom() bool {
-	for !b.closed.Load() && b.config.Policy != Overwrite && b.fullBytes+b.openBytes >= b.config.Size {
+	// Only full blocks are the reader's to give back, so without any there is nothing to wait for.
+	for !b.closed.Load() && b.full.first != nil && b.used() >= b.config.Size {
 		b.Signal()
-		if b.config.Policy == Drop {
+		switch {
+		case b.config.Policy == Drop:
 			b.Lose(Full)
 			return false
-		}
-		if b.stalled.Load() {
+		case b.stalled.Load():
 			b.Lose(Stalled)
 			return false
-		}
-		if b.waiters++; b.waiters == 1 {
+		case b.waiters == 0:
 			b.deadline = time.Now().Add(MaxWait)
 			b.watchdog.Reset(MaxWait)
 		}
+		b.waiters++
 		b.progress.Wait()
 		b.waiters--
 	}
 	return !b.closed.Load()
 }
 
-// checkProgress ends the wait once the reader has been still for MaxWait.
+// checkProgress ends the wait of commits once the reader has been still for MaxWait.
 //
 //go:norace
 func (b *Buffer) checkProgress() {
-	b.lock()
-	defer b.unlock()
-	// On a busy host the reader may only be waiting for a P. It gets its turns first,
-	// which on any other take no time.
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	// On a busy host the reader may only be waiting for a P, so the watchdog steps aside a few
+	// times before it gives up. On an idle host that takes no time.
 	const turns = 16
 	for range turns {
 		if b.waiters == 0 || time.Until(b.deadline) > 0 {
 			break
 		}
-		b.unlock()
+		b.mu.Unlock()
 		runtime.Gosched()
-		b.lock()
+		b.mu.Lock()
 	}
-	if b.waiters == 0 {
-		return
-	}
-	if left := time.Until(b.deadline); left > 0 {
+	switch left := time.Until(b.deadline); {
+	case b.waiters == 0:
+	case left > 0:
 		b.watchdog.Reset(left)
-		return
-	}
-	// Only a full block's release ends a stall, so there must be one.
-	if b.full.first == nil {
+	case b.full.first == nil: // the waiters are about to wake, and no Release would end a stall
 		b.watchdog.Reset(MaxWait)
-		return
-	}
-	b.stalled.Store(true)
-	b.progress.Broadcast()
-}
-
-// retire takes back a block that gets no more events, or nil if the block that
-// was taken became a P's first. taken is the size that was handed out for it.
-//
-//go:norace
-func (b *Buffer) retire(done *block, taken int) {
-	b.lock()
-	defer b.unlock()
-	b.openBytes -= taken
-	if done == nil || done.published == 0 {
+	default:
+		b.stalled.Store(true)
 		b.progress.Broadcast()
 	}
-	if done == nil {
-		return
-	}
-	b.open.remove(done)
-	if done.published == 0 {
-		b.drop(done)
-		return
-	}
-	if len(done.data) == b.blockSize {
-		b.goroutineRoom = b.grownRoom(b.goroutineRoom, done.goroutineCount)
-		b.constantRoom = b.grownRoom(b.constantRoom, done.constantCount)
-	}
-	done.retired, done.closed = true, sys.WallTime(sys.Now())
-	done.weight = len(done.data) + done.held + 8*int(done.goroutineCount+done.constantCount)
-	b.retired += done.published / oneEvent
-	b.fullBytes += done.weight
-	b.full.push(done)
+}
 
-	if b.config.Policy == Overwrite {
-		for b.fullBytes > b.config.Size && b.full.first != done {
-			b.overwrittenUntil = b.full.first.closed
-			b.remove(b.full.first)
-		}
-	} else if b.fullBytes >= b.config.Batch {
+// take hands out a chain with room for size bytes of records. Readers can find it from now on.
+// It returns nil if the event is lost.
+//
+//go:norace
+func (b *Buffer) take(size int) *Block {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.makeRoom(size) {
+		return nil
+	}
+	b.retireGiantTable()
+	blk := b.arena.take(size)
+	b.serials++
+	blk.limit, blk.table, blk.owned = uint64(b.blockSize-overrun), b.table, true
+	blk.serial, blk.opened = b.serials, sys.WallTime(sys.Now())
+	b.table.blocks++
+	b.table.served += blk.size
+	b.open.push(blk)
+	return blk
+}
+
+// retire takes back a block from its owner.
+//
+//go:norace
+func (b *Buffer) retire(blk *Block) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	blk.owned = false
+	switch _, events := blk.unread(); {
+	case blk.list == &b.full: // it was sealed
+	case events == 0:
+		b.remove(blk)
+	default:
+		b.queue(blk)
+	}
+}
+
+// queue moves an open block to the end of the full ones.
+//
+//go:norace
+func (b *Buffer) queue(blk *Block) {
+	blk.unlist()
+	blk.closed = sys.WallTime(sys.Now())
+	b.full.push(blk)
+	if b.config.Policy != Overwrite && b.full.size+b.oldTables >= b.config.Batch {
 		b.Signal()
 	}
 }
 
-func (b *Buffer) grownRoom(room int, used uint64) int {
-	if used < uint64(room) {
-		return room
-	}
-	return max(room, min(4*room, b.blockSize/8))
-}
-
-// remove gives up a full block.
+// overwrite gives up a ring's full block, with its events.
 //
 //go:norace
-func (b *Buffer) remove(old *block) {
-	b.full.remove(old)
-	b.fullBytes -= old.weight
-	if old.lap == b.lap {
-		b.lap = laps.Add(1)
+func (b *Buffer) overwrite(blk *Block) {
+	published, events := blk.unread()
+	if events > 0 {
+		b.overwritten, b.overwrittenUntil = b.overwritten+events, blk.closed
 	}
-	b.drop(old)
+	// A record that a P still adds must not pass for one that an earlier dump has.
+	b.serials++
+	blk.read, blk.serial = published, b.serials
+	b.remove(blk)
 }
 
-// drop recycles a block as soon as no segment reads it.
+// remove takes a block whose records are gone out of its list. If it is sealed and a P still
+// owns it, it goes back among the open ones, until that P retires it.
 //
 //go:norace
-func (b *Buffer) drop(old *block) {
-	if old.dropped = true; old.readers > 0 || b.closed.Load() {
-		return
+func (b *Buffer) remove(blk *Block) {
+	blk.unlist()
+	// Unless the two are equal, a commit is under way or has just added a record.
+	if blk.table != nil && sys.Observe(&blk.published) == blk.read {
+		b.dropBlockOf(blk.table)
+		blk.table = nil
 	}
-	old.reset()
-	if len(old.data) == b.blockSize {
-		b.free.push(old)
-		return
-	}
-	b.spare.push(old)
-	b.spareBytes += len(old.data)
-	for b.spareBytes > b.config.Size && b.spare.first != old {
-		b.spareBytes -= len(b.spare.first.data)
-		b.spare.remove(b.spare.first)
+	switch {
+	case blk.owned:
+		b.open.push(blk)
+	case blk.readers == 0:
+		b.arena.give(blk)
 	}
 }
 
-// IsHalfFull reports whether full blocks take half of the buffer's size.
+// IsHalfFull reports whether what waits for the reader takes half of the buffer's size.
 //
 //go:norace
 func (b *Buffer) IsHalfFull() bool {
-	b.lock()
-	defer b.unlock()
-	return b.fullBytes+b.openBytes >= b.config.Size/2
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.full.first != nil && (b.full.size+b.oldTables >= b.config.Size/2 || b.used() >= b.config.Size)
 }
 
 // yieldToReader offers the P to a reader that is behind, and may only lack one. That
@@ -253,17 +180,16 @@ func (b *Buffer) IsHalfFull() bool {
 //
 //go:norace
 func (b *Buffer) yieldToReader() {
-	if b.config.Policy == Wait && !b.stalled.Load() && !b.closed.Load() && b.IsHalfFull() {
+	sys.HideSync()
+	mayYield := b.config.Policy == Wait && !b.stalled.Load() && !b.closed.Load()
+	sys.ShowSync()
+	if mayYield && b.IsHalfFull() {
 		runtime.Gosched()
 	}
 }
 
+// Ready delivers when full blocks wait to be drained.
+func (b *Buffer) Ready() <-chan struct{} { return b.ready }
+
 // Signal makes the buffer Ready.
-//
-//go:norace
-func (b *Buffer) Signal() {
-	select {
-	case b.ready <- struct{}{}:
-	default:
-	}
-}
+func (b *Buffer) Signal() { callback.Signal(b.ready) }

@@ -3,9 +3,9 @@
 package callback
 
 import (
-	"fmt"
-	"slices"
-	"sync"
+	"errors"
+	"reflect"
+	"strconv"
 	"sync/atomic"
 	"time"
 )
@@ -26,7 +26,7 @@ func NewRunner(name string) *Runner { return &Runner{name: name, turn: make(chan
 // Run calls f on a goroutine of its own and waits for it, at most for timeout.
 // While a call that has run out of time goes on, Run fails at once.
 func (r *Runner) Run(timeout time.Duration, f func() error) error {
-	stuck := func() error { return fmt.Errorf("%s is stuck: it has not returned after %v", r.name, timeout) }
+	stuck := func() error { return errors.New(r.name + " is stuck: it has not returned after " + timeout.String()) }
 	deadline := time.NewTimer(timeout)
 	defer deadline.Stop()
 	if r.stuck.Load() && len(r.turn) > 0 {
@@ -44,7 +44,7 @@ func (r *Runner) Run(timeout time.Duration, f func() error) error {
 		var err error
 		defer func() {
 			if p := recover(); p != nil {
-				err = fmt.Errorf("%s panicked: %v", r.name, p)
+				err = errors.New(r.name + " panicked: " + Describe(p))
 			}
 			<-r.turn
 			done <- err
@@ -60,35 +60,23 @@ func (r *Runner) Run(timeout time.Duration, f func() error) error {
 	}
 }
 
-// A List holds callbacks in order of registration. Reading it takes no lock.
-type List[T any] struct {
-	mu    sync.Mutex
-	items atomic.Pointer[[]*T]
-}
-
-// Add appends an item and returns the function that takes it out again.
-func (l *List[T]) Add(item *T) (remove func()) {
-	l.replace(func(items []*T) []*T { return append(items, item) })
-	return func() {
-		l.replace(func(items []*T) []*T {
-			return slices.DeleteFunc(items, func(other *T) bool { return other == item })
-		})
+// Describe returns the text of a panic's value. It does without package fmt, which would add
+// a third of a megabyte to a program that only commits.
+func Describe(value any) (text string) {
+	defer func() {
+		if recover() != nil { // in the value's own method
+			text = "a " + reflect.TypeOf(value).String()
+		}
+	}()
+	switch value := value.(type) {
+	case error:
+		return value.Error()
+	case interface{ String() string }:
+		return value.String()
+	case int:
+		return strconv.Itoa(value)
 	}
-}
-
-func (l *List[T]) replace(change func([]*T) []*T) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	items := change(slices.Clone(l.All()))
-	l.items.Store(&items)
-}
-
-// All returns the items. The caller must not change the slice.
-func (l *List[T]) All() []*T {
-	if items := l.items.Load(); items != nil {
-		return *items
-	}
-	return nil
+	return reflect.ValueOf(value).String()
 }
 
 // Signal makes a channel of capacity 1 deliver, and never waits.

@@ -1,5 +1,5 @@
-// Package layout makes the descriptions of types that go into a recording's
-// metadata, and gives them their ids.
+// Package layout describes the catalogs' types as a recording's metadata has them, and gives
+// them their ids.
 //
 // The JDK's reader carries the pooled values of one chunk into the next, by type
 // id, even where two files were joined, and prefers them to new values under the

@@ -1,180 +1,127 @@
-// Package pool holds the values that a recording stores once per chunk and that
-// events refer to by key.
+// Package pool makes the values that a recording stores once and that events refer to:
+// interned values, keyed ones, and stacks.
 //
-// Nothing here keeps a value alive. It lasts as long as the application's
-// references or a block of buffered events point at it.
+// A value is known by its [ID], a hash of its contents. So no table has to know every live
+// value to make equal values equal, and the only thing here that keeps one alive is a cache
+// of bounded size. A recording keeps no constant: it copies the bytes into its own table.
 package pool
 
 import (
 	"bytes"
-	"hash/maphash"
+	"math/rand/v2"
 	"slices"
-	"sync"
 	"sync/atomic"
-	"weak"
+	"unsafe"
 
-	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
+	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
-// Encoded is a value as it stands in a file, with the constants it refers to.
-type Encoded struct {
-	Data []byte
-	Refs []*Constant
-}
+// An ID stands for a value in this process. With 128 bits, hashed under seeds that are
+// random in each process, two values never share one in practice.
+type ID [2]uint64
 
-// Origin says where the value of a constant comes from.
-type Origin uint8
+func randomID() ID { return ID{rand.Uint64(), rand.Uint64()} }
 
-// The origins of constants.
-const (
-	Interned  Origin = iota // it is in the constant
-	Keyed                   // a serializer gives it for UserKey
-	Captured                // it is derived from Callers
-	Oversized               // it is too large to record
-)
-
-// A Constant is one entry of a pool.
+// A Constant is one value of a pool. It does not change once it has been handed out.
 type Constant struct {
+	ID   ID // first, so that a Ref can point at it
 	Pool *Pool
-	// Key stands for the constant in files, and for no other in this process.
+	// Key stands for the value in files, and never for another of its pool. Equal constants
+	// have different keys, and a recording uses the first that it meets.
 	Key uint64
-	// Weight estimates the bytes that the constant keeps alive.
-	Weight int
-	// Charged belongs to the buffers, which note here who last paid for Weight.
-	Charged [4]uint32
-
-	Origin Origin
 	Encoded
-	Value   any // the Go value; only the typed pool that made it looks inside
+	// Value is the Go value. Only the typed pool that made it looks inside.
+	Value any
+
+	// A keyed constant has no value. A serializer gives one for its UserKey.
+	IsKeyed bool
 	UserKey uint64
-	Callers []uintptr
-	derived atomic.Pointer[Encoded]
+	// weight estimates the bytes that the constant keeps alive, up to maxWeight.
+	weight int
 }
 
-// Symbolized returns the value of a captured stack, and works it out only once.
-func (c *Constant) Symbolized() Encoded {
-	if c.derived.Load() == nil {
-		e := EncodeCallers(c.Callers)
-		c.derived.Store(&e)
+// A Ref refers to a constant, or is null. Two refs are == if their constants have the same ID.
+//
+// For that it is a string whose bytes are the ID, right where that lies in the constant.
+// Go compares strings by their bytes, and keeps alive the object that they lie in.
+type Ref struct{ id string }
+
+// Ref returns the reference to c.
+func (c *Constant) Ref() Ref {
+	return Ref{unsafe.String((*byte)(unsafe.Pointer(c)), unsafe.Sizeof(c.ID))}
+}
+
+// Constant returns what r refers to, or nil.
+func (r Ref) Constant() *Constant { return (*Constant)(unsafe.Pointer(unsafe.StringData(r.id))) }
+
+// IsTooLarge reports whether r refers to a value that cannot be recorded.
+func (r Ref) IsTooLarge() bool { return r.Constant() != nil && r.Constant().TooLarge }
+
+// Value returns the Go value, or nil if there is none. For a keyed reference it is what the
+// serializer gave when it last ran.
+func (r Ref) Value() any {
+	c := r.Constant()
+	if c != nil && c.IsKeyed {
+		c = c.Pool.Latest()[c.UserKey]
 	}
-	return *c.derived.Load()
+	if c == nil {
+		return nil
+	}
+	return c.Value
 }
 
-// A Pool holds the constants of one type. The zero value is ready to use.
+// A Pool is the untyped part of an [Of].
 type Pool struct {
-	// Layout is set when the catalog is resolved, before any recording looks.
-	Layout *jfr.Type
+	// Index numbers the pools of the process. It is set when the catalog registers.
+	Index int
 
-	keys   atomic.Uint64
-	tables atomic.Pointer[[shards]table]
+	keys atomic.Uint64
+	keyedConstants
 	serializers
 }
 
-// The pools behind eventThread and stackTrace, and the functions that give their
-// values. Package event, which defines the built-in types, sets them.
-var (
-	Threads         *Pool
-	Stacks          *Pool
-	EncodeGoroutine func(id uint64) Encoded
-	EncodeCallers   func(callers []uintptr) Encoded
-)
+// Base returns the pool itself, from the typed pool that embeds it.
+func (p *Pool) Base() *Pool { return p }
 
-// GoroutineKey returns the key of a goroutine in Threads. It is even, and the
+// GoroutineKey returns the key of a goroutine among the threads. It is even, and the
 // key of every Constant is odd.
 func GoroutineKey(id uint64) uint64 { return id << 1 }
 
-const (
-	constantSize = 192
-	// maxSharedWeight caps what a constant is charged for those it refers to,
-	// since they are often shared and would be counted many times over.
-	maxSharedWeight = 1 << 20
-)
-
-// New returns a constant that is equal to no other.
-func (p *Pool) New(origin Origin) *Constant {
-	return &Constant{Pool: p, Key: jfr.NullElementKey + p.keys.Add(2), Weight: constantSize, Origin: origin}
+func (p *Pool) newConstant(id ID) *Constant {
+	sys.HideSync()
+	serial := p.keys.Add(2)
+	sys.ShowSync()
+	return &Constant{ID: id, Pool: p, Key: wire.NullElementKey + serial, weight: int(unsafe.Sizeof(Constant{}))}
 }
 
-// Fill gives a new constant its value, and a copy of the encoding.
-func (c *Constant) Fill(e Encoded, value any) {
-	c.Encoded = Encoded{Data: bytes.Clone(e.Data), Refs: slices.Clone(e.Refs)}
-	c.Value = value
-	shared := 0
-	for _, ref := range e.Refs {
-		shared = min(shared+ref.Weight, maxSharedWeight)
-	}
-	c.Weight += 2*len(e.Data) + shared
-}
-
-var seed = maphash.MakeSeed()
-
-// Intern returns the constant with the given encoding. It calls value only if
-// there is none yet.
-func (p *Pool) Intern(e Encoded, value func() any) *Constant {
-	return p.find(maphash.Bytes(seed, e.Data),
-		func(c *Constant) bool { return c.Origin == Interned && bytes.Equal(c.Data, e.Data) },
-		func() *Constant {
-			c := p.New(Interned)
-			c.Fill(e, value())
-			return c
-		})
-}
-
-// Keyed returns the constant that stands for the application's key.
-func (p *Pool) Keyed(key uint64) *Constant {
-	return p.keyed(key, func() *Constant {
-		c := p.New(Keyed)
-		c.UserKey = key
-		p.hasKeys.Store(true)
-		return c
-	})
-}
-
-func (p *Pool) keyed(key uint64, create func() *Constant) *Constant {
-	return p.find(maphash.Comparable(seed, key), func(c *Constant) bool { return c.Origin == Keyed && c.UserKey == key }, create)
-}
-
-const shards = 64
-
-// A table finds live constants by hash.
-type table struct {
-	mu      sync.Mutex
-	entries map[uint64]weak.Pointer[Constant]
-	sweepAt int
-	_       [40]byte // a cache line each
-}
-
-// find returns the constant with this hash for which is holds, or makes it if
-// create is not nil. Of two values with one 64-bit hash, the older merely stops being shared.
-func (p *Pool) find(hash uint64, is func(*Constant) bool, create func() *Constant) *Constant {
-	if p.tables.Load() == nil {
-		p.tables.CompareAndSwap(nil, new([shards]table))
-	}
-	t := &p.tables.Load()[hash%shards]
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if c := t.entries[hash].Value(); c != nil && is(c) {
-		return c
-	}
-	if create == nil {
-		return nil
-	}
-	if len(t.entries) >= t.sweepAt {
-		t.sweep()
-	}
-	c := create()
-	t.entries[hash] = weak.Make(c)
+// Unique returns a constant that is equal to no other, and has no value until Adopt gives
+// it one. A value that refers to itself needs its constant before it has its contents.
+func (p *Pool) Unique() *Constant {
+	c := p.newConstant(randomID())
+	c.weight = maxWeight // since its contents are not known
 	return c
 }
 
-// sweep drops the entries of collected constants. It runs whenever the table has
-// doubled, so its cost per entry is constant.
-func (t *table) sweep() {
-	live := make(map[uint64]weak.Pointer[Constant], len(t.entries)/2)
-	for hash, entry := range t.entries {
-		if entry.Value() != nil {
-			live[hash] = entry
-		}
+// fill gives a new constant its value, and a copy of the encoding.
+func (c *Constant) fill(e *Encoder, value any) *Constant {
+	c.Value, c.TooLarge = value, e.IsTooLarge()
+	if c.TooLarge {
+		c.weight = maxWeight
+		return c
 	}
-	t.entries, t.sweepAt = live, 2*len(live)+16
+	c.Data, c.Holes, c.Refs = bytes.Clone(e.Data), slices.Clone(e.Holes), slices.Clone(e.Refs)
+	c.weight += 3*len(e.Data) + 48*len(e.Refs) // the Go value is counted in
+	for _, ref := range e.Refs {
+		c.weight = min(c.weight+ref.Constant().weight, maxWeight)
+	}
+	return c
+}
+
+// Lasting returns an equal reference for the caller to keep for good. Values that refer to it
+// are then not charged for its memory.
+func (r Ref) Lasting() Ref {
+	c := *r.Constant()
+	c.weight = 0
+	return c.Ref()
 }

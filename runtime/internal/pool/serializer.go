@@ -14,19 +14,19 @@ import (
 // change once it has been handed out.
 type Table map[uint64]*Constant
 
-// A Serializer supplies the values of keyed constants.
-type Serializer struct {
+// A source is a registered serializer: it supplies the values of keyed constants.
+type source struct {
 	runner *callback.Runner
 	run    func(Table) error
 	cached bool
 	result atomic.Pointer[Table] // of the last run that finished
 }
 
-// serializers is the part of a Pool that keyed constants use.
+// serializers is the part of a Pool that gives keyed constants their values.
 type serializers struct {
-	list    callback.List[Serializer]
-	hasKeys atomic.Bool
-	// changes counts the ways in which a key can get a new value.
+	list callback.List[source]
+	// changes counts 1 for each serializer that runs once, and 2 for any other. Above 1, a key
+	// can get a new value.
 	changes atomic.Int32
 
 	mu sync.Mutex
@@ -35,10 +35,8 @@ type serializers struct {
 	latest atomic.Pointer[Table]
 }
 
-// AddSerializer registers a serializer of the named type. Its remove function
-// runs it one last time if final is positive, and waits no longer than that.
-func (p *Pool) AddSerializer(typeName string, cached bool, run func(Table) error) (remove func(final time.Duration)) {
-	s := &Serializer{runner: callback.NewRunner("the serializer of " + typeName), run: run, cached: cached}
+func (p *Pool) addSerializer(typeName string, cached bool, run func(Table) error) (remove func(lastRun bool)) {
+	s := &source{runner: callback.NewRunner("the serializer of " + typeName), run: run, cached: cached}
 	if cached {
 		p.changes.Add(1)
 	} else {
@@ -46,11 +44,11 @@ func (p *Pool) AddSerializer(typeName string, cached bool, run func(Table) error
 	}
 	unlist := p.list.Add(s)
 	var once sync.Once
-	return func(final time.Duration) {
+	return func(lastRun bool) {
 		once.Do(func() {
 			unlist()
-			if final > 0 && p.hasKeys.Load() {
-				_ = s.refresh(final) // the values of the run before still serve
+			if lastRun && p.HasKeys() {
+				_ = s.refresh(callback.DefaultTimeout) // the values of the run before still serve
 			}
 			if result := s.result.Load(); result != nil {
 				p.part(*result)
@@ -65,14 +63,14 @@ func (p *Pool) part(last Table) {
 	defer p.mu.Unlock()
 	parted := maps.Clone(last)
 	for key, value := range p.parted {
-		if parted[key] == nil && p.keyed(key, nil) != nil {
+		if parted[key] == nil && p.isInUse(key) {
 			parted[key] = value
 		}
 	}
 	p.parted = parted
 }
 
-func (s *Serializer) refresh(timeout time.Duration) error {
+func (s *source) refresh(timeout time.Duration) error {
 	isCurrent := func() bool { return s.cached && s.result.Load() != nil }
 	if isCurrent() {
 		return nil
@@ -124,9 +122,6 @@ func (p *Pool) Latest() Table {
 	}
 	return nil
 }
-
-// HasKeys reports whether the application has made a keyed constant.
-func (p *Pool) HasKeys() bool { return p.hasKeys.Load() }
 
 // MayChange reports whether a key can have another value in the next chunk.
 func (p *Pool) MayChange() bool { return p.changes.Load() > 1 }

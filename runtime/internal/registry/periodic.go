@@ -12,15 +12,19 @@ import (
 type periodicCallback struct {
 	runner *callback.Runner
 	emit   func()
+	// firing is set while emit runs, so that its commits can tell whom they are for.
 	firing atomic.Pointer[firing]
 }
 
 // A firing is a call of a periodic callback on behalf of one recording.
 type firing struct{ goroutine, recording uint64 }
 
-// AddPeriodic registers a callback that commits events of the named type.
-func (e *Event) AddPeriodic(name string, emit func()) (remove func()) {
-	return e.callbacks.Add(&periodicCallback{runner: callback.NewRunner("the periodic callback of " + name), emit: emit})
+// RegisterPeriodic adds a callback that commits the events of a periodic type.
+func (e *Event) RegisterPeriodic(emit func()) (remove func()) {
+	if !On {
+		return func() {}
+	}
+	return e.callbacks.Add(&periodicCallback{runner: callback.NewRunner("the periodic callback of " + e.Schema.Name), emit: emit})
 }
 
 // Fire runs the callbacks for one recording, and waits for each at most timeout.

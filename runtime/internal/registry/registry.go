@@ -1,5 +1,5 @@
-// Package registry knows the event types of the process and who listens to them.
-// It is where package event, which commits, meets package flight, which records.
+// Package registry knows the event types of the process and who listens to them, and decides
+// who gets each event. It is where generated code, which commits, meets package flight, which records.
 package registry
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
-	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // FirstEventID leaves the ids below it to the recorder's own events.
@@ -19,77 +19,83 @@ const FirstEventID = 8
 // The bits of a gate. Its upper half is the semaphore of the event's USDT probe,
 // which tracers write from outside the process.
 const (
-	Recorded = 1 << iota
+	recorded = 1 << iota
 	hooked
-	FirstProbed = 1 << 16
+	firstProbed = 1 << 16
 )
 
-// An Event is the runtime's side of an event type.
+// An Event is an event type. Generated code sets its Schema, which must not change.
 type Event struct {
-	// Gate is not 0 while anything listens. It is read with sync/atomic's
-	// functions, whose methods would cost too much of the budget for inlining.
-	Gate  uint32
-	Route atomic.Pointer[Route]
+	// gate is not 0 while anything listens. It comes first, where eventgen stamp looks for it.
+	// It is read with the functions of sync/atomic, whose methods would cost too much of the
+	// compiler's budget for inlining.
+	gate uint32
+	// route is nil while no listener wants the type.
+	route atomic.Pointer[route]
+	// only is set while the decision on an event with no times of its own is known in advance:
+	// it goes to this buffer, and nothing else happens.
+	only atomic.Pointer[buffer.Buffer]
 
-	// These are set when the catalog is resolved.
-	Layout   *jfr.Type
-	Prefix   buffer.Prefix
-	Periodic bool
-	// Final says that a periodic event also fires when a chunk ends.
-	Final bool
+	// These are set when the catalog registers.
+	shape   buffer.Shape
+	catalog *Catalog
 
+	hooks     callback.List[hook]
 	callbacks callback.List[periodicCallback]
+
+	Schema Schema
 }
 
-// An Enum is a pool whose values are the same in every chunk.
-type Enum struct {
-	Layout *jfr.Type
-	Values [][]byte // encoded; keys count from 1
-}
+// ID returns the number under which this process records the type.
+func (e *Event) ID() uint64 { return uint64(e.shape.Type) }
 
-// Contents is what catalogs declare.
+// Shape returns the shape of the type's records.
+func (e *Event) Shape() *buffer.Shape { return &e.shape }
+
+// Catalog returns the catalog that declares the type.
+func (e *Event) Catalog() *Catalog { return e.catalog }
+
+// Contents is what has been registered. Its slices only ever grow.
 type Contents struct {
-	Events []*Event
-	Types  []*jfr.Type // all but the events
-	Pools  []*pool.Pool
-	Enums  []Enum
+	// Catalogs starts with that of the built-in types, which every other may use.
+	Catalogs []*Catalog
+	Events   []*Event     // by their ID, from FirstEventID
+	Pools    []*pool.Pool // by their Index
 }
 
+// state is what its lock guards. No commit takes that: it sees only the gates and routes.
 var state struct {
 	sync.Mutex
-	unresolved []func(*Contents)
-	contents   Contents
-	listeners  []*Listener
+	contents  Contents
+	listeners []*Listener
 }
 
-// Add registers a catalog. Its resolve function, which appends its declarations,
-// runs when they are first needed, so a program that never records pays little.
-func Add(resolve func(*Contents)) {
+// Register makes a catalog known to recordings, also to those that are running.
+func Register(c *Catalog) {
 	state.Lock()
 	defer state.Unlock()
-	state.unresolved = append(state.unresolved, resolve)
-	if len(state.listeners) > 0 {
-		resolveAll()
+	all := &state.contents
+	all.Catalogs = append(all.Catalogs, c)
+	for _, t := range c.Types {
+		if t.Pool != nil {
+			t.Pool.Base().Index = len(all.Pools)
+			all.Pools = append(all.Pools, t.Pool.Base())
+		}
+	}
+	for _, e := range c.Events {
+		s := &e.Schema
+		e.shape = buffer.Shape{Type: uint32(FirstEventID + len(all.Events)), HasDuration: s.Duration, HasThread: s.Thread, HasStack: s.StackTrace, Layout: s.Layout}
+		e.shape.Measure()
+		e.catalog, all.Events = c, append(all.Events, e)
+		e.reroute()
 	}
 }
 
-// All returns the declarations so far. Its slices only ever grow.
+// All returns the declarations so far.
 func All() Contents {
 	state.Lock()
 	defer state.Unlock()
-	resolveAll()
 	return state.contents
-}
-
-func resolveAll() {
-	known := len(state.contents.Events)
-	for _, resolve := range state.unresolved {
-		resolve(&state.contents)
-	}
-	state.unresolved = nil
-	for _, e := range state.contents.Events[known:] {
-		reroute(e)
-	}
 }
 
 // A Listener receives events.
@@ -103,7 +109,6 @@ type Listener struct {
 func Attach(l *Listener) {
 	state.Lock()
 	defer state.Unlock()
-	resolveAll()
 	state.listeners = append(state.listeners, l)
 	rerouteAll()
 }
@@ -123,20 +128,6 @@ func Detach(l *Listener) {
 	rerouteAll()
 }
 
-// SetHooked says whether an event has hooks.
-func SetHooked(e *Event, has bool) {
-	state.Lock()
-	defer state.Unlock()
-	if has {
-		atomic.OrUint32(&e.Gate, hooked)
-	} else {
-		atomic.AndUint32(&e.Gate, ^uint32(hooked))
-	}
-	if e.Layout != nil {
-		reroute(e)
-	}
-}
-
 // Listening reports whether any listener is attached.
 func Listening() bool {
 	state.Lock()
@@ -146,27 +137,38 @@ func Listening() bool {
 
 func rerouteAll() {
 	for _, e := range state.contents.Events {
-		reroute(e)
+		e.reroute()
 	}
 }
 
-func reroute(e *Event) {
-	route := &Route{}
+// reroute brings the type's route and gate in line with its listeners and hooks. The gate
+// opens last, so a commit that passes it finds the route.
+func (e *Event) reroute() {
+	var sinks []Sink
 	for _, l := range state.listeners {
 		if sink := l.Sink(e); sink != nil {
-			route.Sinks = append(route.Sinks, *sink)
+			sinks = append(sinks, *sink)
 		}
 	}
-	if len(route.Sinks) == 0 {
-		atomic.AndUint32(&e.Gate, ^uint32(Recorded))
-		e.Route.Store(nil)
-		return
+	isHooked := len(e.hooks.All()) > 0
+	var r *route
+	var only *buffer.Buffer
+	if len(sinks) > 0 {
+		r = &route{sinks}
 	}
-	route.Plain = !e.Periodic && atomic.LoadUint32(&e.Gate)&hooked == 0 &&
-		!slices.ContainsFunc(route.Sinks, func(s Sink) bool { return s.Stack || s.Throttle != nil || s.Alarms != nil })
-	if route.Plain && len(route.Sinks) == 1 {
-		route.Only = route.Sinks[0].Buffer
+	if len(sinks) == 1 && sinks[0].Throttle == nil && sinks[0].Alarms == nil && !isHooked && !e.Schema.Periodic && !e.Schema.StackTrace && sys.HasQuickIDs() {
+		only = sinks[0].Buffer
 	}
-	e.Route.Store(route)
-	atomic.OrUint32(&e.Gate, Recorded)
+	e.route.Store(r)
+	e.only.Store(only)
+	e.setGate(recorded, r != nil)
+	e.setGate(hooked, isHooked)
+}
+
+func (e *Event) setGate(bit uint32, isOpen bool) {
+	if isOpen {
+		atomic.OrUint32(&e.gate, bit)
+	} else {
+		atomic.AndUint32(&e.gate, ^bit)
+	}
 }

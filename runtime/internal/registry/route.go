@@ -9,14 +9,9 @@ import (
 // MaxSinks is the most listeners that one event type can have.
 const MaxSinks = 32
 
-// A Route lists where the events of a type go. It never changes once stored.
-type Route struct {
-	Sinks []Sink
-	// Plain says that there is no hook, and that no sink wants a stack or asks about
-	// more than an event's times. If there is then one sink, Only is its buffer.
-	Plain bool
-	Only  *buffer.Buffer
-}
+// A route lists where the events of a type go. It never changes once stored, so a commit needs
+// no lock, and a verdict can name sinks by their places in it.
+type route struct{ sinks []Sink }
 
 // A Sink is one listener's wishes for one event type.
 type Sink struct {
@@ -40,39 +35,10 @@ type Alarm struct {
 	Ring func()
 }
 
-// Admits reports whether a plain sink takes an event that the clock has timed.
-func (s *Sink) Admits(start int64, duration time.Duration) bool {
-	return start >= s.Since && duration >= s.Threshold
-}
-
-// A Verdict is a sink's answer for an event.
-type Verdict uint8
-
-// The verdicts.
-const (
-	Taken Verdict = iota
-	TooShort
-	Throttled
-)
-
-// Judge applies the sink's threshold and throttle. Only an event that was timed meets
-// the threshold. now is as for [Throttle.Admit].
-func (s *Sink) Judge(duration time.Duration, timed bool, now int64) Verdict {
-	switch {
-	case s.IsAlarming(duration):
-		return Taken
-	case timed && duration < s.Threshold:
-		return TooShort
-	case s.Throttle != nil && !s.Throttle.Admit(now):
-		return Throttled
-	}
-	return Taken
-}
-
-// IsAlarming reports whether an alarm lets an event past threshold and throttle.
-func (s *Sink) IsAlarming(duration time.Duration) bool {
+// isAlarming reports whether an alarm lets an event past threshold and throttle.
+func (s *Sink) isAlarming(duration int64) bool {
 	for _, a := range s.Alarms {
-		if duration > a.Over && a.Over >= 0 {
+		if time.Duration(duration) > a.Over && a.Over >= 0 {
 			return true
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/sys"
-	"github.com/eventgen/eventgen/text/setting"
 )
 
 // A Throttle admits no more than a number of events in each window of time, and
@@ -29,8 +28,8 @@ type Throttle struct {
 }
 
 // NewThrottle returns a throttle that counts its refusals in refused.
-func NewThrottle(rate setting.Rate, refused *Refusals) *Throttle {
-	t := &Throttle{quota: rate.Count, window: int64(rate.Per), refused: refused}
+func NewThrottle(count int64, per time.Duration, refused *Refusals) *Throttle {
+	t := &Throttle{quota: count, window: int64(per), refused: refused}
 	// A short window has too small a quota to spread.
 	if scale := int64(time.Second) / t.window; scale > 1 {
 		t.quota, t.window = t.quota*scale, t.window*scale
@@ -45,7 +44,7 @@ func (t *Throttle) Twin() *Throttle {
 	if t == nil {
 		return nil
 	}
-	return NewThrottle(setting.Rate{Count: t.quota, Per: time.Duration(t.window)}, new(Refusals))
+	return NewThrottle(t.quota, time.Duration(t.window), new(Refusals))
 }
 
 // Admit decides on an event at the given reading of the clock. For 0 it takes one.

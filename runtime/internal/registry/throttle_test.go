@@ -3,14 +3,12 @@ package registry
 import (
 	"testing"
 	"time"
-
-	"github.com/eventgen/eventgen/text/setting"
 )
 
 func TestAThrottleSpreadsItsQuotaOverTheWindow(t *testing.T) {
 	const seconds, perSecond, quota = 50, 10_000, 100
 	var refused Refusals
-	throttle := NewThrottle(setting.Rate{Count: quota, Per: time.Second}, &refused)
+	throttle := NewThrottle(quota, time.Second, &refused)
 	var bySecond [seconds]int
 	var byTenth [10]int
 	total := 0
@@ -37,7 +35,7 @@ func TestAThrottleSpreadsItsQuotaOverTheWindow(t *testing.T) {
 }
 
 func TestAThrottleAdmitsAllOfASlowStream(t *testing.T) {
-	throttle := NewThrottle(setting.Rate{Count: 100, Per: time.Second}, new(Refusals))
+	throttle := NewThrottle(100, time.Second, new(Refusals))
 	for i := range 1000 {
 		if !throttle.Admit(1 + int64(i)*int64(20*time.Millisecond)) {
 			t.Fatalf("event %d was refused at half the rate", i)

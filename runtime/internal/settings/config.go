@@ -115,9 +115,9 @@ func (c *Config) update(ec *eventConfig, values Settings) {
 			c.history = append(c.history[max(0, len(c.history)+1-maxHistory):], ec.values[i])
 		}
 		c.changes++
-		ec.values[i] = Value{Setting: s, TypeID: ec.event.Layout.ID, Since: sys.WallTime(now), change: c.changes}
+		ec.values[i] = Value{Setting: s, TypeID: ec.event.ID(), Since: sys.WallTime(now), change: c.changes}
 		ec.set(s, now)
-		if ec.event.Periodic {
+		if ec.event.Schema.Periodic {
 			callback.Signal(c.Rescheduled)
 		}
 	}
@@ -131,15 +131,15 @@ func (ec *eventConfig) set(s Setting, now int64) {
 	case setting.Threshold:
 		ec.sink.Threshold, _ = setting.ParseTimespan(s.Value)
 	case setting.StackTrace:
-		ec.sink.Stack = s.Value == "true" && ec.event.Prefix.HasStack
+		ec.sink.Stack = s.Value == "true" && ec.event.Schema.StackTrace
 	case setting.Period:
 		ec.schedule, _ = setting.ParseSchedule(s.Value)
-		ec.schedule.End = ec.schedule.End || ec.event.Final && ec.schedule.Interval > 0
+		ec.schedule.End = ec.schedule.End || ec.event.Schema.Final && ec.schedule.Interval > 0
 	case setting.Throttle:
 		ec.sink.Throttle = nil
 		if rate, _ := setting.ParseRate(s.Value); rate.Per > 0 {
 			ec.refused = cmp.Or(ec.refused, new(registry.Refusals))
-			ec.sink.Throttle = registry.NewThrottle(rate, ec.refused)
+			ec.sink.Throttle = registry.NewThrottle(rate.Count, rate.Per, ec.refused)
 		}
 	}
 }
@@ -156,7 +156,7 @@ func (c *Config) Periodics() []Periodic {
 	defer c.mu.Unlock()
 	var list []Periodic
 	for _, ec := range c.events {
-		if ec.enabled && ec.event.Periodic {
+		if ec.enabled && ec.event.Schema.Periodic {
 			list = append(list, Periodic{ec.event, ec.schedule})
 		}
 	}

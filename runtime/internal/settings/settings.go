@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/eventgen/eventgen/runtime/internal/registry"
-	"github.com/eventgen/eventgen/runtime/jfr"
 	"github.com/eventgen/eventgen/text/names"
 	"github.com/eventgen/eventgen/text/setting"
 )
@@ -112,14 +111,14 @@ func (s Setting) checkUse(events []*registry.Event) error {
 		return err
 	}
 	e := matched[0]
-	if levels, ok := e.Layout.Annotations.Find(jfr.LevelAnnotation); ok && s.Name == setting.Level {
-		return fmt.Errorf("the levels of %s are %s", e.Layout.Name, strings.Join(levels, ", "))
+	if len(e.Schema.Levels) > 0 && s.Name == setting.Level {
+		return fmt.Errorf("the levels of %s are %s", e.Schema.Name, strings.Join(e.Schema.Levels, ", "))
 	}
 	var has []string
 	for _, v := range defaults(e) {
 		has = append(has, v.Name)
 	}
-	return fmt.Errorf("%s has no %s; its settings are %s", e.Layout.Name, s.Name, strings.Join(has, ", "))
+	return fmt.Errorf("%s has no %s; its settings are %s", e.Schema.Name, s.Name, strings.Join(has, ", "))
 }
 
 // Match returns the events that a pattern selects, or an error if there are none.
@@ -127,8 +126,8 @@ func Match(pattern string, events []*registry.Event) ([]*registry.Event, error) 
 	var matched []*registry.Event
 	var all []string
 	for _, e := range events {
-		all = append(all, e.Layout.Name)
-		if names.Matches(pattern, e.Layout.Name) {
+		all = append(all, e.Schema.Name)
+		if names.Matches(pattern, e.Schema.Name) {
 			matched = append(matched, e)
 		}
 	}
@@ -144,8 +143,7 @@ func Match(pattern string, events []*registry.Event) ([]*registry.Event, error) 
 // fits reports whether the event has the setting, and can take its value.
 func (s Setting) fits(e *registry.Event) bool {
 	if s.Name == setting.Level && s.Value != defaultValue {
-		levels, _ := e.Layout.Annotations.Find(jfr.LevelAnnotation)
-		return slices.Contains(levels, s.Value)
+		return slices.Contains(e.Schema.Levels, s.Value)
 	}
 	return defaults(e).value(s.Name) != ""
 }
@@ -154,11 +152,11 @@ func (s Setting) fits(e *registry.Event) bool {
 // be throttled, whether or not its catalog foresaw the need.
 func defaults(e *registry.Event) Settings {
 	var list Settings
-	for _, s := range e.Layout.Settings {
-		list = append(list, Setting{Event: e.Layout.Name, Name: s.Name, Value: s.Default})
+	for _, s := range e.Schema.Settings {
+		list = append(list, Setting{Event: e.Schema.Name, Name: s.Name, Value: s.Default})
 	}
-	if !e.Periodic && list.value(setting.Throttle) == "" {
-		list = append(list, Setting{Event: e.Layout.Name, Name: setting.Throttle, Value: "off"})
+	if !e.Schema.Periodic && list.value(setting.Throttle) == "" {
+		list = append(list, Setting{Event: e.Schema.Name, Name: setting.Throttle, Value: "off"})
 	}
 	return list
 }
@@ -168,7 +166,7 @@ func (list Settings) applyTo(e *registry.Event) Settings {
 	values := defaults(e)
 	for i := range values {
 		for _, s := range slices.Backward(list) {
-			if s.Name == values[i].Name && names.Matches(s.Event, e.Layout.Name) && s.fits(e) {
+			if s.Name == values[i].Name && names.Matches(s.Event, e.Schema.Name) && s.fits(e) {
 				if s.Value != defaultValue {
 					values[i].Value = s.Value
 				}

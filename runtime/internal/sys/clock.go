@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // ClockInterval is how often a user of the clock calls SyncClock. It is the default
@@ -184,3 +185,27 @@ func StopClock() {
 		scale.Store(nil)
 	}
 }
+
+// A Moment is a reading of the counter, along with the goroutine that took it. It lets a
+// commit get both for one call, in steps that are each small enough to be inlined.
+type Moment struct {
+	count uint64
+	g     unsafe.Pointer
+}
+
+// Read returns the present moment.
+func Read() (m Moment) {
+	m.count, m.g = readRegisters()
+	return m
+}
+
+// UnixNanos returns the time, or false if the counter does not serve as the clock.
+func (m Moment) UnixNanos() (int64, bool) {
+	if s := scale.Load(); s != nil {
+		return s.at(m.count) + wallOffset.Load(), true
+	}
+	return 0, false
+}
+
+// Goroutine returns the goroutine's id, provided that UnixNanos works and [HasQuickIDs].
+func (m Moment) Goroutine() uint64 { return idIn(m.g) }

@@ -82,3 +82,8 @@ func parseGoroutine() uint64 {
 	}
 	return id
 }
+
+// HasQuickIDs reports whether Check has found where the runtime keeps a goroutine's id.
+//
+//go:norace
+func HasQuickIDs() bool { return idOffset != 0 }

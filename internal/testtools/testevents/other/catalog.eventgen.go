@@ -2,23 +2,26 @@
 
 package other
 
-import "github.com/eventgen/eventgen/runtime/event"
+import (
+	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
+)
 
 // These fail to compile with a runtime that does not support this code.
 const (
-	_ uint = event.MaxVersion - 1 // The runtime is too old: go get github.com/eventgen/eventgen@latest
-	_ uint = 1 - event.MinVersion // This code is too old: run go generate
+	_ uint = event.MaxVersion - 2 // The runtime is too old: go get github.com/eventgen/eventgen@latest
+	_ uint = 2 - event.MinVersion // This code is too old: run go generate
 )
 
 // This runs before every init function of the package, which may commit.
-var _ = event.Register(&event.Catalog{
-	Events: []*event.Type{
+var _ = eventimpl.Register(&eventimpl.Catalog{
+	Events: []*eventimpl.Type{
 		&typeOfEventTexts,
 	},
-	Types: []event.DataType{
+	Types: []eventimpl.DataType{
 		{
 			Name: "test.types.Color",
-			Fields: []event.FieldSchema{
+			Fields: []eventimpl.Field{
 				{Name: "value", Type: "java.lang.String"},
 			},
 			Enum: enumOfColor,
@@ -26,12 +29,13 @@ var _ = event.Register(&event.Catalog{
 	},
 })
 
-var typeOfEventTexts = event.Type{Schema: event.Schema{
+var typeOfEventTexts = eventimpl.Type{Schema: eventimpl.Schema{
 	Name:     "test.Texts",
-	Settings: []event.Setting{{Name: "enabled", Default: "true"}},
-	Fields: []event.FieldSchema{
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
 		{Name: "added", Type: "int"},
 		{Name: "color", Type: "test.types.Color", Pooled: true},
 		{Name: "text", Type: "java.lang.String"},
 	},
+	Layout: "iiS",
 }}

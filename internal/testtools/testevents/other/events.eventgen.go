@@ -4,48 +4,42 @@ package other
 
 import (
 	"github.com/eventgen/eventgen/runtime/event"
-	"time"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 )
 
 // EventTexts is the event test.Texts.
 //
 // The zero value is ready to use. The default settings are enabled=true.
 type EventTexts struct {
-	core  event.State
+	eventimpl.EventState
 	added int32
 	color Color
 	text  string
 }
 
 // Type returns the event's type.
-func (EventTexts) Type() *event.Type { return &typeOfEventTexts }
+func (EventTexts) Type() *event.Type { return (*event.Type)(&typeOfEventTexts) }
 
 // Enabled reports whether anything listens.
 func (EventTexts) Enabled() bool { return typeOfEventTexts.Enabled() }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventTexts) ShouldCommit() bool {
-	return typeOfEventTexts.Enabled() && typeOfEventTexts.ShouldCommit(&e.core)
+	return typeOfEventTexts.Enabled() && typeOfEventTexts.Decide(&e.EventState)
 }
-
-// Keep lets this one event past threshold and throttle.
-func (e *EventTexts) Keep() { e.core.Keep() }
 
 // Commit records the event if it is wanted. The fields stay as they are.
 func (e *EventTexts) Commit() {
-	if typeOfEventTexts.Enabled() {
+	if typeOfEventTexts.Pass(&e.EventState) {
 		e.commit()
-	} else {
-		e.core.Clear()
 	}
 }
 
 //go:noinline
 func (e *EventTexts) commit() {
-	typeOfEventTexts.Commit(&e.core, []event.Field{
-		event.Int(e.added),
-		enumOfColor.Field(int32(e.color)),
-		event.String(e.text),
+	text1 := e.text
+	typeOfEventTexts.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Int(e.added).Int(enumOfColor.Key(e.color)).String(text1)
 	})
 }
 
@@ -67,31 +61,5 @@ func (e *EventTexts) SetText(v string) { e.text = v }
 // GetText returns text.
 func (e *EventTexts) GetText() string { return e.text }
 
-// SetStartTime gives the start in place of the clock.
-func (e *EventTexts) SetStartTime(t time.Time) { e.core.SetStartTime(t) }
-
-// StartTime returns the start of an event that was read back or hooked.
-func (e *EventTexts) StartTime() time.Time { return e.core.StartTime() }
-
-// Duration returns the duration of an event that was read back or hooked.
-func (e *EventTexts) Duration() time.Duration { return e.core.Duration() }
-
-// Goroutine returns who committed an event that was read back or hooked, or 0.
-func (e *EventTexts) Goroutine() uint64 { return e.core.Goroutine() }
-
-// Stack returns the stack trace of an event that was read back, or nil.
-func (e *EventTexts) Stack() []event.Frame { return e.core.Stack() }
-
-// Load fills the event from a recording. Package flight calls it.
-func (e *EventTexts) Load(from event.Value) {
-	r := from.Record()
-	e.core = r.State()
-	e.added = event.LoadInteger[int32](r.Field("added"))
-	e.color = Color(enumOfColor.Load(r.Field("color")))
-	e.text = r.Field("text").Text()
-}
-
 // HookTexts has every commit call hook, in the committing goroutine.
-func HookTexts(hook func(EventTexts)) (remove func()) {
-	return event.Hook(&typeOfEventTexts, hook)
-}
+func HookTexts(hook func(EventTexts)) (remove func()) { return typeOfEventTexts.Hook(hook) }

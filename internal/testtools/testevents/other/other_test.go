@@ -8,7 +8,7 @@ import (
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	"github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/internal/testtools/testevents/other"
-	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventimpl"
 	"github.com/eventgen/eventgen/runtime/flight"
 )
 
@@ -26,9 +26,11 @@ func TestCatalogsShareARecordingWhateverTheirNames(t *testing.T) {
 	second.Commit()
 	tt.Check(t, rec.Flush())
 
-	late := &event.Type{Schema: event.Schema{Name: "late.Comer", Settings: []event.Setting{{Name: "enabled", Default: "true"}}, Fields: []event.FieldSchema{{Name: "n", Type: "int"}}}}
-	event.Register(&event.Catalog{Events: []*event.Type{late}})
-	late.Commit(new(event.State), []event.Field{event.Int(int32(5))})
+	late := &eventimpl.Type{Schema: eventimpl.Schema{
+		Name: "late.Comer", Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}}, Fields: []eventimpl.Field{{Name: "n", Type: "int"}}, Layout: "i",
+	}}
+	eventimpl.Register(&eventimpl.Catalog{Events: []*eventimpl.Type{late}})
+	late.Commit(new(eventimpl.EventState), 0, nil, func(r eventimpl.Record) { r.Int(int32(5)) })
 	tt.Check(t, rec.Stop())
 
 	tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {

@@ -2,7 +2,7 @@
 
 package other
 
-import "github.com/eventgen/eventgen/runtime/event"
+import "github.com/eventgen/eventgen/runtime/eventimpl"
 
 // Color is the enum test.types.Color.
 type Color int32
@@ -13,7 +13,7 @@ const (
 	ColorRed  Color = 2
 )
 
-var enumOfColor = event.Enum{
+var enumOfColor = eventimpl.Enum{
 	{Number: 1, Name: "Blue", Text: "Blue"},
 	{Number: 2, Name: "Red", Text: "Red"},
 }

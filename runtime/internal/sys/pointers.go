@@ -1,6 +1,9 @@
 package sys
 
-import "unsafe"
+import (
+	"runtime"
+	"unsafe"
+)
 
 // borrowed is never set. The compiler cannot know that.
 var borrowed struct {
@@ -22,5 +25,5 @@ func Borrow[T any](p *T) *T {
 	return *(**T)(unsafe.Pointer(&address))
 }
 
-// Enclosing returns a copy of the struct whose first field p points at.
-func Enclosing[S, F any](p *F) S { return *(*S)(unsafe.Pointer(p)) }
+// NeedsAlignment reports whether the processor may fault on a number at an odd address.
+const NeedsAlignment = runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" && runtime.GOARCH != "386"

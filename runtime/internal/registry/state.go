@@ -1,83 +1,67 @@
-package event
+package registry
 
 import (
 	"math"
 	"time"
 
-	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
-	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
-// State is what an event holds besides its fields: its times and the verdict on
-// it. Only the flags say which of the other members count.
+// State is what an event holds besides its fields: its times and the verdict on it. Only the
+// flags say which of the other members count. Generated structs embed it, so its exported
+// methods are theirs.
 type State struct {
-	flags      flags
-	sinks      uint32 // a bit for each of the route's that said yes
-	start, end int64
-	route      *registry.Route
-	goroutine  uint64
-	stack      *[]Frame
-	// throttledBy has a bit for each of the route's sinks that counted a refusal.
-	throttledBy uint32
+	flags flags
+	// takenBy has a bit for each of the route's sinks that said yes, and throttledBy for each
+	// whose throttle has counted a refusal.
+	takenBy, throttledBy uint32
+	start, end           int64
+	route                *route
+	goroutine            uint64
+	stack                *[]wire.Frame
 }
+
+// TimedState is the State of an event that has a duration.
+type TimedState struct{ EventState }
+
+// EventState is the name under which generated code finds the State in any event.
+type EventState = State
 
 type flags uint32
 
 const (
 	begun      flags = 1 << iota // start is a reading of the clock
 	ended                        // and so is end
-	endImplied                   // ShouldCommit read the clock for end
-	accepted
-	refused
-
-	// With any of these, an event is not the usual one.
-	startGiven // start is in Unix nanoseconds
-	endGiven
-	missed // Begin or End ran while the event was disabled
-	kept
-	throttled // throttledBy counts
-	observed  // read back, or in the hands of a hook
+	endImplied                   // Decide read the clock for end
+	accepted                     // the last verdict was yes
+	refused                      // it was no
+	startGiven                   // start is in Unix nanoseconds
+	endGiven                     // and so is end
+	missed                       // Begin or End ran while the event was disabled
+	kept                         // Keep was called
+	throttled                    // throttledBy counts
+	observed                     // read back, or in the hands of a hook
 
 	anyStart = begun | startGiven | missed
 	anyEnd   = ended | endGiven | endImplied
 )
 
-// A Frame is one call in a stack trace.
-type Frame = jfr.Frame
-
-// Begin starts the interval afresh.
-//
-// The generated methods that test the gate just fit the compiler's budget for
-// inlining, and only as long as what they call is not inlined into them.
-//
 //go:noinline
-func (s *State) Begin() { s.flags, s.start = begun, sys.Now() }
+func (s *State) begin() { s.flags, s.start = begun, sys.Now() }
 
-// End ends the interval.
-//
 //go:noinline
-func (s *State) End() {
-	s.flags = s.flags&^(anyEnd|accepted) | ended
-	s.end = sys.Now()
-}
+func (s *State) finish() { s.flags, s.end = s.flags&^(anyEnd|accepted)|ended, sys.Now() }
 
-// Miss is Begin or End for an event that is disabled. Its duration is then not
-// known, so it is dropped even if it is enabled by the time of its commit.
-func (s *State) Miss() { s.flags = missed }
-
-// Clear forgets times and verdict.
-func (s *State) Clear() { s.flags = 0 }
-
-// Keep lets the event past threshold and throttle.
+// Keep lets this one event past threshold and throttle.
 func (s *State) Keep() { s.flags = s.flags&^(accepted|refused) | kept }
 
 // SetStartTime puts the caller's time in place of the clock's. The zero time
 // takes it back.
 func (s *State) SetStartTime(t time.Time) { s.give(&s.start, t, anyStart, startGiven) }
 
-// SetEndTime is SetStartTime for the end.
-func (s *State) SetEndTime(t time.Time) { s.give(&s.end, t, anyEnd, endGiven) }
+// SetEndTime puts the caller's time in place of the clock's. The zero time takes it back.
+func (s *TimedState) SetEndTime(t time.Time) { s.give(&s.end, t, anyEnd, endGiven) }
 
 func (s *State) give(field *int64, t time.Time, replaces, given flags) {
 	// A new time after a verdict belongs to the value's next use, but a start stays
@@ -89,18 +73,23 @@ func (s *State) give(field *int64, t time.Time, replaces, given flags) {
 		s.flags &^= throttled
 	}
 	s.flags &^= replaces | accepted | refused
-	if nanos, ok := unixNanos(t); ok {
+	if nanos, ok := UnixNanos(t); ok {
 		*field, s.flags = nanos, s.flags|given
 	}
 }
 
-func (s *State) endNow() { s.end, s.flags = sys.Now(), s.flags|ended|endImplied }
-
 // length is never negative. Between two readings of the clock, it does not
 // depend on the wall clock.
 func (s *State) length() int64 {
+	if s.flags&(begun|ended) == begun|ended {
+		return max(0, s.end-s.start)
+	}
+	return s.givenLength()
+}
+
+func (s *State) givenLength() int64 {
 	switch s.flags & (begun | startGiven | ended | endGiven) {
-	case begun | ended, startGiven | endGiven:
+	case startGiven | endGiven:
 		return max(0, s.end-s.start)
 	case begun | endGiven:
 		return max(0, s.end-sys.UnixNanos(s.start))
@@ -125,7 +114,7 @@ func (s *State) interval() (start, duration int64) {
 	return sys.UnixNow(), 0
 }
 
-// StartTime returns the start, or the zero time if the event has none yet.
+// StartTime returns the start of an event that was begun, read back or hooked, or the zero time.
 func (s *State) StartTime() time.Time {
 	if s.flags&(begun|startGiven) == 0 {
 		return time.Time{}
@@ -137,8 +126,8 @@ func (s *State) StartTime() time.Time {
 // Duration returns the length of an interval that has ended, and otherwise 0.
 func (s *State) Duration() time.Duration { return time.Duration(s.length()) }
 
-// observe makes the state that of an event that has been committed.
-func (s *State) observe(start, duration int64, goroutine uint64, stack *[]Frame) {
+// Observe makes the state that of an event that has been committed.
+func Observe(s *State, start, duration int64, goroutine uint64, stack *[]wire.Frame) {
 	s.flags, s.start, s.end, s.goroutine, s.stack = startGiven|endGiven|observed, start, start+duration, goroutine, stack
 }
 
@@ -153,15 +142,15 @@ func (s *State) Goroutine() uint64 {
 
 // Stack returns the stack trace of an event that was read back, innermost call
 // first, or nil. Events share the slice.
-func (s *State) Stack() []Frame {
+func (s *State) Stack() []wire.Frame {
 	if s.flags&observed == 0 || s.stack == nil {
 		return nil
 	}
 	return *s.stack
 }
 
-// unixNanos fails for a time outside the years 1678 to 2261, such as the zero time.
-func unixNanos(t time.Time) (int64, bool) {
+// UnixNanos fails for a time outside the years 1678 to 2261, such as the zero time.
+func UnixNanos(t time.Time) (int64, bool) {
 	const limit = math.MaxInt64 / int64(time.Second)
 	seconds := t.Unix()
 	return t.UnixNano(), -limit <= seconds && seconds < limit

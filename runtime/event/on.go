@@ -1,5 +1,0 @@
-//go:build !eventgen_off
-
-package event
-
-const on = true

@@ -1,0 +1,114 @@
+package buffer
+
+import (
+	"unsafe"
+
+	"github.com/eventgen/eventgen/runtime/internal/sys"
+)
+
+// An arena supplies the blocks of one buffer. They come from a region outside Go's heap, and
+// when the buffer has to exceed its size, from the heap.
+type arena struct {
+	region    *sys.Region
+	blockSize int
+	uncut     []byte // the part of the region that is no block yet
+	// free is used from its end, so that memory that was never needed is never touched.
+	free   blockList
+	closed bool
+}
+
+func (a *arena) open(blockSize, blocks int) (err error) {
+	const prepared = 1024 // the blocks of a larger buffer are cut on demand
+	a.region, err = sys.Map(blocks * blockSize)
+	if err != nil {
+		return err
+	}
+	a.blockSize, a.uncut = blockSize, a.region.Bytes
+	for range min(blocks, prepared) {
+		a.free.push(a.cut())
+	}
+	return nil
+}
+
+//go:norace
+func (a *arena) cut() *Block {
+	if len(a.uncut) == 0 {
+		return &Block{data: make([]byte, a.blockSize), size: a.blockSize}
+	}
+	blk := &Block{data: a.uncut[:a.blockSize], size: a.blockSize, region: a.region}
+	a.uncut = a.uncut[a.blockSize:]
+	return blk
+}
+
+// take returns a chain of blocks with room for size bytes.
+//
+//go:norace
+func (a *arena) take(size int) (chain *Block) {
+	total := 0
+	for ; total < size; total += a.blockSize {
+		blk := a.free.last
+		if blk == nil {
+			blk = a.cut()
+		} else {
+			blk.unlist()
+		}
+		chain, blk.tail = blk, chain
+	}
+	chain.size = total
+	return chain
+}
+
+// give takes back a chain that no list and no segment has. It keeps a block from the heap only
+// while it has no other.
+//
+//go:norace
+func (a *arena) give(chain *Block) {
+	for chain != nil {
+		blk := chain
+		chain = blk.tail
+		switch {
+		case a.closed && blk.region != nil: // a commit that Close overtook may still write to a table
+			sys.Discard(blk.data)
+		case !a.closed && (blk.region != nil || a.free.first == nil):
+			*blk = Block{data: blk.data, size: a.blockSize, region: blk.region}
+			a.free.push(blk)
+		}
+	}
+}
+
+// close gives the free blocks back to the system, and from then on each that comes back.
+//
+//go:norace
+func (a *arena) close() {
+	a.closed = true
+	for a.free.first != nil {
+		blk := a.free.first
+		blk.unlist()
+		a.give(blk)
+	}
+}
+
+// spread copies bytes over the blocks of a chain.
+//
+//go:norace
+func (blk *Block) spread(bytes []byte) {
+	for ; len(bytes) > 0; blk = blk.tail {
+		n := min(len(bytes), len(blk.data))
+		sys.Move(unsafe.Pointer(&blk.data[0]), unsafe.Pointer(&bytes[0]), n)
+		bytes = bytes[n:]
+	}
+}
+
+// gather returns a range of a chain's bytes in one piece, which is a copy if it has to be.
+//
+//go:norace
+func (blk *Block) gather(from, to int) []byte {
+	if to <= len(blk.data) {
+		return blk.data[from:to]
+	}
+	all := make([]byte, 0, to+overrun)
+	for ; len(all) < to; blk = blk.tail {
+		all = append(all, blk.data[:min(len(blk.data), to-len(all))]...)
+	}
+	return all[from:]
+}

@@ -1,0 +1,239 @@
+package buffer
+
+import (
+	"unsafe"
+
+	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
+)
+
+// A value in a table's log has these parts. It may run over the end of a page.
+//
+//	key        8 bytes
+//	pool       4 bytes: its Index
+//	references 4 bytes: their number, or isKeyed
+//	length     4 bytes: of the data
+//	places     4 bytes for each reference
+//	holes      4 bytes for each reference
+//	data       JFR's bytes, or for a keyed value the application's key
+type valueHead struct {
+	key                      uint64
+	pool, references, length uint32
+}
+
+const (
+	valueHeadSize = 20
+	isKeyed       = 1 << 31
+	// maxValues bounds the bytes of all the values that one event refers to, directly or not.
+	maxValues = 128 << 20
+)
+
+// A plan lists the values that an event needs and the current table lacks. All get their places
+// before any is written, since they may refer to each other in a cycle, and so that a table is
+// never left with half of them.
+type plan struct {
+	values []*pool.Constant
+	places map[pool.ID]uint32
+	end    int // of the log, with them
+}
+
+// make plans for an event. It returns false if its values are too large.
+//
+//go:norace
+func (p *plan) make(x *index, stack *pool.Constant, refs []pool.Ref) bool {
+	p.clear()
+	p.end = x.table.end
+	p.add(x, stack)
+	for _, ref := range refs {
+		p.add(x, ref.Constant())
+	}
+	for i := 0; i < len(p.values); i++ {
+		if p.values[i].TooLarge || p.end-x.table.end > maxValues {
+			return false
+		}
+		for _, ref := range p.values[i].Refs {
+			p.add(x, ref.Constant())
+		}
+	}
+	return true
+}
+
+//go:norace
+func (p *plan) add(x *index, c *pool.Constant) {
+	if c == nil || p.placeOf(x, c) != 0 || p.end-x.table.end > maxValues {
+		return
+	}
+	if p.places == nil {
+		p.places = map[pool.ID]uint32{}
+	}
+	p.values, p.places[c.ID] = append(p.values, c), uint32(p.end+1)
+	p.end += valueHeadSize + 2*PlaceSize*len(c.Refs) + len(c.Data) + sizeIf(c.IsKeyed, 8)
+}
+
+//go:norace
+func (p *plan) placeOf(x *index, c *pool.Constant) uint32 {
+	if place := x.find(&c.ID); place != 0 {
+		return place
+	}
+	return p.places[c.ID]
+}
+
+// load estimates the memory that the plan adds: its bytes, and its entries in an index that may
+// be only a quarter full.
+//
+//go:norace
+func (p *plan) load(t *table) int {
+	load := p.end - t.end + 3*int(unsafe.Sizeof(indexEntry{}))*len(p.values)
+	for _, c := range p.values {
+		load += sizeIf(c.IsKeyed, 256)
+	}
+	return load
+}
+
+// clear keeps the memory of a small plan for the next one, unless the race detector would see that.
+//
+//go:norace
+func (p *plan) clear() {
+	if sys.Race || len(p.values) > 8 {
+		*p = plan{}
+		return
+	}
+	for _, c := range p.values {
+		delete(p.places, c.ID)
+	}
+	clear(p.values)
+	p.values = p.values[:0]
+}
+
+// storeValues adds to the current table what it lacks for an event, in a new table if that one is
+// full. It returns false if the event is lost. The caller holds the slow lock.
+//
+//go:norace
+func (b *Buffer) storeValues(stack *pool.Constant, refs []pool.Ref) bool {
+	const maxLoad = 1 << 30 // which keeps places within 32 bits
+	p := &b.plan
+	defer p.clear()
+	x := b.currentIndex()
+	fits := p.make(x, stack, refs)
+	// The first event's values do not count. If they are many, and the next events need them too,
+	// each would otherwise copy them again.
+	if t := x.table; fits && len(p.values) > 0 && t.load > 0 && t.load-t.firstLoad+p.load(t) > min(b.config.Size/4, maxLoad) {
+		b.mu.Lock()
+		b.replaceTable()
+		b.mu.Unlock()
+		x = b.currentIndex()
+		fits = p.make(x, stack, refs)
+	}
+	t := x.table
+	switch {
+	case !fits:
+		b.Lose(TooLarge)
+		return false
+	case len(p.values) == 0:
+		return true
+	case p.end > t.size && !b.growTable(p.end):
+		return false
+	}
+	t.load += p.load(t)
+	if t.end == 0 {
+		t.firstLoad = t.load
+	}
+	for _, c := range p.values {
+		t.append(c, p, x)
+	}
+	x = x.withRoom(len(p.values))
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, c := range p.values {
+		x.add(&c.ID, uint64(p.places[c.ID]))
+	}
+	if t == b.table { // unless Close has replaced it
+		b.index.Store(x)
+	}
+	return true
+}
+
+//go:norace
+func (b *Buffer) currentIndex() *index {
+	sys.HideSync()
+	defer sys.ShowSync()
+	return b.index.Load()
+}
+
+//go:norace
+func (t *table) append(c *pool.Constant, p *plan, x *index) {
+	head, data := valueHead{c.Key, uint32(c.Pool.Index), uint32(len(c.Refs)), uint32(len(c.Data))}, unsafe.Pointer(unsafe.SliceData(c.Data))
+	if c.IsKeyed {
+		head.references, head.length, data = isKeyed, 8, unsafe.Pointer(&c.UserKey)
+		t.keyed = &keyedList{c, t.keyed}
+	}
+	t.write(unsafe.Pointer(&head), valueHeadSize)
+	for _, ref := range c.Refs {
+		place := p.placeOf(x, ref.Constant())
+		t.write(unsafe.Pointer(&place), PlaceSize)
+	}
+	t.write(unsafe.Pointer(unsafe.SliceData(c.Holes)), PlaceSize*len(c.Holes))
+	t.write(data, int(head.length))
+}
+
+//go:norace
+func (t *table) write(from unsafe.Pointer, n int) {
+	for done := 0; done < n; {
+		pageSize := len(t.pages[0].data)
+		room := t.pages[t.end/pageSize].data[t.end%pageSize:]
+		part := min(n-done, len(room))
+		sys.Move(unsafe.Pointer(&room[0]), unsafe.Add(from, done), part)
+		done, t.end = done+part, t.end+part
+	}
+}
+
+// Values is a reader's view of a table.
+type Values struct{ pages []*Block }
+
+// A Value is one entry of a table. Its bytes are valid until its segment is released.
+type Value struct {
+	Key  uint64
+	Pool int
+	// A keyed value has only the application's key.
+	IsKeyed bool
+	UserKey uint64
+	// Data lacks the keys of the values at Places, each of which goes in at an offset in Holes.
+	// Both hold numbers of PlaceSize bytes.
+	Data, Places, Holes []byte
+}
+
+// read returns bytes of the log, as a copy if they lie in several pages.
+func (v Values) read(offset, n int) []byte {
+	if n == 0 {
+		return nil
+	}
+	pageSize := len(v.pages[0].data)
+	page, rest := offset/pageSize, v.pages[offset/pageSize].data[offset%pageSize:]
+	if n <= len(rest) {
+		return rest[:n]
+	}
+	all := append(make([]byte, 0, n), rest...)
+	for page++; len(all) < n; page++ {
+		all = append(all, v.pages[page].data[:min(pageSize, n-len(all))]...)
+	}
+	return all
+}
+
+// Key returns that of the value at a place.
+func (v Values) Key(place uint32) uint64 {
+	return Get[uint64](unsafe.Pointer(&v.read(int(place-1), 8)[0]))
+}
+
+// At returns the value at a place.
+func (v Values) At(place uint32) Value {
+	var head valueHead
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&head)), valueHeadSize), v.read(int(place-1), valueHeadSize))
+	value, refs := Value{Key: head.key, Pool: int(head.pool)}, PlaceSize*int(head.references&^isKeyed)
+	body := v.read(int(place-1)+valueHeadSize, 2*refs+int(head.length))
+	if head.references == isKeyed {
+		value.IsKeyed, value.UserKey = true, Get[uint64](unsafe.Pointer(&body[0]))
+	} else {
+		value.Places, value.Holes, value.Data = body[:refs], body[refs:2*refs], body[2*refs:]
+	}
+	return value
+}

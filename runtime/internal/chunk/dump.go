@@ -1,0 +1,111 @@
+package chunk
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// A Dump writes segments that are in memory as finished chunks.
+type Dump struct {
+	Notes     *Notes
+	Buffer    *buffer.Buffer
+	ChunkSize int
+	// Serialize runs the serializers of pools. A dump asks for each pool once.
+	Serialize func([]*pool.Pool) (Tables, error)
+	// The times are in Unix nanoseconds. If Since is not 0, the segments hold all that came after it.
+	// Events that ended before Cutoff are left out.
+	Since, Cutoff, Now int64
+
+	// Failed holds the errors of Serialize, after which the dump goes on.
+	Failed error
+	tables Tables
+}
+
+// The notes of each dumped chunk are a stream of their own, numbered apart from blocks.
+const firstNoteStream = 1 << 55
+
+// Write writes at least one chunk, and releases the segments.
+func (d *Dump) Write(w io.Writer, segments []buffer.Segment) error {
+	manifest := d.Notes.Manifest()
+	manifest.Dump, manifest.CompleteFrom = d.Notes.dumps.Add(1), d.Buffer.Counts().CompleteFrom
+	if d.Cutoff > d.Notes.Began {
+		manifest.CompleteFrom = max(manifest.CompleteFrom, d.Cutoff)
+	}
+	start := min(d.Now, max(cmp.Or(d.Since, d.Now), d.Cutoff))
+	for _, s := range segments {
+		start = min(start, max(s.Opened, d.Cutoff))
+	}
+	d.tables = Tables{}
+	defer func() { d.Buffer.Release(segments...) }() // after an error, or if w panics
+
+	c := draft{Maker: NewMaker(d.Notes, false)}
+	for converted := range new(Converter).All(segments) {
+		if len(c.runs) > 0 && c.size+c.Size() >= d.ChunkSize {
+			end := max(start+1, converted.Opened) // readers drop a chunk that starts with another
+			if err := d.finish(w, &c, manifest, start, end, Told{WithoutCounts: true}); err != nil {
+				return err
+			}
+			c, start = draft{Maker: NewMaker(d.Notes, false)}, end
+		}
+		c.add(converted, d.Cutoff)
+		d.Buffer.Release(segments[0])
+		segments = segments[1:]
+	}
+	return d.finish(w, &c, manifest, start, max(start, d.Now), Told{})
+}
+
+// A draft is a chunk in memory. Its header needs its size, so none of it can be written earlier.
+type draft struct {
+	*Maker
+	events [][]byte
+	runs   []jfr.Run
+	size   int
+}
+
+func (c *draft) add(events *Events, cutoff int64) {
+	before := len(c.runs)
+	keep := func(from, to int) {
+		c.events, c.size = append(c.events, slices.Clone(events.Bytes[from:to])), c.size+to-from
+		c.runs = append(c.runs, jfr.Run{Stream: events.Block, At: from, Size: to - from})
+	}
+	switch types := registry.All().Events; {
+	case cutoff != 0:
+		jfr.SelectRecords(events.Bytes, func(typeID uint64, start, duration int64) bool {
+			if types[typeID-registry.FirstEventID].Schema.Duration {
+				start += duration
+			}
+			return start >= cutoff
+		}, keep)
+	case events.Events > 0:
+		keep(0, len(events.Bytes))
+	}
+	if len(c.runs) > before {
+		c.Add(events)
+	}
+}
+
+func (d *Dump) finish(w io.Writer, c *draft, manifest jfr.Manifest, start, end int64, told Told) error {
+	for pools := c.Unresolved(false); len(pools) > 0; pools = c.Unresolved(false) {
+		tables, err := d.Serialize(slices.DeleteFunc(pools, func(p *pool.Pool) bool {
+			_, known := d.tables[p]
+			return known
+		}))
+		d.Failed = errors.Join(d.Failed, err)
+		maps.Copy(d.tables, tables)
+		c.Resolve(d.tables)
+	}
+	part := c.Next(start, d.Now, told, true)
+	notes := append(d.Notes.Introduction(start), part.Notes...)
+	manifest.Runs = slices.Insert(c.runs, 0, jfr.Run{Stream: firstNoteStream + d.Notes.streams.Add(1), Size: len(notes)})
+	return jfr.WriteChunk(w, jfr.Contents{
+		Start: start, End: end, Metadata: part.Metadata, Pools: part.Pools, Events: slices.Insert(c.events, 0, notes), Manifest: manifest,
+	})
+}

@@ -1,0 +1,94 @@
+package chunk
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/wire"
+)
+
+// A poolState is what a chunk knows of one pool.
+type poolState struct {
+	// seen has the keys that are in the chunk, or pending.
+	seen map[uint64]struct{}
+
+	// pending are the keyed values that wait for a serializer.
+	pending []keyed
+	table   pool.Table // nil until the serializers have run for this chunk
+	asked   bool       // they have been asked to run since the last value became pending
+	awaited bool       // and their answer has not come
+}
+
+// isNew reports whether the chunk meets a key for the first time.
+func (m *Maker) isNew(index int, key uint64) bool {
+	if index >= len(m.pools) {
+		m.declare()
+	}
+	p := &m.pools[index]
+	if p.seen == nil {
+		p.seen = map[uint64]struct{}{}
+	}
+	before := len(p.seen)
+	p.seen[key] = struct{}{}
+	return len(p.seen) > before
+}
+
+// Add takes in what some events refer to. The caller writes the events themselves.
+func (m *Maker) Add(events *Events) {
+	for _, id := range events.goroutines {
+		if key := pool.GoroutineKey(id); m.isNew(pool.Threads.Index, key) {
+			m.scratch.Data = m.scratch.Data[:0]
+			pool.EncodeGoroutine(id, &m.scratch)
+			m.put(m.declared.Pools[pool.Threads.Index].Layout, key, m.scratch.Data)
+		}
+	}
+	number := func(numbers []byte, i int) uint32 {
+		return buffer.Get[uint32](unsafe.Pointer(&numbers[buffer.PlaceSize*i]))
+	}
+	for work := events.places; len(work) > 0; {
+		v := events.Values.At(work[len(work)-1])
+		work = work[:len(work)-1]
+		switch {
+		case !m.isNew(v.Pool, v.Key):
+		case v.IsKeyed:
+			m.addConstants(m.addKeyed(v.Pool, keyed{v.Key, v.UserKey}))
+		default:
+			m.putSpliced(v.Pool, v.Key, v.Data, len(v.Holes)/buffer.PlaceSize, func(i int) (uint32, uint64) {
+				work = append(work, number(v.Places, i))
+				return number(v.Holes, i), events.Values.Key(number(v.Places, i))
+			})
+		}
+	}
+}
+
+// addConstants is Add for what a serializer's value refers to, which lies in no buffer.
+func (m *Maker) addConstants(refs []pool.Ref) {
+	for work := slices.Clone(refs); len(work) > 0; {
+		c := work[len(work)-1].Constant()
+		work = work[:len(work)-1]
+		switch {
+		case !m.isNew(c.Pool.Index, c.Key):
+		case c.IsKeyed:
+			work = append(work, m.addKeyed(c.Pool.Index, keyed{c.Key, c.UserKey})...)
+		default:
+			work = append(work, m.putEncoded(c.Pool.Index, c.Key, &c.Encoded)...)
+		}
+	}
+}
+
+// putEncoded returns the value's references.
+func (m *Maker) putEncoded(index int, key uint64, e *pool.Encoded) []pool.Ref {
+	m.putSpliced(index, key, e.Data, len(e.Holes), func(i int) (uint32, uint64) { return e.Holes[i], e.Refs[i].Constant().Key })
+	return e.Refs
+}
+
+func (m *Maker) putSpliced(index int, key uint64, data []byte, holes int, hole func(int) (uint32, uint64)) {
+	if holes > 0 {
+		var out unsafe.Pointer
+		m.scratch.Data, out = wire.Grow(m.scratch.Data[:0], len(data)+wire.MaxVarint*holes)
+		data = wire.Until(m.scratch.Data, splice(out, data, holes, hole))
+	}
+	m.put(m.declared.Pools[index].Layout, key, data)
+}

@@ -1,0 +1,195 @@
+package layout
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// Declared is what the registered catalogs declare, as JFR's types. Its slices only ever grow.
+type Declared struct {
+	Events []*jfr.Type // by their ID, from registry.FirstEventID
+	Types  []*jfr.Type // all but the events
+	Pools  []Pool      // by their Index
+	Enums  []Enum
+}
+
+// A Pool is a pooled type.
+type Pool struct {
+	*pool.Pool
+	Layout *jfr.Type
+}
+
+// An Enum is a pool whose values are the same in every chunk.
+type Enum struct {
+	Layout *jfr.Type
+	Values [][]byte // encoded; keys count from 1
+}
+
+var known struct {
+	sync.Mutex
+	Declared
+	catalogs int
+	builtins map[string]*jfr.Type
+}
+
+// All returns the declarations so far. It works them out when they are first asked for, so a
+// program that never records does not pay for them.
+func All() Declared {
+	catalogs := registry.All().Catalogs
+	known.Lock()
+	defer known.Unlock()
+	for ; known.catalogs < len(catalogs); known.catalogs++ {
+		s := &scope{own: map[string]*jfr.Type{}, builtins: known.builtins}
+		if known.builtins == nil { // their catalog comes first
+			known.builtins = s.own
+		}
+		known.add(catalogs[known.catalogs], s)
+	}
+	return known.Declared
+}
+
+// Of returns the layout of an event type.
+func Of(e *registry.Event) *jfr.Type { return All().Events[e.ID()-registry.FirstEventID] }
+
+// A scope finds the types that a catalog can use, by their recorded names.
+type scope struct{ own, builtins map[string]*jfr.Type }
+
+func (s *scope) find(name string) *jfr.Type {
+	if t := cmp.Or(s.own[name], s.builtins[name]); t != nil {
+		return t
+	}
+	return Primitive(name)
+}
+
+func (all *Declared) add(c *registry.Catalog, s *scope) {
+	for _, d := range c.Types {
+		s.own[d.Name] = NewType(d.Name)
+	}
+	var owners []*jfr.Type
+	for _, d := range c.Types {
+		t := s.own[d.Name]
+		owners, all.Types = append(owners, t), append(all.Types, t)
+		t.Annotations, t.Fields = Describe(d.Label, d.Description, d.Experimental), s.fields(d.Fields)
+		// The JDK's reader unwraps a simple type without looking for a cycle.
+		t.Simple = len(t.Fields) == 1 && !t.Fields[0].Array && t.Fields[0].Type == Primitive(d.Fields[0].Type)
+		if d.Pool == nil {
+			all.Enums = append(all.Enums, enum(t, d.Enum))
+		} else {
+			all.Pools = append(all.Pools, Pool{d.Pool.Base(), t})
+		}
+	}
+	for _, e := range c.Events {
+		t := s.event(&e.Schema, e.ID())
+		owners, all.Events = append(owners, t), append(all.Events, t)
+	}
+	all.Enums = append(all.Enums, standIns(owners)...)
+	// The JDK's reader takes a simple type that is written inline for a primitive.
+	for _, t := range owners {
+		for _, f := range t.Fields {
+			if !f.Pooled && f.Type.Simple {
+				f.Type.Simple = false
+			}
+		}
+	}
+}
+
+// enum lists an enum's values among the annotations of its type, and returns its pool.
+func enum(t *jfr.Type, values registry.Enum) Enum {
+	var listed []string
+	for _, v := range values {
+		listed = append(listed, v.String())
+	}
+	t.Annotations = append(t.Annotations, Annotate(jfr.EnumAnnotation, listed...))
+	e := Enum{Layout: t}
+	for _, text := range values.Texts() {
+		e.Values = append(e.Values, new(pool.Encoder).String(text).Data)
+	}
+	return e
+}
+
+// standIns returns a zero value for each type that an array refers to. The JDK's
+// reader fails on a null there, so a null is recorded as that value's key.
+func standIns(owners []*jfr.Type) (values []Enum) {
+	seen := map[*jfr.Type]bool{}
+	for _, t := range owners {
+		for _, f := range t.Fields {
+			if f.Annotations.Has(jfr.NullElementAnnotation) && !seen[f.Type] {
+				seen[f.Type], values = true, append(values, Enum{Layout: f.Type, Values: [][]byte{make([]byte, zeroSize(f.Type))}})
+			}
+		}
+	}
+	return values
+}
+
+// zeroSize returns how many bytes of 0 encode a type's zero value.
+func zeroSize(t *jfr.Type) (size int) {
+	if len(t.Fields) == 0 {
+		return max(1, map[string]int{"float": 4, "double": 8}[t.Name])
+	}
+	for _, f := range t.Fields {
+		if f.Array || f.Pooled {
+			size++
+		} else {
+			size += zeroSize(f.Type)
+		}
+	}
+	return size
+}
+
+func (s *scope) event(schema *registry.Schema, id uint64) *jfr.Type {
+	t := &jfr.Type{ID: id, Name: schema.Name, Super: jfr.SuperEvent, Fields: []jfr.Field{StartTime()}}
+	if len(schema.Category) > 0 {
+		t.Annotations = append(t.Annotations, Annotate("jdk.jfr.Category", schema.Category...))
+	}
+	// A JVM has this order for an event, and another for a field.
+	t.Annotations = slices.Concat(t.Annotations, Describe(schema.Label, schema.Description, false), Describe("", "", schema.Experimental))
+	if len(schema.Levels) > 0 {
+		t.Annotations = append(t.Annotations, Annotate(jfr.LevelAnnotation, schema.Levels...))
+	}
+
+	implicit := func(name, typeName, label, description string) {
+		annotations := Describe(label, description, false)
+		t.Fields = append(t.Fields, jfr.Field{Name: name, Type: s.builtins[typeName], Pooled: true, Annotations: annotations})
+	}
+	if schema.Duration {
+		t.Fields = append(t.Fields, Duration())
+	}
+	if schema.Thread {
+		implicit("eventThread", jfr.ThreadType, "Event Thread", "The goroutine that committed the event")
+	}
+	if schema.StackTrace {
+		implicit("stackTrace", jfr.StackTraceType, "Stack Trace", "The calls that led to the commit")
+	}
+	t.Fields = append(t.Fields, s.fields(schema.Fields)...)
+	for _, one := range schema.Settings {
+		t.Settings = append(t.Settings, Setting(one.Name, one.Default))
+	}
+	return t
+}
+
+func (s *scope) fields(schemas []registry.FieldSchema) []jfr.Field {
+	var fields []jfr.Field
+	for _, schema := range schemas {
+		f := jfr.Field{Name: schema.Name, Type: s.find(schema.Type), Array: schema.Array, Pooled: schema.Pooled}
+		for _, text := range schema.Annotations {
+			var values []string
+			name, value, ok := strings.Cut(text, "(")
+			if ok {
+				values = []string{strings.TrimSuffix(value, ")")}
+			}
+			f.Annotations = append(f.Annotations, Annotate(name, values...))
+		}
+		f.Annotations = append(f.Annotations, Describe(schema.Label, schema.Description, schema.Experimental)...)
+		if schema.Transition != "" {
+			f.Annotations = append(f.Annotations, Annotate("jdk.jfr.Transition"+schema.Transition))
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}

@@ -1,0 +1,90 @@
+package load
+
+import (
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// A reader fills the zero Go value at a place from a recorded one, which may be null.
+type reader func(d *Decoder, v jfr.Value, into unsafe.Pointer)
+
+// A member says how to fill one field of a struct.
+type member struct {
+	name   string
+	read   reader
+	offset uintptr
+	// isSetAt is the offset of an optional field's flag, or 0.
+	isSetAt uintptr
+}
+
+// A planner works out the members of the structs that one event needs.
+type planner struct {
+	types   map[string]*registry.DataType
+	structs map[*registry.DataType][]member
+}
+
+func eventMembers(e *registry.Event, t reflect.Type) []member {
+	p := planner{map[string]*registry.DataType{}, map[*registry.DataType][]member{}}
+	for _, c := range []*registry.Catalog{registry.All().Catalogs[0], e.Catalog()} {
+		for i := range c.Types {
+			p.types[c.Types[i].Name] = &c.Types[i]
+		}
+	}
+	fields := e.Schema.Fields
+	members := make([]member, len(fields))
+	p.fill(members, fields, t, 1)
+	isSetAt := t.Field(t.NumField() - 1).Offset
+	for i, f := range fields {
+		if slices.Contains(f.Annotations, jfr.OptionalAnnotation) {
+			members[i].isSetAt = isSetAt
+			isSetAt++
+		}
+	}
+	return members
+}
+
+// fill plans for fields that start at the given one of a struct.
+func (p planner) fill(members []member, fields []registry.FieldSchema, t reflect.Type, first int) {
+	for i, f := range fields {
+		goField := t.Field(first + i)
+		members[i] = member{name: f.Name, read: p.field(f, goField.Type), offset: goField.Offset}
+	}
+}
+
+func (p planner) field(f registry.FieldSchema, t reflect.Type) reader {
+	if !f.Array {
+		return p.element(f, t)
+	}
+	read := p.element(f, t.Elem())
+	return func(d *Decoder, v jfr.Value, into unsafe.Pointer) { d.array(v, read, reflect.NewAt(t, into).Elem()) }
+}
+
+func (p planner) element(f registry.FieldSchema, t reflect.Type) reader {
+	data := p.types[f.Type]
+	switch {
+	case data == nil || t.Kind() == reflect.String: // the latter is a Symbol
+		return primitives[t]
+	case data.Pool == nil:
+		return set(func(d *Decoder, v jfr.Value) int32 { return data.Enum.Number(d.bytes(v)) })
+	}
+	members, known := p.structs[data]
+	if !known {
+		// The members are listed before they are filled in, since a type may refer to itself.
+		members = make([]member, len(data.Fields))
+		p.structs[data] = members
+		p.fill(members, data.Fields, reflect.TypeOf(data.Pool.Zero()).Elem(), 0)
+	}
+	if f.Pooled {
+		return set(func(d *Decoder, v jfr.Value) pool.Ref { return d.reference(v, data.Pool, members) })
+	}
+	return func(d *Decoder, v jfr.Value, into unsafe.Pointer) { d.structure(v, members, into) }
+}
+
+func set[T any](read func(*Decoder, jfr.Value) T) reader {
+	return func(d *Decoder, v jfr.Value, into unsafe.Pointer) { *(*T)(into) = read(d, v) }
+}

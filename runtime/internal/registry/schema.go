@@ -1,0 +1,48 @@
+package registry
+
+import "github.com/eventgen/eventgen/runtime/internal/pool"
+
+// A Catalog is what one generated package declares.
+type Catalog struct {
+	Events []*Event
+	Types  []DataType
+}
+
+// A Schema describes an event type.
+type Schema struct {
+	Name, Label, Description string
+	Category                 []string
+	Experimental             bool
+	// The implicit fields that follow the start time.
+	Duration, Thread, StackTrace bool
+	Fields                       []FieldSchema
+	// Layout says how the generated code stores the fields, in the letters of package buffer.
+	Layout   string
+	Settings []Setting
+	Levels   []string
+	// Periodic events are committed by callbacks. One that is Final and has an interval
+	// also fires when a chunk ends.
+	Periodic, Final bool
+}
+
+// A Setting is one of an event type's settings, with its default value.
+type Setting struct{ Name, Default string }
+
+// A DataType describes a struct or an enum. It has a Pool or an Enum.
+type DataType struct {
+	Name, Label, Description string
+	Experimental             bool
+	Fields                   []FieldSchema
+	Pool                     pool.Untyped
+	Enum                     Enum
+}
+
+// A FieldSchema describes a field.
+type FieldSchema struct {
+	Name, Type, Label, Description string
+	Array, Pooled, Experimental    bool
+	// Annotations read "jdk.jfr.Unsigned" or "jdk.jfr.DataAmount(BYTES)".
+	Annotations []string
+	// Transition is "From", "To" or empty.
+	Transition string
+}

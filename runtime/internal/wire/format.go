@@ -1,0 +1,43 @@
+package wire
+
+import (
+	"slices"
+	"strconv"
+)
+
+// The bits that stand for no value in an optional field. The JDK shows them as N/A.
+const (
+	AbsentLong   = 1 << 63
+	AbsentFloat  = 0x7fc0ab5e
+	AbsentDouble = 0x7ff800000000ab5e
+)
+
+// NullElementKey means null in an array of references. Other readers find a zero value under it.
+const NullElementKey = 1
+
+// A Frame is one call in a stack trace.
+type Frame struct {
+	// Function is the full name, as runtime.Frame has it. For Java it is the class
+	// and the method.
+	Function string
+	File     string // empty for Java
+	Line     int
+}
+
+// An EnumValue is a value of one of eventgen's enums, and the text recorded for it.
+type EnumValue struct {
+	Number     int32
+	Name, Text string
+}
+
+func (v EnumValue) String() string { return strconv.Itoa(int(v.Number)) + " " + v.Name + " " + v.Text }
+
+// UnknownText returns what is recorded for a number that none of an enum's values
+// has: "unknown", in as many brackets as it takes to differ from their names and texts.
+func UnknownText(values []EnumValue) string {
+	text := "unknown"
+	for slices.ContainsFunc(values, func(v EnumValue) bool { return v.Text == text || v.Name == text }) {
+		text = "(" + text + ")"
+	}
+	return text
+}
