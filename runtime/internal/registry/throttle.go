@@ -25,6 +25,13 @@ type Throttle struct {
 	start, admitted atomic.Int64
 	refusedBefore   atomic.Uint64
 	odds            atomic.Uint32
+
+	// Reading the clock would be most of the cost of a refusal. So in a flood, lots are drawn at the
+	// odds of the last refusal, until one wins or the timer expires. flood is 1 more than those odds,
+	// and otherwise 0. The timer is nil where time is simulated.
+	flood       atomic.Uint64
+	lastRefusal atomic.Int64
+	expiry      *time.Timer
 }
 
 // NewThrottle returns a throttle that counts its refusals in refused.
@@ -35,6 +42,10 @@ func NewThrottle(count int64, per time.Duration, refused *Refusals) *Throttle {
 		t.quota, t.window = t.quota*scale, t.window*scale
 	}
 	t.start.Store(-t.window)
+	if !sys.TimeIsFake() {
+		t.expiry = time.AfterFunc(time.Hour, func() { t.flood.Store(0) })
+		t.expiry.Stop()
+	}
 	return t
 }
 
@@ -48,15 +59,43 @@ func (t *Throttle) Twin() *Throttle {
 }
 
 // Admit decides on an event at the given reading of the clock. For 0 it takes one.
-func (t *Throttle) Admit(now int64) (admit bool) {
-	if now == 0 {
-		now = sys.Now()
-	}
+func (t *Throttle) Admit(now int64) bool {
 	sys.HideSync()
-	admit = t.decide(now)
+	lot := uint64(0)
+	flood := t.flood.Load()
+	if flood != closed {
+		lot = uint64(rand.Uint32())
+	}
+	admit := (flood == 0 || lot < flood-1) && t.draw(lot, now)
 	sys.ShowSync()
 	if !admit {
 		t.refused.tally.Add(1)
+	}
+	return admit
+}
+
+// closed is the flood whose odds are 0.
+const closed = 1
+
+// draw is Admit by the clock. It notices a flood, and ends one.
+func (t *Throttle) draw(lot uint64, now int64) bool {
+	const (
+		// Refusals that follow each other this closely are a flood.
+		floodGap = 5 * time.Microsecond
+		// Odds that are this old are as good as new, in a window of half a second or more.
+		keepFor = 2 * time.Millisecond
+	)
+	readsClock := now == 0
+	if readsClock {
+		now = sys.Now()
+	}
+	admit, odds := t.decide(lot, now)
+	switch {
+	case admit && t.flood.Load() != 0:
+		t.flood.Store(0)
+	case !admit && readsClock && now-t.lastRefusal.Swap(now) < int64(floodGap) && t.expiry != nil && !sys.TimeIsFake():
+		t.flood.Store(1 + odds)
+		t.expiry.Reset(keepFor)
 	}
 	return admit
 }
@@ -67,32 +106,39 @@ func (t *Throttle) TakeBack() { t.refused.tally.Add(-1) }
 // Weigh returns the weight of an admitted event that is about to be written.
 func (t *Throttle) Weigh() uint64 { return 1 + t.refused.carry() }
 
-func (t *Throttle) decide(now int64) bool {
+// decide admits an event whose lot, a number of 32 bits, is below the odds of the moment.
+func (t *Throttle) decide(lot uint64, now int64) (admit bool, odds uint64) {
 	start := t.start.Load()
 	if now-start >= t.window && t.start.CompareAndSwap(start, now) {
-		odds, refused := 1.0, t.refused.Count()
-		if seen := int64(refused-t.refusedBefore.Swap(refused)) + t.admitted.Swap(0); now-start < 2*t.window && seen > t.quota {
-			odds = float64(t.quota) / float64(seen)
+		share, refused := 1.0, t.refused.Count()
+		seen := int64(refused-t.refusedBefore.Swap(refused)) + t.admitted.Swap(0)
+		if now-start < 2*t.window && seen > t.quota {
+			share = float64(t.quota) / float64(seen)
 		}
-		t.odds.Store(uint32(odds * math.MaxUint32))
+		t.odds.Store(uint32(share * math.MaxUint32))
 	}
-	if t.admitted.Load() >= t.quota {
-		return false
-	}
-	pace := float64(t.quota) * float64(now-t.start.Load()) / float64(t.window)
-	slack := float64(t.quota) / 5
 	for {
 		admitted := t.admitted.Load()
-		lead := float64(admitted) - pace
-		odds := float64(t.odds.Load())
-		if odds < math.MaxUint32 { // a lead would otherwise leave too little for the window's end
-			odds *= float64(t.quota-admitted) / max(1, float64(t.quota)-pace)
-		}
-		if admitted >= t.quota || lead >= slack || lead >= -slack && float64(rand.Uint32()) > odds {
-			return false
-		}
-		if t.admitted.CompareAndSwap(admitted, admitted+1) {
-			return true
+		odds = t.oddsAt(now, admitted)
+		if lot >= odds || t.admitted.CompareAndSwap(admitted, admitted+1) {
+			return lot < odds, odds
 		}
 	}
+}
+
+func (t *Throttle) oddsAt(now, admitted int64) uint64 {
+	const certain = 1 << 32
+	if admitted >= t.quota {
+		return 0
+	}
+	pace := float64(t.quota) * float64(now-t.start.Load()) / float64(t.window)
+	lead, slack, odds := float64(admitted)-pace, float64(t.quota)/5, t.odds.Load()
+	switch {
+	case lead >= slack:
+		return 0
+	case lead < -slack || odds == math.MaxUint32:
+		return certain
+	}
+	// Without this factor, a lead would leave too little for the window's end.
+	return uint64(float64(odds) * float64(t.quota-admitted) / max(1, float64(t.quota)-pace))
 }
