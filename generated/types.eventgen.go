@@ -117,7 +117,7 @@ var poolOfShenandoahHeapRegionState = eventimpl.Pool[ShenandoahHeapRegionState]{
 // InternShenandoahHeapRegionState returns the reference to v. Equal values give
 // equal references.
 func InternShenandoahHeapRegionState(v ShenandoahHeapRegionState) event.Ref[ShenandoahHeapRegionState] {
-	return event.Ref[ShenandoahHeapRegionState](poolOfShenandoahHeapRegionState.Intern(v))
+	return event.Ref[ShenandoahHeapRegionState](eventimpl.InternComparable(&poolOfShenandoahHeapRegionState, v))
 }
 
 // KeyedShenandoahHeapRegionState returns the reference to what a serializer

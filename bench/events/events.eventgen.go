@@ -1109,7 +1109,8 @@ func (e *EventArray) commit() {
 	for _, item := range w.Array(e.values) {
 		w.Long(item)
 	}
-	typeOfEventArray.CommitEncoded(&e.EventState, w)
+	typeOfEventArray.Commit(&e.EventState, eventimpl.Size(w), w.Refs, func(r eventimpl.Record) { r.Encoded(w) })
+	w.Free()
 }
 
 // SetValues sets values.

@@ -47,14 +47,15 @@ type emitter struct {
 	*jen.File
 	// inRuntime says that the code is for package event itself.
 	inRuntime bool
-	shares    map[*catalog.Type]bool
+	// These remember what sharesMemory and isComparable have found.
+	shares, comparable map[*catalog.Type]bool
 	// isSet returns the flag of an optional field of the event at hand.
 	isSet accessor
 }
 
 func newEmitter(f *jen.File) *emitter {
 	f.HeaderComment(Header)
-	return &emitter{File: f, shares: map[*catalog.Type]bool{}}
+	return &emitter{File: f, shares: map[*catalog.Type]bool{}, comparable: map[*catalog.Type]bool{}}
 }
 
 // Generate returns the source for a catalog that has no faults, and whose names

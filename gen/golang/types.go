@@ -63,9 +63,13 @@ func (e *emitter) references(t *catalog.Type) {
 	}
 	e.declare().Var().Add(pool()).Op("=").Add(impl("Pool")).Types(jen.Id(name)).Values(m...)
 
+	intern := pool().Dot("Intern").Call(jen.Id("v"))
+	if e.isComparable(t) {
+		intern = impl("InternComparable").Call(jen.Op("&").Add(pool()), jen.Id("v"))
+	}
 	e.declare("Intern" + name + " returns the reference to v. Equal values give equal references.").
 		Func().Id("Intern" + name).Params(jen.Id("v").Id(name)).Add(refType(t)).
-		Block(jen.Return(refType(t).Call(pool().Dot("Intern").Call(jen.Id("v")))))
+		Block(jen.Return(refType(t).Call(intern)))
 	e.declare("Keyed" + name + " returns the reference to what a serializer gives for key.").
 		Func().Id("Keyed" + name).Params(jen.Id("key").Uint64()).Add(refType(t)).
 		Block(jen.Return(refType(t).Call(pool().Dot("Keyed").Call(jen.Id("key")))))
@@ -124,6 +128,19 @@ func (e *emitter) sharesMemory(t *catalog.Type) bool {
 		e.shares[t] = holds
 	}
 	return holds
+}
+
+// isComparable reports whether Go can compare a type's values, and whether those that are == are
+// recorded alike. That fails for the two zeros of a float, and for an error whose text changes.
+func (e *emitter) isComparable(t *catalog.Type) bool {
+	is, known := e.comparable[t]
+	if !known {
+		is = !slices.ContainsFunc(t.Fields, func(f *catalog.Field) bool {
+			return f.Array || f.Base == catalog.Float || f.Base == catalog.Double || f.Base == catalog.Error || f.Inline && !e.isComparable(f.Type)
+		})
+		e.comparable[t] = is
+	}
+	return is
 }
 
 // isForeign reports whether a type's methods are out of the generated code's reach.

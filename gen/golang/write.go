@@ -135,7 +135,8 @@ func (x eventEmitter) commitBody() []jen.Code {
 	if !isFlat {
 		body = append(body, jen.Id("w").Op(":=").Add(impl("NewEncoder")).Call())
 		body = append(body, x.encode(x.event.Fields, x.field)...)
-		return append(body, x.eventType().Dot("CommitEncoded").Call(state(), jen.Id("w")))
+		return append(body, x.eventType().Dot("Commit").Call(state(), impl("Size").Call(jen.Id("w")), jen.Id("w").Dot("Refs"),
+			jen.Func().Params(jen.Id("r").Add(impl("Record"))).Custom(oneLine, jen.Id("r").Dot("Encoded").Call(jen.Id("w")))), jen.Id("w").Dot("Free").Call())
 	}
 	// The runtime reserves room for texts and looks up references before it has the fields stored.
 	// A text is read once, so that it cannot outgrow its room.

@@ -28,7 +28,7 @@ var poolOfThread = eventimpl.Pool[Thread]{Write: Thread.write, Clone: Thread.clo
 
 // InternThread returns the reference to v. Equal values give equal references.
 func InternThread(v Thread) Ref[Thread] {
-	return Ref[Thread](poolOfThread.Intern(v))
+	return Ref[Thread](eventimpl.InternComparable(&poolOfThread, v))
 }
 
 // KeyedThread returns the reference to what a serializer gives for key.
@@ -68,7 +68,7 @@ var poolOfThreadGroup = eventimpl.Pool[ThreadGroup]{Write: ThreadGroup.write, Cl
 // InternThreadGroup returns the reference to v. Equal values give equal
 // references.
 func InternThreadGroup(v ThreadGroup) Ref[ThreadGroup] {
-	return Ref[ThreadGroup](poolOfThreadGroup.Intern(v))
+	return Ref[ThreadGroup](eventimpl.InternComparable(&poolOfThreadGroup, v))
 }
 
 // KeyedThreadGroup returns the reference to what a serializer gives for key.
@@ -108,7 +108,7 @@ var poolOfClass = eventimpl.Pool[Class]{Write: Class.write, Clone: Class.clone}
 
 // InternClass returns the reference to v. Equal values give equal references.
 func InternClass(v Class) Ref[Class] {
-	return Ref[Class](poolOfClass.Intern(v))
+	return Ref[Class](eventimpl.InternComparable(&poolOfClass, v))
 }
 
 // KeyedClass returns the reference to what a serializer gives for key.
@@ -148,7 +148,7 @@ var poolOfClassLoader = eventimpl.Pool[ClassLoader]{Write: ClassLoader.write, Cl
 // InternClassLoader returns the reference to v. Equal values give equal
 // references.
 func InternClassLoader(v ClassLoader) Ref[ClassLoader] {
-	return Ref[ClassLoader](poolOfClassLoader.Intern(v))
+	return Ref[ClassLoader](eventimpl.InternComparable(&poolOfClassLoader, v))
 }
 
 // KeyedClassLoader returns the reference to what a serializer gives for key.
@@ -183,7 +183,7 @@ var poolOfPackage = eventimpl.Pool[Package]{Write: Package.write, Clone: Package
 
 // InternPackage returns the reference to v. Equal values give equal references.
 func InternPackage(v Package) Ref[Package] {
-	return Ref[Package](poolOfPackage.Intern(v))
+	return Ref[Package](eventimpl.InternComparable(&poolOfPackage, v))
 }
 
 // KeyedPackage returns the reference to what a serializer gives for key.
@@ -221,7 +221,7 @@ var poolOfModule = eventimpl.Pool[Module]{Write: Module.write, Clone: Module.clo
 
 // InternModule returns the reference to v. Equal values give equal references.
 func InternModule(v Module) Ref[Module] {
-	return Ref[Module](poolOfModule.Intern(v))
+	return Ref[Module](eventimpl.InternComparable(&poolOfModule, v))
 }
 
 // KeyedModule returns the reference to what a serializer gives for key.
@@ -264,7 +264,7 @@ var poolOfMethod = eventimpl.Pool[Method]{Write: Method.write, Clone: Method.clo
 
 // InternMethod returns the reference to v. Equal values give equal references.
 func InternMethod(v Method) Ref[Method] {
-	return Ref[Method](poolOfMethod.Intern(v))
+	return Ref[Method](eventimpl.InternComparable(&poolOfMethod, v))
 }
 
 // KeyedMethod returns the reference to what a serializer gives for key.
@@ -344,7 +344,7 @@ var poolOfStackFrame = eventimpl.Pool[StackFrame]{Write: StackFrame.write}
 // InternStackFrame returns the reference to v. Equal values give equal
 // references.
 func InternStackFrame(v StackFrame) Ref[StackFrame] {
-	return Ref[StackFrame](poolOfStackFrame.Intern(v))
+	return Ref[StackFrame](eventimpl.InternComparable(&poolOfStackFrame, v))
 }
 
 // KeyedStackFrame returns the reference to what a serializer gives for key.
@@ -375,7 +375,7 @@ var poolOfFrameType = eventimpl.Pool[FrameType]{Write: FrameType.write, Clone: F
 // InternFrameType returns the reference to v. Equal values give equal
 // references.
 func InternFrameType(v FrameType) Ref[FrameType] {
-	return Ref[FrameType](poolOfFrameType.Intern(v))
+	return Ref[FrameType](eventimpl.InternComparable(&poolOfFrameType, v))
 }
 
 // KeyedFrameType returns the reference to what a serializer gives for key.

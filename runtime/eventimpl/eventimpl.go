@@ -60,8 +60,14 @@ func Register(c *Catalog) bool {
 	return true
 }
 
-// NewEncoder returns an empty encoder, for Type.CommitEncoded.
+// NewEncoder returns an empty encoder, which the caller frees.
 func NewEncoder() *Encoder { return pool.NewEncoder() }
+
+// Size returns the bytes that the fields in an encoder take in a record.
+func Size(w *Encoder) int { return buffer.EncodedSize(w) }
+
+// InternComparable is Pool.Intern for a type whose values are recorded alike if they are ==.
+func InternComparable[T comparable](p *Pool[T], v T) Ref { return pool.InternComparable(p, v) }
 
 // Symbols is the pool of the built-in type Symbol.
 var Symbols = &pool.Symbols

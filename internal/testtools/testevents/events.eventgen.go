@@ -393,7 +393,8 @@ func (e *EventArrays) commit() {
 	for _, item := range w.Array(e.tenants) {
 		w.Element(eventimpl.Ref(item))
 	}
-	typeOfEventArrays.CommitEncoded(&e.EventState, w)
+	typeOfEventArrays.Commit(&e.EventState, eventimpl.Size(w), w.Refs, func(r eventimpl.Record) { r.Encoded(w) })
+	w.Free()
 }
 
 // SetBytes sets bytes.

@@ -88,7 +88,7 @@ var poolOfTenant = eventimpl.Pool[Tenant]{Write: Tenant.write, Clone: Tenant.clo
 
 // InternTenant returns the reference to v. Equal values give equal references.
 func InternTenant(v Tenant) event.Ref[Tenant] {
-	return event.Ref[Tenant](poolOfTenant.Intern(v))
+	return event.Ref[Tenant](eventimpl.InternComparable(&poolOfTenant, v))
 }
 
 // KeyedTenant returns the reference to what a serializer gives for key.

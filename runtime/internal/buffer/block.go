@@ -48,20 +48,18 @@ const (
 	busy     = 1 << 63
 )
 
-// BlockFor returns the block of a slot that the caller has pinned, if that has room for a record.
+// BlockOf returns the block of a slot that the caller has pinned. It may be one that never has room.
 //
 //go:norace
-func (b *Buffer) BlockFor(slot, size int) *Block {
-	if uint(slot) < maxSlots {
-		if blk := b.slots[slot]; blk != nil && blk.hasRoom(size) {
-			return blk
-		}
-	}
-	return nil
-}
+func (b *Buffer) BlockOf(slot int) *Block { return b.slots[min(uint(slot), maxSlots)] }
 
+// noBlock is in each slot that has no block.
+var noBlock Block
+
+// HasRoom reports whether a record fits, and the block is not sealed.
+//
 //go:norace
-func (blk *Block) hasRoom(size int) bool {
+func (blk *Block) HasRoom(size int) bool {
 	return uint64(uint32(blk.published))+uint64(uint(size)) <= sys.Observe(&blk.limit)
 }
 

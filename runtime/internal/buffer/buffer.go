@@ -41,8 +41,9 @@ type Config struct {
 
 // A Buffer holds the events of one recording.
 type Buffer struct {
-	// slots has each P's block. Only a goroutine that is pinned to a slot touches it.
-	slots [maxSlots]*Block
+	// slots has each P's block. Only a goroutine that is pinned to a slot touches it. The last
+	// stands for all further Ps, and never gets a block.
+	slots [maxSlots + 1]*Block
 	// index is that of the current table.
 	index     atomic.Pointer[index]
 	config    Config
@@ -100,6 +101,9 @@ func New(config Config) (*Buffer, error) {
 	}
 	if err := b.arena.open(b.blockSize, config.Size/b.blockSize*9/8+sys.Slots()); err != nil {
 		return nil, err
+	}
+	for slot := range b.slots {
+		b.slots[slot] = &noBlock
 	}
 	b.progress.L = &b.mu
 	b.watchdog = time.AfterFunc(time.Hour, b.checkProgress)

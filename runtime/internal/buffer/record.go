@@ -55,16 +55,16 @@ type Shape struct {
 	Layout                           string
 
 	// These are set by Measure. Size counts a record with no text, weight or reference.
-	Size                       int
-	durationAt, stackAt, after int
+	Size                        int
+	DurationAt, StackAt, RestAt int
 }
 
 // Measure works out the offsets, once the other fields are set.
 func (s *Shape) Measure() {
-	s.durationAt = HeadSize + sizeIf(s.HasThread, 8)
-	s.stackAt = s.durationAt + sizeIf(s.HasDuration, 8)
-	s.after = s.stackAt + sizeIf(s.HasStack, PlaceSize)
-	s.Size = s.after
+	s.DurationAt = HeadSize + sizeIf(s.HasThread, 8)
+	s.StackAt = s.DurationAt + sizeIf(s.HasDuration, 8)
+	s.RestAt = s.StackAt + sizeIf(s.HasStack, PlaceSize)
+	s.Size = s.RestAt
 	for _, letter := range []byte(s.Layout) {
 		s.Size += int(widths[letter])
 	}
@@ -94,8 +94,8 @@ type head struct {
 //go:norace
 func (s *Shape) putHead(p unsafe.Pointer, references uint32, start, duration int64, goroutine uint64) Record {
 	put(p, head{s.Type, references, start, goroutine})
-	put(unsafe.Add(p, s.durationAt), duration)
-	return Record{unsafe.Add(p, s.after)}
+	put(unsafe.Add(p, s.DurationAt), duration)
+	return Record{unsafe.Add(p, s.RestAt)}
 }
 
 // put stores a value, which need not be aligned, and returns its end.
@@ -156,7 +156,8 @@ func (r Record) SpanID(v [8]byte) Record { return Record{put(r.p, v)} }
 
 // String stores a string.
 func (r Record) String(v string) Record {
-	return r.Int(uint32(len(v))).copy(unsafe.Pointer(unsafe.StringData(v)), len(v))
+	sys.Move(put(r.p, uint32(len(v))), unsafe.Pointer(unsafe.StringData(v)), len(v))
+	return Record{unsafe.Add(r.p, PlaceSize+len(v))}
 }
 
 // OptionalString stores a string, or null.
@@ -173,8 +174,16 @@ func (r Record) Bytes[T int8 | uint8](v []T) Record {
 	return r.Int(uint32(len(v))).copy(unsafe.Pointer(unsafe.SliceData(v)), len(v))
 }
 
+// EncodedSize returns the bytes that [Record.Encoded] stores, besides their length.
+func EncodedSize(e *pool.Encoder) int {
+	if e.IsTooLarge() {
+		return 1 << 30 // so each buffer counts the loss, and none has the fields stored
+	}
+	return len(e.Data) + PlaceSize*len(e.Holes)
+}
+
 // Encoded stores all the fields of an event that has no fixed width.
-func (r Record) Encoded(e *pool.Encoded) Record {
+func (r Record) Encoded(e *pool.Encoder) Record {
 	return r.Int(uint32(len(e.Data))).copy(unsafe.Pointer(unsafe.SliceData(e.Holes)), PlaceSize*len(e.Holes)).
 		copy(unsafe.Pointer(unsafe.SliceData(e.Data)), len(e.Data))
 }

@@ -22,6 +22,9 @@ type Segment struct {
 	table    *table
 }
 
+// Size returns the bytes that the records take.
+func (s Segment) Size() int { return s.to - s.from }
+
 // Records returns the records. That of a large event is a copy.
 func (s Segment) Records() []byte { return s.block.gather(s.from, s.to) }
 

@@ -32,10 +32,18 @@ const (
 // before any is written, since they may refer to each other in a cycle, and so that a table is
 // never left with half of them.
 type plan struct {
-	values []*pool.Constant
+	values []planned
+	// places repeats those of the values, once they are too many to search one by one.
 	places map[pool.ID]uint32
 	end    int // of the log, with them
 }
+
+type planned struct {
+	*pool.Constant
+	place uint32
+}
+
+const fewValues = 8
 
 // make plans for an event. It returns false if its values are too large.
 //
@@ -63,10 +71,14 @@ func (p *plan) add(x *index, c *pool.Constant) {
 	if c == nil || p.placeOf(x, c) != 0 || p.end-x.table.end > maxValues {
 		return
 	}
-	if p.places == nil {
+	p.values = append(p.values, planned{c, uint32(p.end + 1)})
+	if p.places == nil && len(p.values) > fewValues {
 		p.places = map[pool.ID]uint32{}
 	}
-	p.values, p.places[c.ID] = append(p.values, c), uint32(p.end+1)
+	for p.places != nil && len(p.places) < len(p.values) {
+		next := p.values[len(p.places)]
+		p.places[next.ID] = next.place
+	}
 	p.end += valueHeadSize + 2*PlaceSize*len(c.Refs) + len(c.Data) + sizeIf(c.IsKeyed, 8)
 }
 
@@ -75,7 +87,15 @@ func (p *plan) placeOf(x *index, c *pool.Constant) uint32 {
 	if place := x.find(&c.ID); place != 0 {
 		return place
 	}
-	return p.places[c.ID]
+	if p.places != nil {
+		return p.places[c.ID]
+	}
+	for _, v := range p.values {
+		if v.ID == c.ID {
+			return v.place
+		}
+	}
+	return 0
 }
 
 // load estimates the memory that the plan adds: its bytes, and its entries in an index that may
@@ -94,12 +114,9 @@ func (p *plan) load(t *table) int {
 //
 //go:norace
 func (p *plan) clear() {
-	if sys.Race || len(p.values) > 8 {
+	if sys.Race || p.places != nil {
 		*p = plan{}
 		return
-	}
-	for _, c := range p.values {
-		delete(p.places, c.ID)
 	}
 	clear(p.values)
 	p.values = p.values[:0]
@@ -114,14 +131,14 @@ func (b *Buffer) storeValues(stack *pool.Constant, refs []pool.Ref) bool {
 	p := &b.plan
 	defer p.clear()
 	x := b.currentIndex()
-	fits := p.make(x, stack, refs)
+	fits, expected := p.make(x, stack, refs), 0
 	// The first event's values do not count. If they are many, and the next events need them too,
 	// each would otherwise copy them again.
 	if t := x.table; fits && len(p.values) > 0 && t.load > 0 && t.load-t.firstLoad+p.load(t) > min(b.config.Size/4, maxLoad) {
 		b.mu.Lock()
 		b.replaceTable()
 		b.mu.Unlock()
-		x = b.currentIndex()
+		x, expected = b.currentIndex(), x.count // the new table will probably get as many values
 		fits = p.make(x, stack, refs)
 	}
 	t := x.table
@@ -139,13 +156,13 @@ func (b *Buffer) storeValues(stack *pool.Constant, refs []pool.Ref) bool {
 		t.firstLoad = t.load
 	}
 	for _, c := range p.values {
-		t.append(c, p, x)
+		t.append(c.Constant, p, x)
 	}
-	x = x.withRoom(len(p.values))
+	x = x.withRoom(max(len(p.values), expected))
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, c := range p.values {
-		x.add(&c.ID, uint64(p.places[c.ID]))
+		x.add(&c.ID, uint64(c.place))
 	}
 	if t == b.table { // unless Close has replaced it
 		b.index.Store(x)

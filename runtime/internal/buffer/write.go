@@ -9,101 +9,113 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
-// A Head is what the runtime knows of an event, besides its fields.
-type Head struct {
+// An Event is an event on its way into buffers.
+type Event struct {
 	Shape *Shape
+	// Fill stores the fields. It runs pinned, and perhaps not at all. Texts of their bytes are in
+	// strings and arrays, and Refs has their references.
+	Fill  func(Record)
+	Texts int
+	Refs  []pool.Ref
+
 	// Start is in Unix nanoseconds.
 	Start, Duration int64
 	Goroutine       uint64
-	// Stack is zero if the event has none.
-	Stack pool.ID
+	// Stack counts only if the event HasStack.
+	Stack    pool.ID
+	HasStack bool
 	// An event under a throttle is Weighted. Its Weight is 0 if it was let past.
 	Weighted bool
 	Weight   uint64
+
+	// holdsSlow says that the committer has the slow lock, and so must not yield.
+	holdsSlow bool
 }
 
-// size returns that of the record, whose texts take so many bytes.
-func (h *Head) size(texts int, refs []pool.Ref) int {
-	return h.Shape.Size + sizeIf(h.Weighted, 8) + PlaceSize*len(refs) + texts
+// size returns that of the record.
+func (e *Event) size() int {
+	return e.Shape.Size + sizeIf(e.Weighted, 8) + PlaceSize*len(e.Refs) + e.Texts
 }
 
-// Write adds an event, or counts it as lost. fill stores the fields, of which texts bytes are in
-// strings and arrays. It runs pinned, and perhaps not at all.
+// Write adds an event, or counts it as lost.
 //
 // Write returns false, and has done neither, if the event needs [Buffer.WriteSlowly]: it refers
 // to a value that the table lacks, or cannot share a block.
 //
 //go:norace
-func (b *Buffer) Write(h *Head, texts int, refs []pool.Ref, fill func(Record)) bool {
-	return b.write(h, h.size(texts, refs), refs, fill, true)
-}
-
-//go:norace
-func (b *Buffer) write(h *Head, size int, refs []pool.Ref, fill func(Record), mayYield bool) bool {
-	hasValues := len(refs) > 0 || h.Stack != pool.ID{}
-	for {
-		slot := sys.Pin()
-		blk := b.BlockFor(slot, size)
-		var x *index
-		if blk != nil && hasValues {
-			x = blk.claimTable(b.index.Load(), size)
+func (b *Buffer) Write(e *Event) bool {
+	size := e.size()
+	slot := sys.Pin()
+	blk := b.BlockOf(slot)
+	switch {
+	case !blk.HasRoom(size):
+	case len(e.Refs) == 0 && !e.Weighted && !e.Shape.HasStack:
+		e.Fill(blk.Open(e.Shape, e.Start, e.Duration, e.Goroutine))
+		blk.Publish(size)
+		sys.Unpin(slot)
+		return true
+	default:
+		x := b.index.Load()
+		if !blk.claimTable(x, size) {
+			break
 		}
-		if blk != nil && (x != nil || !hasValues) {
-			fields, found := h.put(blk.end(), x, refs)
-			if found {
-				fill(fields)
-				blk.Publish(size)
-			} else {
-				sys.Publish(&blk.published, blk.published&^busy)
-			}
-			sys.Unpin(slot)
-			return found
+		fields, found := e.put(blk.end(), x)
+		if found {
+			e.Fill(fields)
+			blk.Publish(size)
+		} else {
+			sys.Publish(&blk.published, blk.published&^busy)
 		}
 		sys.Unpin(slot)
-		// An event that is too large must not wait for a block.
-		if uint(size) > uint(b.blockSize-overrun) || slot >= maxSlots || slices.ContainsFunc(refs, pool.Ref.IsTooLarge) {
-			return false
-		}
-		if mayYield {
-			b.yieldToReader()
-		}
-		if !b.renew(size) {
-			return true
-		}
+		return found
 	}
+	sys.Unpin(slot)
+	return slot < maxSlots && b.writeToNewBlock(e)
 }
 
-// claimTable marks the block as busy, so that it keeps its table, and returns that table's index.
-// If the block has been sealed, it returns nil and leaves no mark.
+//go:norace
+func (b *Buffer) writeToNewBlock(e *Event) bool {
+	// An event that is too large must not wait for a block.
+	if uint(e.size()) > uint(b.blockSize-overrun) || slices.ContainsFunc(e.Refs, pool.Ref.IsTooLarge) {
+		return false
+	}
+	if !e.holdsSlow {
+		b.yieldToReader()
+	}
+	return !b.renew(e.size()) || b.Write(e)
+}
+
+// claimTable marks the block as busy, so that it keeps its table, which must be that of the index.
+// If the block has been sealed, it returns false and leaves no mark.
 //
 //go:norace
-func (blk *Block) claimTable(current *index, size int) *index {
+func (blk *Block) claimTable(current *index, size int) bool {
 	idle := blk.published
 	sys.Announce(&blk.published, idle|busy)
-	if blk.hasRoom(size) && blk.table == current.table {
-		return current
+	if blk.HasRoom(size) && blk.table == current.table {
+		return true
 	}
 	sys.Publish(&blk.published, idle)
-	return nil
+	return false
 }
 
 // put stores a record up to its fields. It reports false if the index lacks one of its values.
 //
 //go:norace
-func (h *Head) put(p unsafe.Pointer, x *index, refs []pool.Ref) (fields Record, found bool) {
-	fields, found = h.Shape.putHead(p, uint32(2*len(refs)+sizeIf(h.Weighted, 1)), h.Start, h.Duration, h.Goroutine), true
-	if h.Shape.HasStack {
+func (e *Event) put(p unsafe.Pointer, x *index) (fields Record, found bool) {
+	fields, found = e.Shape.putHead(p, uint32(2*len(e.Refs)+sizeIf(e.Weighted, 1)), e.Start, e.Duration, e.Goroutine), true
+	if e.Shape.HasStack {
 		var place uint32
-		if h.Stack != (pool.ID{}) {
-			place = x.find(&h.Stack)
+		if e.HasStack {
+			place = x.find(&e.Stack)
 			found = place != 0
 		}
-		put(unsafe.Add(p, h.Shape.stackAt), place)
+		put(unsafe.Add(p, e.Shape.StackAt), place)
 	}
-	if h.Weighted {
-		fields = fields.Long(h.Weight)
+	if e.Weighted {
+		fields = fields.Long(e.Weight)
 	}
-	for _, ref := range refs {
+	for _, ref := range e.Refs {
 		var place uint32
 		if c := ref.Constant(); c != nil {
 			place = x.find(&c.ID)
@@ -131,11 +143,11 @@ func (b *Buffer) renew(size int) bool {
 	}
 	slot := sys.Pin()
 	// By now the caller may be on another P, or another goroutine may have renewed this one's block.
-	if slot < maxSlots && b.BlockFor(slot, size) == nil {
+	if slot < maxSlots && !b.BlockOf(slot).HasRoom(size) {
 		unneeded, b.slots[slot] = b.slots[slot], unneeded
 	}
 	sys.Unpin(slot)
-	if unneeded != nil {
+	if unneeded != &noBlock {
 		b.retire(unneeded)
 	}
 	return true
@@ -145,24 +157,24 @@ func (b *Buffer) renew(size int) bool {
 // for the event's stack, if it has one.
 //
 //go:norace
-func (b *Buffer) WriteSlowly(h Head, stack *pool.Constant, texts int, refs []pool.Ref, fill func(Record)) {
+func (b *Buffer) WriteSlowly(e Event, stack *pool.Constant) {
 	// The limit is on JFR's bytes, so the offsets of holes do not count, nor does the width of numbers.
-	if holes := sizeIf(h.Shape.Layout == string(Encoded), len(refs)); texts < 0 || texts-PlaceSize*holes > pool.MaxSize {
+	if holes := sizeIf(e.Shape.Layout == string(Encoded), len(e.Refs)); e.Texts < 0 || e.Texts-PlaceSize*holes > pool.MaxSize {
 		b.Lose(TooLarge)
 		return
 	}
 	if stack != nil {
-		h.Stack = stack.ID
+		e.Stack = stack.ID
 	}
 	sys.HideSync()
 	b.slow.Lock()
 	sys.ShowSync()
 	// While the lock is held the table stays the current one, so the values cannot go missing again.
-	size := h.size(texts, refs)
-	stored := b.storeValues(stack, refs)
-	alone := stored && !b.write(&h, size, refs, fill, false)
+	e.holdsSlow = true
+	stored := b.storeValues(stack, e.Refs)
+	alone := stored && !b.Write(&e)
 	if alone {
-		b.writeAlone(&h, size, refs, fill)
+		b.writeAlone(&e)
 	}
 	sys.HideSync()
 	b.slow.Unlock()
@@ -175,7 +187,8 @@ func (b *Buffer) WriteSlowly(h Head, stack *pool.Constant, texts int, refs []poo
 // writeAlone gives a record a chain of blocks. The caller holds the slow lock, and is not pinned.
 //
 //go:norace
-func (b *Buffer) writeAlone(h *Head, size int, refs []pool.Ref, fill func(Record)) {
+func (b *Buffer) writeAlone(e *Event) {
+	size := e.size()
 	chain := b.take(size + overrun)
 	if chain == nil {
 		return
@@ -189,8 +202,8 @@ func (b *Buffer) writeAlone(h *Head, size int, refs []pool.Ref, fill func(Record
 	x := b.index.Load()
 	sys.ShowSync()
 	// Only Close can have replaced the table, and then nobody needs the event.
-	if fields, found := h.put(unsafe.Pointer(&(*scratch)[0]), x, refs); found {
-		fill(fields)
+	if fields, found := e.put(unsafe.Pointer(&(*scratch)[0]), x); found {
+		e.Fill(fields)
 		chain.spread((*scratch)[:size])
 		b.mu.Lock()
 		chain.Publish(size)

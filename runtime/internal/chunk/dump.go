@@ -40,20 +40,21 @@ func (d *Dump) Write(w io.Writer, segments []buffer.Segment) error {
 		manifest.CompleteFrom = max(manifest.CompleteFrom, d.Cutoff)
 	}
 	start := min(d.Now, max(cmp.Or(d.Since, d.Now), d.Cutoff))
+	size, largest := 0, 0
 	for _, s := range segments {
-		start = min(start, max(s.Opened, d.Cutoff))
+		start, size, largest = min(start, max(s.Opened, d.Cutoff)), size+s.Size(), max(largest, s.Size())
 	}
 	d.tables = Tables{}
 	defer func() { d.Buffer.Release(segments...) }() // after an error, or if w panics
 
-	c := draft{Maker: NewMaker(d.Notes, false)}
+	c := draft{Maker: NewMaker(d.Notes, false), events: make([]byte, 0, min(size, d.ChunkSize+largest))}
 	for converted := range new(Converter).All(segments) {
-		if len(c.runs) > 0 && c.size+c.Size() >= d.ChunkSize {
+		if len(c.runs) > 0 && len(c.events)+c.Size() >= d.ChunkSize {
 			end := max(start+1, converted.Opened) // readers drop a chunk that starts with another
 			if err := d.finish(w, &c, manifest, start, end, Told{WithoutCounts: true}); err != nil {
 				return err
 			}
-			c, start = draft{Maker: NewMaker(d.Notes, false)}, end
+			c, start = draft{Maker: NewMaker(d.Notes, false), events: c.events[:0]}, end
 		}
 		c.add(converted, d.Cutoff)
 		d.Buffer.Release(segments[0])
@@ -65,15 +66,14 @@ func (d *Dump) Write(w io.Writer, segments []buffer.Segment) error {
 // A draft is a chunk in memory. Its header needs its size, so none of it can be written earlier.
 type draft struct {
 	*Maker
-	events [][]byte
+	events []byte
 	runs   []jfr.Run
-	size   int
 }
 
 func (c *draft) add(events *Events, cutoff int64) {
 	before := len(c.runs)
 	keep := func(from, to int) {
-		c.events, c.size = append(c.events, slices.Clone(events.Bytes[from:to])), c.size+to-from
+		c.events = append(c.events, events.Bytes[from:to]...)
 		c.runs = append(c.runs, jfr.Run{Stream: events.Block, At: from, Size: to - from})
 	}
 	switch types := registry.All().Events; {
@@ -106,6 +106,6 @@ func (d *Dump) finish(w io.Writer, c *draft, manifest jfr.Manifest, start, end i
 	notes := append(d.Notes.Introduction(start), part.Notes...)
 	manifest.Runs = slices.Insert(c.runs, 0, jfr.Run{Stream: firstNoteStream + d.Notes.streams.Add(1), Size: len(notes)})
 	return jfr.WriteChunk(w, jfr.Contents{
-		Start: start, End: end, Metadata: part.Metadata, Pools: part.Pools, Events: slices.Insert(c.events, 0, notes), Manifest: manifest,
+		Start: start, End: end, Metadata: part.Metadata, Pools: part.Pools, Events: [][]byte{notes, c.events}, Manifest: manifest,
 	})
 }

@@ -13,7 +13,7 @@ import (
 // A Converter turns segments into events. Segments do not depend on each other, so it converts
 // them on as many Ps as there are, up to the size of its window, while its caller writes those
 // that are done. The zero value is ready, and one goroutine uses it at a time.
-type Converter struct{ window [32]*Events }
+type Converter struct{ window [16]*Events }
 
 // All returns the events of each segment, in order. They are valid until the loop goes on. The
 // loop may release a segment once it has been given it, and all of them after it has ended.

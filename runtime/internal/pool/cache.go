@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"hash/maphash"
 	"sync/atomic"
 
 	"github.com/eventgen/eventgen/runtime/internal/sys"
@@ -13,9 +14,9 @@ import (
 // Under the race detector there is none, since it would order the committers.
 type cache struct {
 	byID [1 << 14]atomic.Pointer[Constant]
-	// byAddress finds a long symbol by the address of its text, without hashing it.
-	byAddress [1 << 12]atomic.Pointer[Constant]
-	weight    atomic.Int64
+	// hints finds a constant by a hash that is quicker than its ID. The finder compares the values.
+	hints  [1 << 14]atomic.Pointer[Constant]
+	weight atomic.Int64
 }
 
 const (
@@ -41,6 +42,30 @@ func cached(id ID) *Constant {
 		}
 	}
 	return nil
+}
+
+// InternComparable is [Of.Intern] for a type whose values are recorded alike if they are ==,
+// which is not so for floats. A value that it has seen lately need not be encoded.
+func InternComparable[T comparable](p *Of[T], v T) Ref {
+	return internHinted(p, v, maphash.Comparable(seeds[0], v))
+}
+
+func internHinted[T comparable](p *Of[T], v T, hash uint64) Ref {
+	c := current.Load()
+	if c == nil {
+		return p.Intern(v)
+	}
+	hint := &c.hints[hash%uint64(len(c.hints))]
+	if known := hint.Load(); known != nil {
+		if value, ok := known.Value.(T); ok && value == v {
+			return known.Ref()
+		}
+	}
+	ref := p.Intern(v)
+	if ref.Constant().isLight() {
+		hint.Store(ref.Constant())
+	}
+	return ref
 }
 
 // isLight reports whether a constant may be cached.

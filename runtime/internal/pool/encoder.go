@@ -48,22 +48,21 @@ func (e *Encoder) fits(n int) bool {
 }
 
 // room returns the place for n more bytes, and until takes those that were stored there.
-func (e *Encoder) room(n int) (p unsafe.Pointer) {
+func (e *Encoder) room(n int) unsafe.Pointer {
 	if cap(e.Data)-len(e.Data) <= n+wire.Overrun {
-		e.Data, _ = wire.Grow(e.Data, n)
+		e.Data = append(e.Data, make([]byte, n+wire.Overrun+1)...)[:len(e.Data)] // wire.Grow, but inlined
 	}
 	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(e.Data)), len(e.Data))
 }
 
 func (e *Encoder) until(end unsafe.Pointer) *Encoder {
-	e.Data = e.Data[:len(wire.Until(e.Data, end))]
+	e.Data = e.Data[:uintptr(end)-uintptr(unsafe.Pointer(unsafe.SliceData(e.Data)))]
 	return e
 }
 
 func (e *Encoder) varint(v uint64) *Encoder {
-	if v < 0x80 {
-		e.Data = append(e.Data, byte(v))
-		return e
+	if v < wire.SmallLimit {
+		return e.until(wire.Small(e.room(wire.MaxVarint), v))
 	}
 	return e.until(wire.Varint(e.room(wire.MaxVarint), v))
 }

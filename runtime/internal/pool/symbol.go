@@ -22,18 +22,9 @@ var Symbols = Of[string]{
 // Symbol interns a string. A long one that comes again from the same address is only
 // compared with its copy, which takes a fraction of the time of hashing it.
 func Symbol(text string) Ref {
-	const long = 64
-	c := current.Load()
-	if len(text) < long || c == nil {
-		return Symbols.Intern(text)
+	const long = 256
+	if len(text) < long {
+		return InternComparable(&Symbols, text)
 	}
-	place := &c.byAddress[uint64(uintptr(unsafe.Pointer(unsafe.StringData(text))))*0x9e3779b97f4a7c15>>52]
-	if known := place.Load(); known != nil && known.Value.(string) == text {
-		return known.Ref()
-	}
-	ref := Symbols.Intern(text)
-	if ref.Constant().isLight() {
-		place.Store(ref.Constant())
-	}
-	return ref
+	return internHinted(&Symbols, text, uint64(uintptr(unsafe.Pointer(unsafe.StringData(text))))*0x9e3779b97f4a7c15>>50)
 }

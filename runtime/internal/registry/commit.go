@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"math/bits"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
@@ -13,18 +12,19 @@ import (
 // fields, once for each listener. texts is the length of their strings and arrays of bytes, and
 // refs has their references.
 //
-// The usual event is written right here, since each further call would add a tenth to its cost.
+// Each call on the way adds a tenth to the cost of a commit. So an event that needs nothing but
+// room in its P's blocks is appended right here, and only the others go through deliver.
 //
 //go:noinline
 func (e *Event) Commit(s *State, texts int, refs []pool.Ref, fill func(buffer.Record)) {
-	if b := e.only.Load(); b != nil && s.flags&^accepted == 0 && len(refs) == 0 {
+	// This is what follows, unrolled for one listener and an event with no times.
+	if b := e.only.Load(); b != nil && s.flags == 0 && len(refs) == 0 {
 		moment := sys.Read()
-		if now, ok := moment.UnixNanos(); ok {
-			size, goroutine := e.shape.Size+texts, moment.Goroutine()
+		if line := sys.CounterLine(); line != nil {
+			start, goroutine := sys.WallTime(line.At(moment)), moment.Goroutine()
 			slot := sys.Pin()
-			if blk := b.BlockFor(slot, size); blk != nil {
-				s.flags = 0
-				fill(blk.Open(&e.shape, now, 0, goroutine))
+			if blk, size := b.BlockOf(slot), e.shape.Size+texts; blk.HasRoom(size) {
+				fill(blk.Open(&e.shape, start, 0, goroutine))
 				blk.Publish(size)
 				sys.Unpin(slot)
 				return
@@ -32,61 +32,128 @@ func (e *Event) Commit(s *State, texts int, refs []pool.Ref, fill func(buffer.Re
 			sys.Unpin(slot)
 		}
 	}
-	if e.Accept(s) {
-		e.deliver(s, texts, refs, fill)
+	// A route that takes all has nothing to decide about an event with no times and no verdict.
+	route := e.route.Load()
+	var takenBy uint32
+	switch {
+	case s.flags == 0 && route != nil && route.takesAll:
+		takenBy = allSinks
+	case e.Accept(s):
+		route, takenBy = s.route, s.takenBy
+	default:
+		return
+	}
+	line := sys.CounterLine()
+	if route == nil || !route.isPlain || len(refs) > 0 || line == nil || s.flags&(startGiven|endGiven) != 0 || s.flags&(begun|ended) == ended {
+		s.route, s.takenBy = route, takenBy
+		var event buffer.Event
+		event.Shape, event.Texts, event.Refs, event.Fill = &e.shape, texts, refs, fill
+		e.deliver(s, &event)
+		return
+	}
+
+	var start, duration int64
+	var goroutine uint64
+	if s.flags&begun == 0 {
+		moment := sys.Read()
+		start, goroutine = sys.WallTime(line.At(moment)), moment.Goroutine()
+	} else {
+		start, duration, goroutine = sys.WallTime(s.start), max(0, s.end-s.start), sys.ReadTimeless().Goroutine()
+	}
+	s.flags = 0
+	for i := range route.sinks {
+		if takenBy>>(uint(i)%MaxSinks)&1 == 0 {
+			continue
+		}
+		slot := sys.Pin()
+		if blk, size := route.sinks[i].Buffer.BlockOf(slot), e.shape.Size+texts; blk.HasRoom(size) {
+			fill(blk.Open(&e.shape, start, duration, goroutine))
+			blk.Publish(size)
+			sys.Unpin(slot)
+		} else {
+			sys.Unpin(slot)
+			write(route.sinks[i].Buffer, &buffer.Event{Shape: &e.shape, Texts: texts, Fill: fill, Start: start, Duration: duration, Goroutine: goroutine})
+		}
 	}
 }
 
-// CommitEncoded is Commit for an event whose fields have no fixed width. It frees the encoder.
-//
-//go:noinline
-func (e *Event) CommitEncoded(s *State, fields *pool.Encoder) {
-	texts := len(fields.Data) + buffer.PlaceSize*len(fields.Holes)
-	if fields.IsTooLarge() {
-		texts = 1 << 30 // so each buffer counts the loss, and none calls fill
+func write(b *buffer.Buffer, event *buffer.Event) {
+	if !b.Write(event) {
+		b.WriteSlowly(*event, nil)
 	}
-	e.deliver(s, texts, fields.Refs, func(r buffer.Record) { r.Encoded(&fields.Encoded) })
-	fields.Free()
 }
 
 // deliver acts on the verdict on an event that was accepted.
-func (e *Event) deliver(s *State, texts int, refs []pool.Ref, fill func(buffer.Record)) {
-	// The application's stack starts above deliver, its caller, and the generated commit and Commit.
-	const ownFrames = 4
-	h := buffer.Head{Shape: &e.shape}
-	h.Start, h.Duration = s.interval()
-	if e.shape.HasThread {
-		h.Goroutine = sys.Goroutine()
+func (e *Event) deliver(s *State, event *buffer.Event) {
+	var moment sys.Moment
+	if s.flags&(anyStart|anyEnd) == 0 {
+		moment = sys.Read()
+	} else {
+		moment = sys.ReadTimeless()
 	}
-	route, sinks, isKept := s.route, s.takenBy, s.flags&kept != 0
-	s.flags, s.route = 0, nil // an event that is kept for reuse must not keep a buffer alive
-	var stackID pool.ID
-	for ; sinks != 0; sinks &= sinks - 1 {
-		sink := &route.sinks[bits.TrailingZeros32(sinks)]
-		h.Stack, h.Weighted, h.Weight = pool.ID{}, sink.Throttle != nil, 0
-		if sink.Stack {
-			if stackID == (pool.ID{}) {
-				stackID = pool.StackID(ownFrames)
-			}
-			h.Stack = stackID
+	line := sys.CounterLine()
+	switch {
+	case line != nil && s.flags&(anyStart|anyEnd) == 0:
+		event.Start = sys.WallTime(line.At(moment))
+	case line != nil && s.flags&(begun|ended) == begun|ended:
+		event.Start, event.Duration = sys.WallTime(s.start), max(0, s.end-s.start)
+	default:
+		event.Start, event.Duration = s.interval()
+	}
+	if sys.HasQuickIDs() {
+		event.Goroutine = moment.Goroutine()
+	} else if e.shape.HasThread {
+		event.Goroutine = sys.Goroutine()
+	}
+	route, takenBy, isKept := s.route, s.takenBy, s.flags&kept != 0
+	s.flags = 0
+	for i := 0; route != nil && i < len(route.sinks); i++ {
+		if takenBy>>(uint(i)%MaxSinks)&1 == 0 {
+			continue
 		}
-		if h.Weighted && !isKept && !sink.isAlarming(h.Duration) {
-			h.Weight = sink.Throttle.Weigh()
+		sink := &route.sinks[i]
+		event.HasStack, event.Weighted = sink.Stack, sink.Throttle != nil
+		if sink.Stack && event.Stack == (pool.ID{}) {
+			event.Stack = pool.StackID(ownFrames)
 		}
-		if !sink.Buffer.Write(&h, texts, refs, fill) {
-			var stack *pool.Constant
-			if sink.Stack {
-				stack = pool.Stack(stackID, ownFrames)
-			}
-			sink.Buffer.WriteSlowly(h, stack, texts, refs, fill)
+		if event.Weighted {
+			event.Weight = sink.weigh(isKept, event.Duration)
 		}
-		for _, alarm := range sink.Alarms {
-			if time.Duration(h.Duration) > alarm.Over {
-				alarm.Ring()
-			}
+		if !sink.Buffer.Write(event) {
+			writeSlowly(sink, event)
+		}
+		if len(sink.Alarms) > 0 {
+			sink.ring(event.Duration)
 		}
 	}
 	if hooks := e.hooks.All(); len(hooks) > 0 {
-		runHooks(hooks, s, &h)
+		runHooks(hooks, s, event)
+	}
+}
+
+// ownFrames lie between deliver and the application: Commit, and the generated commit and Commit.
+const ownFrames = 4
+
+func writeSlowly(sink *Sink, event *buffer.Event) {
+	var stack *pool.Constant
+	if event.HasStack {
+		stack = pool.Stack(event.Stack, ownFrames+1)
+	}
+	sink.Buffer.WriteSlowly(*event, stack)
+}
+
+// weigh returns the weight of an event under the sink's throttle. One that was let past stands for no other.
+func (s *Sink) weigh(isKept bool, duration int64) uint64 {
+	if isKept || s.isAlarming(duration) {
+		return 0
+	}
+	return s.Throttle.Weigh()
+}
+
+func (s *Sink) ring(duration int64) {
+	for _, alarm := range s.Alarms {
+		if time.Duration(duration) > alarm.Over {
+			alarm.Ring()
+		}
 	}
 }

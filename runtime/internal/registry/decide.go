@@ -60,41 +60,49 @@ func (e *Event) Accept(s *State) bool {
 // state which sinks take the event. It reports whether any does, or a hook or a tracer: those
 // want all. It remembers a yes.
 func (e *Event) Decide(s *State) bool {
-	route := e.route.Load()
-	if s.flags&accepted != 0 && s.route == route {
-		return true
+	// The rest comes to just this for an event with no start under a throttle, of which there may be floods.
+	if route := e.route.Load(); s.flags == 0 && route != nil && route.throttle != nil && atomic.LoadUint32(&e.gate) == recorded {
+		if route.throttle.Admit(0) {
+			s.flags, s.route, s.takenBy = accepted, route, 1
+			return true
+		}
+		s.flags, s.route, s.throttledBy = refused|throttled, route, 1
+		return false
+	}
+	// An event that never began is not timed, and meets no threshold. now stays 0 unless the clock is read.
+	var now, duration int64
+	if s.flags&(begun|startGiven) != 0 && s.flags&(ended|endGiven) == 0 && e.shape.HasDuration {
+		if moment, line := sys.Read(), sys.CounterLine(); line != nil { // sys.Now, less a call
+			now = line.At(moment)
+		} else {
+			now = sys.Now()
+		}
+		s.end, s.flags = now, s.flags|ended|endImplied
 	}
 	// Times or a Keep show that this is the event that was refused before, which must count
 	// only once. Without them, it is taken for the value's next use.
-	if s.flags&throttled != 0 && s.flags&(begun|startGiven|endGiven|kept) != 0 {
+	route := e.route.Load()
+	switch {
+	case s.flags&accepted != 0 && s.route == route:
+		return true
+	case s.flags&throttled != 0 && s.flags&(begun|startGiven|endGiven|kept) != 0:
 		s.takeBackRefusals()
 	}
 	s.flags = s.flags&^(accepted|throttled) | refused
 	if s.flags&missed != 0 {
 		return false
 	}
-
-	// An event that never began is not timed, and meets no threshold. now stays 0 until the clock is read.
-	var now, duration int64
-	timed := s.flags&(begun|startGiven) != 0 && e.shape.HasDuration
-	if timed {
-		if s.flags&(ended|endGiven) == 0 {
-			now = sys.Now()
-			s.end, s.flags = now, s.flags|ended|endImplied
-		}
-		duration = s.length()
-	}
 	s.route, s.takenBy, s.throttledBy = route, 0, 0
 	if route != nil {
-		var firingFor uint64
-		if e.Schema.Periodic {
-			firingFor = e.FiringFor()
+		timed := s.flags&(begun|startGiven) != 0 && e.shape.HasDuration
+		if timed {
+			duration = s.length()
 		}
 		for i := range route.sinks {
-			sink, bit := &route.sinks[i], uint32(1)<<(i%MaxSinks)
+			sink, bit := &route.sinks[i], uint32(1)<<(uint(i)%MaxSinks)
 			switch {
 			case s.flags&begun != 0 && s.start < sink.Since:
-			case firingFor != 0 && firingFor != sink.Recording:
+			case e.Schema.Periodic && !e.isFiringFor(sink):
 			case s.flags&kept != 0 || sink.isAlarming(duration):
 				s.takenBy |= bit
 			case timed && duration < int64(sink.Threshold):

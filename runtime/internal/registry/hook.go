@@ -36,7 +36,7 @@ func (e *Event) addHook(call hook) (remove func()) {
 	}
 }
 
-func runHooks(hooks []*hook, s *State, h *buffer.Head) {
+func runHooks(hooks []*hook, s *State, h *buffer.Event) {
 	defer func() { s.flags = 0 }() // also if a hook panics
 	for _, call := range hooks {
 		Observe(s, h.Start, h.Duration, h.Goroutine, nil)

@@ -51,3 +51,10 @@ func (e *Event) FiringFor() uint64 {
 	}
 	return 0
 }
+
+// isFiringFor reports whether a commit is meant for a sink. What a callback commits is only for the
+// recording that called it.
+func (e *Event) isFiringFor(sink *Sink) bool {
+	recording := e.FiringFor()
+	return recording == 0 || recording == sink.Recording
+}

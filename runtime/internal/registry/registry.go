@@ -10,7 +10,6 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
-	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // FirstEventID leaves the ids below it to the recorder's own events.
@@ -32,8 +31,7 @@ type Event struct {
 	gate uint32
 	// route is nil while no listener wants the type.
 	route atomic.Pointer[route]
-	// only is set while the decision on an event with no times of its own is known in advance:
-	// it goes to this buffer, and nothing else happens.
+	// only is the buffer of a route that has one sink, takes all and is plain.
 	only atomic.Pointer[buffer.Buffer]
 
 	// These are set when the catalog registers.
@@ -150,19 +148,18 @@ func (e *Event) reroute() {
 			sinks = append(sinks, *sink)
 		}
 	}
-	isHooked := len(e.hooks.All()) > 0
 	var r *route
-	var only *buffer.Buffer
 	if len(sinks) > 0 {
-		r = &route{sinks}
+		r = newRoute(e, sinks)
 	}
-	if len(sinks) == 1 && sinks[0].Throttle == nil && sinks[0].Alarms == nil && !isHooked && !e.Schema.Periodic && !e.Schema.StackTrace && sys.HasQuickIDs() {
+	var only *buffer.Buffer
+	if len(sinks) == 1 && r.takesAll && r.isPlain {
 		only = sinks[0].Buffer
 	}
 	e.route.Store(r)
 	e.only.Store(only)
 	e.setGate(recorded, r != nil)
-	e.setGate(hooked, isHooked)
+	e.setGate(hooked, len(e.hooks.All()) > 0)
 }
 
 func (e *Event) setGate(bit uint32, isOpen bool) {

@@ -1,17 +1,41 @@
 package registry
 
 import (
+	"slices"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // MaxSinks is the most listeners that one event type can have.
 const MaxSinks = 32
 
+const allSinks = 1<<MaxSinks - 1
+
 // A route lists where the events of a type go. It never changes once stored, so a commit needs
 // no lock, and a verdict can name sinks by their places in it.
-type route struct{ sinks []Sink }
+type route struct {
+	sinks []Sink
+	// takesAll says that every sink takes an event that has no start: none has a throttle, and
+	// the type is not periodic.
+	takesAll bool
+	// isPlain says that writing an event is all there is to do: there is no stack, weight, alarm or hook.
+	isPlain bool
+	// throttle is that of the only sink, if it has one and no alarm.
+	throttle *Throttle
+}
+
+func newRoute(e *Event, sinks []Sink) *route {
+	throttled := slices.ContainsFunc(sinks, func(s Sink) bool { return s.Throttle != nil })
+	alarmed := slices.ContainsFunc(sinks, func(s Sink) bool { return len(s.Alarms) > 0 })
+	r := &route{sinks: sinks, takesAll: !throttled && !e.Schema.Periodic}
+	r.isPlain = !throttled && !alarmed && !e.Schema.StackTrace && len(e.hooks.All()) == 0 && sys.HasQuickIDs()
+	if len(sinks) == 1 && !alarmed {
+		r.throttle = sinks[0].Throttle
+	}
+	return r
+}
 
 // A Sink is one listener's wishes for one event type.
 type Sink struct {

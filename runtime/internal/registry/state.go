@@ -48,7 +48,14 @@ const (
 )
 
 //go:noinline
-func (s *State) begin() { s.flags, s.start = begun, sys.Now() }
+func (s *State) begin() {
+	s.flags = begun
+	if moment, line := sys.Read(), sys.CounterLine(); line != nil { // sys.Now, less a call
+		s.start = line.At(moment)
+	} else {
+		s.start = sys.Now()
+	}
+}
 
 //go:noinline
 func (s *State) finish() { s.flags, s.end = s.flags&^(anyEnd|accepted)|ended, sys.Now() }

@@ -15,15 +15,15 @@ const ClockInterval = time.Second
 var (
 	origin = time.Now()
 	// scale is nil while the system's monotonic clock serves.
-	scale atomic.Pointer[counterScale]
+	scale atomic.Pointer[Line]
 	// wallOffset turns a reading of Now into Unix nanoseconds.
 	wallOffset atomic.Int64
 	// started says that a user of the clock keeps wallOffset right.
 	started atomic.Bool
 )
 
-// A counterScale is a line from the processor's counter to nanoseconds.
-type counterScale struct {
+// A Line leads from the processor's counter to nanoseconds.
+type Line struct {
 	count uint64
 	nanos int64
 	slope uint64 // nanoseconds per count, times 1<<slopeBits
@@ -35,7 +35,7 @@ const slopeBits = 54
 // at is also called while a commit hides its loads from the race detector.
 //
 //go:norace
-func (s *counterScale) at(count uint64) int64 {
+func (s *Line) at(count uint64) int64 {
 	// Another core's counter may be a little behind the one that set the line.
 	elapsed, _ := bits.Mul64(uint64(max(0, int64(count-s.count)))<<(64-slopeBits), s.slope)
 	return s.nanos + int64(elapsed)
@@ -98,7 +98,7 @@ type tuner struct {
 }
 
 // next returns the line that continues old, which may be nil, from the reading.
-func (t *tuner) next(old *counterScale, now reading) *counterScale {
+func (t *tuner) next(old *Line, now reading) *Line {
 	const (
 		maxRateChange = 0.01
 		maxSlew       = 0.001
@@ -116,7 +116,7 @@ func (t *tuner) next(old *counterScale, now reading) *counterScale {
 		nanos = old.at(now.count)
 	}
 	slew := min(max(float64(now.monotonic-nanos)/float64(ClockInterval), -maxSlew), maxSlew)
-	return &counterScale{now.count, nanos, uint64(t.rate * (1 + slew) * (1 << slopeBits))}
+	return &Line{now.count, nanos, uint64(t.rate * (1 + slew) * (1 << slopeBits))}
 }
 
 var clock struct {
@@ -199,13 +199,17 @@ func Read() (m Moment) {
 	return m
 }
 
-// UnixNanos returns the time, or false if the counter does not serve as the clock.
-func (m Moment) UnixNanos() (int64, bool) {
-	if s := scale.Load(); s != nil {
-		return s.at(m.count) + wallOffset.Load(), true
-	}
-	return 0, false
+// ReadTimeless returns a moment that has only the goroutine, which is quicker.
+func ReadTimeless() (m Moment) {
+	_, m.g = readFrame()
+	return m
 }
 
-// Goroutine returns the goroutine's id, provided that UnixNanos works and [HasQuickIDs].
+// CounterLine returns nil unless the counter serves as the clock.
+func CounterLine() *Line { return scale.Load() }
+
+// At is Now for a moment.
+func (s *Line) At(m Moment) int64 { return s.at(m.count) }
+
+// Goroutine returns the goroutine's id, provided that [HasQuickIDs].
 func (m Moment) Goroutine() uint64 { return idIn(m.g) }

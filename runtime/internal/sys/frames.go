@@ -1,6 +1,7 @@
 package sys
 
 import (
+	"math/bits"
 	"runtime"
 	"unsafe"
 )
@@ -39,14 +40,16 @@ func Walk() (high, low uint64, ok bool) {
 	// may lead anywhere, so each step must climb, and stay within the stack.
 	for left := maxWalk; below < frame && frame <= top; left-- {
 		saved := (*[2]uintptr)(unsafe.Add(nil, frame))
-		high, low = (high^uint64(saved[1]))*0x9e3779b97f4a7c15, (low+uint64(saved[1]))*0xc2b2ae3d27d4eb4f
-		high, low = high<<31|high>>33, low<<27|low>>37
+		high = high*0x9e3779b97f4a7c15 + uint64(saved[1])
+		low ^= high
 		below, frame = frame, saved[0]
-		if frame == 0 || left == 0 {
-			return high, low, true
+		if left == 0 {
+			frame = 0
+			break
 		}
 	}
-	return 0, 0, false
+	// The upper halves are the better mixed, and hash tables look at the lower.
+	return bits.RotateLeft64(high*0xc2b2ae3d27d4eb4f, 32), bits.RotateLeft64(low*0xc2b2ae3d27d4eb4f, 32), frame == 0 && high != 0
 }
 
 // checkFrames compares the chain of frame pointers with runtime.Callers, for two calls

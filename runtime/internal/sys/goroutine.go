@@ -10,13 +10,19 @@ import (
 //go:norace
 func Goroutine() uint64 {
 	if idOffset == 0 {
-		Check()
-	}
-	if idOffset == 0 {
-		return parseGoroutine()
+		return slowGoroutine()
 	}
 	_, g := readFrame()
 	return idIn(g)
+}
+
+//go:norace
+func slowGoroutine() uint64 {
+	Check()
+	if idOffset != 0 {
+		return Goroutine()
+	}
+	return parseGoroutine()
 }
 
 //go:norace

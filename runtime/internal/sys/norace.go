@@ -21,7 +21,16 @@ func ShowWrites() {}
 // SeeWrites does nothing.
 func SeeWrites() {}
 
-// Move copies n bytes.
+// Move copies n bytes. A short string costs no call, and no length is checked.
 func Move(to, from unsafe.Pointer, n int) {
-	copy(unsafe.Slice((*byte)(to), n), unsafe.Slice((*byte)(from), n))
+	type slice struct {
+		data     unsafe.Pointer
+		len, cap int
+	}
+	if uint(n-8) <= 8 {
+		*(*[8]byte)(to) = *(*[8]byte)(from)
+		*(*[8]byte)(unsafe.Add(to, n-8)) = *(*[8]byte)(unsafe.Add(from, n-8))
+		return
+	}
+	copy(*(*[]byte)(unsafe.Pointer(&slice{to, n, n})), *(*[]byte)(unsafe.Pointer(&slice{from, n, n})))
 }

@@ -21,8 +21,16 @@ func Borrow[T any](p *T) *T {
 	if borrowed.leaks {
 		borrowed.value = *p
 	}
-	address := uintptr(unsafe.Pointer(p))
-	return *(**T)(unsafe.Pointer(&address))
+	return (*T)(Hide(unsafe.Pointer(p)))
+}
+
+// Hide returns p in a way that the compiler's escape analysis cannot follow.
+//
+//go:nosplit
+//go:nocheckptr
+func Hide(p unsafe.Pointer) unsafe.Pointer {
+	address := uintptr(p)
+	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
 }
 
 // NeedsAlignment reports whether the processor may fault on a number at an odd address.

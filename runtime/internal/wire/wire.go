@@ -37,6 +37,34 @@ func Varint(p unsafe.Pointer, v uint64) unsafe.Pointer {
 	return Raw(p, spread(v)|varints[zeros].more, varints[zeros].size)
 }
 
+// Word returns what Varint stores for a number below 1<<56, as Raw takes it.
+func Word(v uint64) (word uint64, size int) {
+	zeros := bits.LeadingZeros64(v)
+	return spread(v) | varints[zeros].more, varints[zeros].size
+}
+
+// Small is Varint for a number below SmallLimit, at half the cost.
+func Small(p unsafe.Pointer, v uint64) unsafe.Pointer {
+	more := (v + SmallLimit - 0x80) / SmallLimit
+	return Raw(p, v+v&^0x7f+more<<7, 1+int(more))
+}
+
+// Medium is Varint for a number from SmallLimit up to MediumLimit.
+func Medium(p unsafe.Pointer, v uint64) unsafe.Pointer {
+	more := (v + MediumLimit - 1<<21) / MediumLimit
+	v += v & 0xfffc000 * 3
+	return Raw(p, v+v&0x3f803f80+0x8080+more<<23, 3+int(more))
+}
+
+// The first numbers that take three bytes, and five.
+const SmallLimit, MediumLimit = 1 << 14, 1 << 28
+
+// Wide is Varint in nine bytes, which any time since 1973 needs. Readers accept them for any number.
+func Wide(p unsafe.Pointer, v uint64) unsafe.Pointer {
+	*(*byte)(unsafe.Add(p, 8)) = byte(v >> 56)
+	return Raw(p, spread(v)|0x8080808080808080, MaxVarint)
+}
+
 // varints gives, by the leading zeros of a number, its size and the top bits of its first eight bytes.
 var varints = func() (table [65]struct {
 	more uint64
@@ -82,12 +110,7 @@ func Copy[T string | []byte](p unsafe.Pointer, bytes T) unsafe.Pointer {
 
 // Bytes stores an array of bytes.
 func Bytes(p unsafe.Pointer, bytes string) unsafe.Pointer {
-	if len(bytes) < 0x80 {
-		p = Raw(p, uint64(len(bytes)), 1)
-	} else {
-		p = Varint(p, uint64(len(bytes)))
-	}
-	return Copy(p, bytes)
+	return Copy(Varint(p, uint64(len(bytes))), bytes)
 }
 
 // String stores a string, or null if it is not set.
@@ -100,6 +123,19 @@ func String(p unsafe.Pointer, text string, isSet bool) unsafe.Pointer {
 	}
 	return Bytes(Raw(p, TagUTF8, 1), text)
 }
+
+// ShortString is String for a text of 1 to MaxShort bytes. It makes no call, and instead reads
+// and writes up to 15 bytes past the end.
+func ShortString(p, text unsafe.Pointer, length int) unsafe.Pointer {
+	p = Raw(p, TagUTF8|uint64(length)<<8, 2)
+	for done := 0; done < length; done += 16 {
+		*(*[2][8]byte)(unsafe.Add(p, done)) = *(*[2][8]byte)(unsafe.Add(text, done))
+	}
+	return unsafe.Add(p, length)
+}
+
+// MaxShort is the longest text whose length takes one byte.
+const MaxShort = 0x7f
 
 // ID stores a trace or span id as a string of hex digits, or as null if it is all zeros.
 func ID(p unsafe.Pointer, id []byte) unsafe.Pointer {
