@@ -1,6 +1,7 @@
 package flight
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -10,8 +11,8 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/chunk"
 	"github.com/eventgen/eventgen/runtime/internal/settings"
+	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
-	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // Dump writes all that the recording holds as a file that is complete in itself.
@@ -23,50 +24,22 @@ func (r *Recording) Dump(w io.Writer) error {
 	if !r.exists() {
 		return ErrNotRunning
 	}
-	return r.dump(w, nil, request{dump: math.MaxInt64})
+	failed, err := r.dump(w, nil, store.End{Dump: math.MaxInt64})
+	return cmp.Or(err, failed)
 }
 
-// dump adds to a ring's dump the earlier segments that it has overwritten since,
-// and releases them. The request is for a recording on disk.
-func (r *Recording) dump(w io.Writer, earlier []buffer.Segment, q request) error {
-	var failed, err error
+// dump returns the failures of callbacks apart from any error that spoils the dump. To a ring's
+// dump it adds the earlier segments that the ring has overwritten since, and releases them. end is
+// for a recording on disk.
+func (r *Recording) dump(w io.Writer, earlier []buffer.Segment, end store.End) (failed, err error) {
 	if r.disk == nil {
-		failed, err = r.dumpRing(w, earlier)
-	} else {
-		failed, err = r.dumpFiles(w, q)
+		return r.dumpRing(w, earlier)
 	}
-	if err != nil {
-		return err
-	}
-	return failed
-}
-
-// onlyCallbacks reports whether a dump that returned err was written.
-func onlyCallbacks(err error) bool { return err == nil || errors.Is(err, ErrCallback) }
-
-// dumpFiles returns the failures of callbacks apart from any other error.
-func (r *Recording) dumpFiles(w io.Writer, q request) (failed, err error) {
-	q.end = endChunk
-	a, failed := r.rotate(q)
+	dump, failed := r.rotate(end)
 	if errors.Is(failed, ErrNotRunning) {
-		if failed = nil; r.disk.counts().final {
-			return nil, errStalled
-		}
-		a.parts, a.err = r.disk.writer.store.parts(q.dump) // the drain has ended
+		return nil, r.disk.Finished(end.Dump).Copy(w)
 	}
-	defer closeParts(a.parts)
-	for i, p := range a.parts {
-		if i == len(a.parts)-1 { // or the dump would look like what a killed process left
-			p.Reader = jfr.AsLast(p.Reader)
-		}
-		if _, err := io.Copy(w, p); err != nil {
-			return nil, err
-		}
-	}
-	if a.err == nil && len(a.parts) == 0 {
-		return nil, errors.New("none of the recording's files is left")
-	}
-	return failed, a.err
+	return failed, dump.Copy(w)
 }
 
 func (r *Recording) dumpRing(w io.Writer, earlier []buffer.Segment) (failed, err error) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/callback"
+	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -70,7 +71,7 @@ const (
 	minSize       = 64 << 10
 	maxMemory     = min(16<<30, math.MaxInt/2)
 	minChunkSize  = 4 << 10
-	maxChunkSize  = 64 << 20
+	maxChunkSize  = store.MaxChunkSize
 	maxLabelsSize = 64 << 10
 )
 
@@ -147,11 +148,11 @@ func (o Options) withDefaults() (Options, error) {
 	return o, err
 }
 
-func (o *Options) bufferConfig() buffer.Config {
+func (o *Options) bufferConfig(assist func()) buffer.Config {
 	if !o.onDisk() {
 		return buffer.Config{Policy: buffer.Overwrite, Size: int(o.MaxSize)}
 	}
-	config := buffer.Config{Policy: buffer.Wait, Size: int(o.BufferSize), Batch: int(min(o.BufferSize/8, o.ChunkSize/4))}
+	config := buffer.Config{Policy: buffer.Wait, Size: int(o.BufferSize), Batch: int(min(o.BufferSize/8, o.ChunkSize/4)), Assist: assist}
 	if o.NeverWait {
 		config.Policy = buffer.Drop
 	}

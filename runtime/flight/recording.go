@@ -16,12 +16,10 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/chunk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/settings"
+	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
-
-// MaxRecordings is how many recordings can run at once.
-const MaxRecordings = registry.MaxSinks / 2
 
 var (
 	// ErrNotRunning is the error for a recording that has stopped or never started.
@@ -35,7 +33,7 @@ var (
 // from any goroutine.
 type Recording struct {
 	options Options
-	serial  uint64
+	serial  uint64 // among the recordings of the process
 	id      string
 	started time.Time
 
@@ -43,14 +41,15 @@ type Recording struct {
 	config   *settings.Config
 	buffer   *buffer.Buffer
 	listener registry.Listener
-	disk     *drain // nil for a ring
+	disk     *store.Store // nil for a ring
 	problems problems
 
 	triggers    callback.List[trigger]
 	dumping     callback.List[chan struct{}] // each is closed when a trigger's dump is written
 	subscribers callback.List[subscriber]
 
-	// edge is held while a chunk ends and the next begins. It guards the rest.
+	// edge is held while a chunk ends and the next begins, so that the callbacks of two edges do not
+	// mix. No commit takes it, nor does the drain. It guards the next three fields.
 	edge sync.Mutex
 	// last is the dump that a ring became when it stopped.
 	last savedDump
@@ -62,19 +61,6 @@ type Recording struct {
 	stopping atomic.Bool
 	quit     chan struct{} // closed when Stop is called
 	stopped  chan struct{} // closed when it has finished
-}
-
-var running struct {
-	sync.Mutex
-	list    []*Recording
-	serials uint64
-}
-
-// Recordings returns the recordings that are running, oldest first.
-func Recordings() []*Recording {
-	running.Lock()
-	defer running.Unlock()
-	return slices.Clone(running.list)
 }
 
 // Start begins a recording.
@@ -96,7 +82,8 @@ func Start(options Options) (*Recording, error) {
 	if err := r.config.Add(options.Settings); err != nil {
 		return nil, err
 	}
-	r.buffer, err = buffer.New(options.bufferConfig())
+	converter := new(chunk.Converter)
+	r.buffer, err = buffer.New(options.bufferConfig(converter.Assist))
 	if err != nil {
 		return nil, fmt.Errorf("reserving memory for the recording: %w", err)
 	}
@@ -108,48 +95,46 @@ func Start(options Options) (*Recording, error) {
 		Recording: jfr.Recording{ID: r.id, Name: options.Name, Kind: options.Kind(), Labels: options.Labels, Portable: strings.Join(sys.Portable(), ", ")},
 		Process:   processID(), Began: sys.UnixNow(), Settings: r.config, Losses: r.lossesByName,
 	}
-	r.edge.Lock()
-	defer r.edge.Unlock()
-	if err := r.enlist(); err != nil {
+	if err := r.open(converter); err != nil {
 		sys.StopClock()
 		return nil, err
 	}
+	// Others can find the recording from here on, and their Stop or Dump waits for the edge.
+	r.edge.Lock()
+	defer r.edge.Unlock()
+	running.add(r)
 	registry.Attach(&r.listener)
 	go r.keepTime()
 	if r.disk != nil {
-		go r.disk.run()
+		go r.disk.Run()
 		go r.keepFiles()
 	}
 	r.beginChunk()
 	if r.disk != nil {
 		// A reader can tell from the first moment whose file this is.
-		_ = r.sync() // the recording keeps the error
+		_ = r.disk.Sync() // the recording keeps the error
 	}
 	return r, nil
 }
 
-func newID() string { return strings.ToLower(rand.Text()[:idLength]) }
+func newID() string { return strings.ToLower(rand.Text()[:store.IDLength]) }
 
 // processID tells this process from all others, which its pid does not across containers.
 var processID = sync.OnceValue(newID)
 
-// enlist takes a place among the running recordings, and opens the first file.
-func (r *Recording) enlist() error {
-	running.Lock()
-	defer running.Unlock()
-	if len(running.list) == MaxRecordings {
-		return fmt.Errorf("at most %d recordings can run at once", MaxRecordings)
-	}
-	if r.options.onDisk() {
-		var err error
-		if r.disk, err = newDrain(r); err != nil {
-			return err
+// open takes a place among the running recordings, and opens the first file.
+func (r *Recording) open(converter *chunk.Converter) (err error) {
+	r.serial, err = running.reserve()
+	if o := &r.options; err == nil && o.onDisk() {
+		r.disk, err = store.Open(store.Config{
+			Path: o.Path, Dir: o.Dir, MaxSize: o.MaxSize, ChunkSize: o.ChunkSize, MaxAge: o.MaxAge, Timeout: o.Timeout, FileMode: o.FileMode,
+			Buffer: r.buffer, Converter: converter, Notes: r.notes, Serialize: r.serialize, Report: r.problems.note, WrapFile: o.wrapFile,
+		})
+		if err != nil {
+			running.remove(r)
 		}
 	}
-	running.serials++
-	r.serial = running.serials
-	running.list = append(running.list, r)
-	return nil
+	return err
 }
 
 func (r *Recording) sink(e *registry.Event) *registry.Sink {
@@ -225,7 +210,7 @@ func (r *Recording) Flush() error {
 		return ErrNotRunning
 	}
 	if r.disk != nil {
-		_ = r.sync() // the recording keeps the error
+		_ = r.disk.Sync() // the recording keeps the error
 	}
 	for _, s := range r.subscribers.All() {
 		callback.Signal(s.flushed)
@@ -250,7 +235,7 @@ func (r *Recording) Stop() error {
 	_ = r.fire(func(p settings.Periodic) bool { return p.End }) // the recording keeps the error
 	registry.Detach(&r.listener)
 	if r.disk != nil {
-		r.finishFile()
+		r.disk.Close()
 	} else {
 		r.finishRing()
 	}
@@ -261,9 +246,7 @@ func (r *Recording) Stop() error {
 		s.close()
 	}
 	sys.StopClock()
-	running.Lock()
-	running.list = slices.DeleteFunc(running.list, func(other *Recording) bool { return other == r })
-	running.Unlock()
+	running.remove(r)
 
 	stats := r.Stats()
 	if stats.Lost == 0 {

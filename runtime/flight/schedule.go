@@ -10,6 +10,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/settings"
+	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
@@ -91,7 +92,7 @@ func (r *Recording) fire(due func(settings.Periodic) bool) error {
 
 // beginChunk is called with the edge held.
 func (r *Recording) beginChunk() {
-	r.begunAt, r.overwritten = time.Now(), r.Stats().Overwritten
+	r.begunAt, r.overwritten = time.Now(), r.buffer.Counts().Overwritten
 	_ = r.fire(func(p settings.Periodic) bool { return p.Begin }) // the recording keeps the error
 }
 
@@ -127,60 +128,26 @@ func (r *Recording) keepFiles() {
 		case <-r.quit:
 			return
 		case <-flush.C:
-			_ = r.sync()
-		case <-r.disk.needsValues:
-			_ = r.sync()
-		case <-r.disk.chunkFull:
-			_, _ = r.rotate(request{end: endIfFull})
+			_ = r.disk.Sync()
+		case <-r.disk.NeedsValues:
+			_ = r.disk.Sync()
+		case <-r.disk.ChunkFull:
+			_, _ = r.rotate(store.End{IfFull: true})
 		case <-aged:
-			_, _ = r.rotate(request{end: endChunk})
+			_, _ = r.rotate(store.End{})
 		}
 	}
 }
 
-// sync writes all commits that have returned, and the keyed values they need.
-func (r *Recording) sync() error { return r.syncWith(request{}) }
-
-func (r *Recording) syncWith(first request) error {
-	const maxRounds = 16 // keyed values may refer to those of another pool
-	answer, err := r.disk.ask(first)
-	errs := []error{err}
-	for round := 0; len(answer.unresolved) > 0 && round < maxRounds; round++ {
-		values, failed := r.serialize(answer.unresolved)
-		answer, err = r.disk.ask(request{values: values, sealed: first.seal})
-		errs = append(errs, failed, err)
-	}
-	return errors.Join(errs...)
-}
-
 // rotate ends the chunk on disk, with the callbacks of both its edges.
-func (r *Recording) rotate(end request) (answer, error) {
+func (r *Recording) rotate(end store.End) (store.Dump, error) {
 	r.edge.Lock()
 	defer r.edge.Unlock()
 	if r.hasStopped() {
-		return answer{}, ErrNotRunning
+		return store.Dump{}, ErrNotRunning
 	}
-	const maxTries = 16 // a flush, or a buffer that fills, may break the seal
-	errs := []error{r.fire(func(p settings.Periodic) bool { return p.End })}
-	result := answer{postponed: true}
-	for try := 0; result.postponed; try++ {
-		errs = append(errs, r.syncWith(request{retry: true, seal: true}))
-		end.sealed, end.patient = true, try < maxTries
-		result, _ = r.disk.ask(end)
-		errs = append(errs, result.err)
-	}
+	fired := r.fire(func(p settings.Periodic) bool { return p.End })
+	dump, err := r.disk.EndChunk(end)
 	r.beginChunk()
-	return result, errors.Join(errs...)
-}
-
-// finishFile is called with the edge held, once no new commits arrive.
-func (r *Recording) finishFile() {
-	err := r.syncWith(request{retry: true})
-	r.buffer.Close()
-	if !errors.Is(err, errStalled) {
-		_, err = r.disk.ask(request{end: endRecording})
-	}
-	if errors.Is(err, errStalled) {
-		r.disk.abandon()
-	}
+	return dump, errors.Join(fired, err)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
@@ -76,8 +77,8 @@ func (r *Recording) Stats() Stats {
 	if r.disk == nil {
 		s.Events, s.Overwritten = counts.Taken, counts.Overwritten
 	} else {
-		tally := r.disk.counts()
-		s.Events, s.Bytes, s.Chunks = counts.Taken-min(counts.Taken, tally.lost()), tally.bytes, tally.chunks
+		disk := r.disk.Counts()
+		s.Events, s.Bytes, s.Chunks = counts.Taken-min(counts.Taken, disk.Lost()), disk.Bytes, disk.Chunks
 	}
 	for _, loss := range s.Losses {
 		s.Lost += loss.Count
@@ -89,9 +90,9 @@ func (r *Recording) Stats() Stats {
 }
 
 func (r *Recording) losses() []Loss {
-	var t tally
+	var t store.Counts
 	if r.disk != nil {
-		t = r.disk.counts()
+		t = r.disk.Counts()
 	}
 	return lossesOf(r.buffer, t)
 }
@@ -104,13 +105,13 @@ func (r *Recording) lossesByName(yield func(string, uint64) bool) {
 	}
 }
 
-func lossesOf(b *buffer.Buffer, t tally) []Loss {
+func lossesOf(b *buffer.Buffer, t store.Counts) []Loss {
 	return slices.DeleteFunc([]Loss{
 		{BufferFull, b.Lost(buffer.Full)},
-		{WriterStalled, b.Lost(buffer.Stalled) + t.abandoned},
+		{WriterStalled, b.Lost(buffer.Stalled) + t.Abandoned},
 		{EventTooLarge, b.Lost(buffer.TooLarge)},
-		{WriteFailed, t.failed},
-		{FileDeleted, t.deleted},
+		{WriteFailed, t.Failed},
+		{FileDeleted, t.Deleted},
 	}, func(loss Loss) bool { return loss.Count == 0 })
 }
 

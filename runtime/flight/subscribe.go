@@ -12,6 +12,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
+	"github.com/eventgen/eventgen/runtime/internal/store"
 )
 
 // A Subscription delivers the events of one type to the running program.
@@ -169,7 +170,7 @@ func (s *Subscription[E]) refill() {
 		}
 	}
 	missed := &LossError{}
-	for _, loss := range lossesOf(s.buffer, tally{}) {
+	for _, loss := range lossesOf(s.buffer, store.Counts{}) {
 		if count := loss.Count - s.missed[loss.Cause]; count > 0 {
 			missed.Count, missed.Losses = missed.Count+count, append(missed.Losses, Loss{loss.Cause, count})
 			s.missed[loss.Cause] = loss.Count

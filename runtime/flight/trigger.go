@@ -15,6 +15,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/settings"
+	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/text/names"
 )
@@ -78,7 +79,8 @@ func (t *trigger) prepare() error {
 	case !slices.ContainsFunc(matched, func(e *registry.Event) bool { return t.r.config.Sink(e) != nil }):
 		return fmt.Errorf("%s is not enabled in the recording", matched[0].Schema.Name)
 	}
-	if t.Dir, err = t.r.dumpFolder(t.Dir); err != nil {
+	t.Dir, err = t.r.dumpFolder(t.Dir)
+	if err != nil {
 		return err
 	}
 	t.MinInterval, t.MaxSize = cmp.Or(t.MinInterval, time.Minute), cmp.Or(t.MaxSize, defaultDumpFolderSize)
@@ -162,16 +164,15 @@ func (r *Recording) awaitTriggers() {
 
 // dumpTo adds a dump to a folder, keeps the folder within maxSize, and releases held.
 func (r *Recording) dumpTo(dir string, maxSize int64, held []buffer.Segment, crash bool) (string, error) {
-	f := folder{dir, r.options.FileMode}
-	f.recoverCrashes()
-	path, err := f.write(fileName{start: time.Now(), id: r.id, crash: crash}, func(w io.Writer) error {
+	var failed error
+	path, err := store.Folder{Dir: dir, Mode: r.options.FileMode}.AddDump(r.id, crash, maxSize, func(w io.Writer) (err error) {
 		earlier := held
 		held = nil
-		return r.dump(w, earlier, request{dump: max(1, maxSize/8), crash: crash})
+		failed, err = r.dump(w, earlier, store.End{Dump: max(1, maxSize/8), Crash: crash})
+		return err
 	})
-	r.buffer.Release(held...)
-	_, pruned := f.prune(maxSize, 0)
-	return path, r.problems.note(errors.Join(err, pruned))
+	r.buffer.Release(held...) // if the file could not be made
+	return path, r.problems.note(errors.Join(failed, err))
 }
 
 // DumpOnPanic saves the recording if the goroutine that deferred it is panicking,
@@ -201,13 +202,14 @@ func (r *Recording) saveCrash(dir string) string {
 	var err error
 	if dir == "" && r.disk != nil {
 		path = cmp.Or(r.options.Path, r.options.Dir)
-		if _, err = r.rotate(request{end: endChunk, crash: true}); errors.Is(err, ErrNotRunning) {
-			err = nil
+		_, err = r.rotate(store.End{Crash: true})
+	} else {
+		dir, err = r.dumpFolder(dir)
+		if err == nil {
+			path, err = r.dumpTo(dir, defaultDumpFolderSize, nil, true)
 		}
-	} else if dir, err = r.dumpFolder(dir); err == nil {
-		path, err = r.dumpTo(dir, defaultDumpFolderSize, nil, true)
 	}
-	if path == "" || !onlyCallbacks(err) {
+	if path == "" || err != nil && !errors.Is(err, ErrCallback) && !errors.Is(err, ErrNotRunning) {
 		return "saving the recording failed: " + err.Error()
 	}
 	return "the recording is in " + path
@@ -219,7 +221,8 @@ func panicking() bool {
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
 	for more := true; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); frame.Function == "runtime.gopanic" {
+		frame, more = frames.Next()
+		if frame.Function == "runtime.gopanic" {
 			return true
 		}
 	}

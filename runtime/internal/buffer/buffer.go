@@ -37,6 +37,9 @@ type Config struct {
 	Size int
 	// Batch is how many bytes of full blocks make the buffer Ready.
 	Batch int
+	// Assist, if not nil, does a little of the reader's work. Under the policy Wait, a committer
+	// calls it for each block that it takes while the buffer is half full. It must not block.
+	Assist func()
 }
 
 // A Buffer holds the events of one recording.

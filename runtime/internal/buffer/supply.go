@@ -174,7 +174,7 @@ func (b *Buffer) IsHalfFull() bool {
 	return b.full.first != nil && (b.full.size+b.oldTables >= b.config.Size/2 || b.used() >= b.config.Size)
 }
 
-// yieldToReader offers the P to a reader that is behind, and may only lack one. That
+// yieldToReader offers the P to a reader that is behind, and then a hand. That
 // costs less than filling the buffer and waiting, which leaves processors idle. After
 // a stall, commits must not be held up again.
 //
@@ -185,6 +185,11 @@ func (b *Buffer) yieldToReader() {
 	sys.ShowSync()
 	if mayYield && b.IsHalfFull() {
 		runtime.Gosched()
+		// The committer now has a fresh time slice, so the reader will not be left waiting for
+		// work that was preempted. The race detector would take that work for synchronization.
+		if !sys.Race && b.config.Assist != nil {
+			b.config.Assist()
+		}
 	}
 }
 

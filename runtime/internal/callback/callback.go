@@ -79,7 +79,7 @@ func Describe(value any) (text string) {
 	return reflect.ValueOf(value).String()
 }
 
-// Signal makes a channel of capacity 1 deliver, and never waits.
+// Signal makes a buffered channel deliver, and never waits.
 func Signal(c chan struct{}) {
 	select {
 	case c <- struct{}{}:

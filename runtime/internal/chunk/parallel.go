@@ -3,82 +3,118 @@ package chunk
 import (
 	"iter"
 	"runtime"
-	"slices"
 	"sync/atomic"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 )
 
-// A Converter turns segments into events. Segments do not depend on each other, so it converts
-// them on as many Ps as there are, up to the size of its window, while its caller writes those
-// that are done. The zero value is ready, and one goroutine uses it at a time.
-type Converter struct{ window [16]*Events }
+// window is how many segments a Converter may be ahead of its caller.
+const window = 16
+
+// A Converter turns segments into events. Segments do not depend on each other, so helpers convert
+// them on as many Ps as there are, up to the window, while the caller writes those that are done.
+// The zero value is ready, and one goroutine at a time calls All.
+type Converter struct {
+	slots   [window]Events
+	current atomic.Pointer[conversion]
+}
+
+// Assist converts up to two segments for the call of All that is under way, if there is one. Any
+// goroutine may call it. A committer that does so for each block that it fills gains on the backlog,
+// and unlike a helper needs no waking and no P of its own.
+func (c *Converter) Assist() {
+	if job := c.current.Load(); job != nil && job.convertNext() {
+		job.convertNext()
+	}
+}
+
+// A conversion is one call of All. Segment i has the slot i%window.
+//
+// Helpers and the caller alike claim the next segment that nobody has. Nothing is handed to a helper
+// that is asleep, so on a busy host the caller does the work itself, and does not wait for one to wake.
+type conversion struct {
+	*Converter
+	segments []buffer.Segment
+	types    []*registry.Event
+	// claimed never passes limit, the first segment whose slot the caller may still be using.
+	claimed, limit atomic.Int64
+	// done has a token for each slot that is ready. wake has one for each helper that may find work.
+	done [window]chan struct{}
+	wake chan struct{}
+}
 
 // All returns the events of each segment, in order. They are valid until the loop goes on. The
 // loop may release a segment once it has been given it, and all of them after it has ended.
 func (c *Converter) All(segments []buffer.Segment) iter.Seq[*Events] {
 	return func(yield func(*Events) bool) {
-		types := registry.All().Events // which, being read after the segments, has all their types
-		for some := range slices.Chunk(segments, min(len(c.window), 4*runtime.GOMAXPROCS(0))) {
-			if !c.round(some, types, yield) {
+		// The types are read after the segments were, and so include all of theirs.
+		job := &conversion{Converter: c, segments: segments, types: registry.All().Events, wake: make(chan struct{}, window)}
+		for i := range min(window, len(segments)) {
+			job.done[i] = make(chan struct{}, 1)
+		}
+		job.limit.Store(int64(min(window, len(segments))))
+		for range min(runtime.GOMAXPROCS(0), window, len(segments)/2) - 1 {
+			go job.help()
+		}
+		c.current.Store(job)
+		awaited := 0
+		defer func() { job.finish(awaited) }() // also if the loop breaks off, or panics
+		for i := range segments {
+			for len(job.done[i%window]) == 0 && job.convertNext() {
+			}
+			<-job.done[i%window]
+			awaited++
+			if !yield(&c.slots[i%window]) {
 				return
+			}
+			c.slots[i%window].forget()
+			if i+window < len(segments) {
+				job.limit.Add(1)
+				callback.Signal(job.wake)
 			}
 		}
 	}
 }
 
-// round converts a window's worth. Helpers and the caller each claim the next segment that
-// nobody has. So the caller never waits for a helper that has not started, as on a busy host.
-func (c *Converter) round(segments []buffer.Segment, types []*registry.Event, yield func(*Events) bool) (goOn bool) {
-	const maxKept = 1 << 20
-	var claimed atomic.Int32
-	done := make([]chan struct{}, len(segments))
-	for i := range segments {
-		done[i] = make(chan struct{}, 1)
-		if c.window[i] == nil {
-			c.window[i] = new(Events)
-		}
+// convertNext returns false if there is no segment to claim.
+func (job *conversion) convertNext() bool {
+	i := job.claimed.Load()
+	if i >= job.limit.Load() {
+		return false
 	}
-	work := func() bool {
-		i := int(claimed.Add(1)) - 1
-		if i >= len(segments) {
-			return false
-		}
-		c.window[i].convert(segments[i], types)
-		done[i] <- struct{}{}
-		return true
-	}
-	for range min(runtime.GOMAXPROCS(0), len(segments)/2) - 1 {
-		go func() {
-			for work() {
-			}
-		}()
-	}
-	awaited := 0
-	await := func() *Events {
-		for len(done[awaited]) == 0 && work() {
-		}
-		<-done[awaited]
-		awaited++
-		return c.window[awaited-1]
-	}
-	// A loop that breaks off, or panics, still waits for the rest: helpers may be reading those segments.
-	defer func() {
-		for awaited < len(segments) {
-			await()
-		}
-		for _, events := range c.window[:awaited] {
-			events.Segment = buffer.Segment{}
-			if cap(events.Bytes) > maxKept {
-				events.Bytes = nil
-			}
-		}
-	}()
-	for range segments {
-		if !yield(await()) {
-			return false
-		}
+	if job.claimed.CompareAndSwap(i, i+1) {
+		job.slots[i%window].convert(job.segments[i], job.types)
+		job.done[i%window] <- struct{}{}
 	}
 	return true
+}
+
+func (job *conversion) help() {
+	for goOn := true; goOn; _, goOn = <-job.wake {
+		for job.convertNext() {
+		}
+	}
+}
+
+// finish ends the helpers, and waits for those that are still reading a segment.
+func (job *conversion) finish(awaited int) {
+	claimed := int(job.claimed.Swap(int64(len(job.segments))))
+	job.current.Store(nil)
+	close(job.wake)
+	for i := awaited; i < claimed; i++ {
+		<-job.done[i%window]
+	}
+	for i := range job.slots {
+		job.slots[i].forget()
+	}
+}
+
+// forget lets go of the segment, and of the memory that a large event took.
+func (c *Events) forget() {
+	c.Segment = buffer.Segment{}
+	if cap(c.Bytes) > 1<<20 {
+		c.Bytes = nil
+	}
 }

@@ -1,4 +1,4 @@
-package flight
+package store
 
 import (
 	"io"
@@ -8,8 +8,8 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// A store decides which file each chunk goes to.
-type store interface {
+// A place decides which file each chunk goes to.
+type place interface {
 	// open has begin start a chunk at the end of a file.
 	open(start int64, begin func(file *os.File, base int64) (*jfr.LiveChunk, error)) (*jfr.LiveChunk, error)
 	// finish follows the end of a chunk, which left the file with the given size.
@@ -17,7 +17,7 @@ type store interface {
 	// prune deletes what is too old or too much.
 	prune() error
 	// vanished reports whether the open file was deleted, and how many events of
-	// finished chunks went with it. The store then lets go of the file.
+	// finished chunks went with it. The place then lets go of the file.
 	vanished() (name string, events uint64, gone bool)
 	// parts opens the newest finished chunks for reading, the very newest in a part of
 	// its own. It works after close too.
@@ -42,7 +42,8 @@ type finishedChunk struct {
 // last may have begun just before the dump.
 func newest(chunks []finishedChunk, budget int64) []finishedChunk {
 	for i, c := range slices.Backward(chunks) {
-		if budget -= c.size; budget < 0 && i < len(chunks)-2 {
+		budget -= c.size
+		if budget < 0 && i < len(chunks)-2 {
 			return chunks[i+1:]
 		}
 	}

@@ -1,4 +1,4 @@
-package flight
+package store
 
 import (
 	"errors"
@@ -14,11 +14,11 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// A folder holds files that eventgen has named, and perhaps others, which it
+// A Folder holds files that eventgen has named, and perhaps others, which it
 // never touches. Several processes may share it.
-type folder struct {
-	dir  string
-	mode fs.FileMode
+type Folder struct {
+	Dir  string
+	Mode fs.FileMode
 }
 
 // A fileName reads eventgen-20270102T150405.000000000Z-ID.jfr, with -crash after
@@ -34,7 +34,8 @@ const (
 	partSuffix      = ".part"
 	temporarySuffix = ".tmp"
 	timeLayout      = "20060102T150405.000000000Z"
-	idLength        = 12
+	// IDLength is that of a recording's id.
+	IDLength = 12
 )
 
 func (n fileName) String() string {
@@ -48,7 +49,7 @@ func (n fileName) String() string {
 func parseFileName(name string) (fileName, bool) {
 	stem, suffix, _ := strings.Cut(name, ".jfr")
 	parts := strings.Split(stem, "-")
-	if len(parts) < 3 || len(parts[2]) != idLength || suffix != "" && suffix != partSuffix && suffix != temporarySuffix {
+	if len(parts) < 3 || len(parts[2]) != IDLength || suffix != "" && suffix != partSuffix && suffix != temporarySuffix {
 		return fileName{}, false
 	}
 	start, err := time.Parse(timeLayout, parts[1])
@@ -56,36 +57,45 @@ func parseFileName(name string) (fileName, bool) {
 	return n, err == nil && n.String() == name
 }
 
-func (f folder) path(n fileName) string { return filepath.Join(f.dir, n.String()) }
+func (f Folder) path(n fileName) string { return filepath.Join(f.Dir, n.String()) }
 
 // create makes a file and locks it, which tells others that its writer is alive.
-func (f folder) create(n fileName) (*os.File, error) {
-	if err := disk.MakeFolder(f.dir, f.mode); err != nil {
+func (f Folder) create(n fileName) (*os.File, error) {
+	if err := disk.MakeFolder(f.Dir, f.Mode); err != nil {
 		return nil, err
 	}
-	file, err := disk.Create(f.path(n), f.mode)
+	file, err := disk.Create(f.path(n), f.Mode)
 	if err == nil {
 		lock(file)
 	}
 	return file, err
 }
 
-// write makes a finished file, whole or not at all. It keeps one that only lacks
-// what a callback failed to give.
-func (f folder) write(n fileName, contents func(io.Writer) error) (string, error) {
+// write makes a finished file, whole or not at all.
+func (f Folder) write(n fileName, contents func(io.Writer) error) (string, error) {
 	path := f.path(n)
 	n.suffix = temporarySuffix
 	file, err := f.create(n)
 	if err != nil {
 		return "", err
 	}
-	written := contents(file)
-	if err = file.Close(); err == nil && onlyCallbacks(written) {
-		if err = os.Rename(file.Name(), path); err == nil {
-			return path, written
-		}
+	err = errors.Join(contents(file), file.Close())
+	if err == nil {
+		err = os.Rename(file.Name(), path)
 	}
-	return "", errors.Join(written, err, os.Remove(file.Name()))
+	if err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return path, nil
+}
+
+// AddDump writes a dump of a recording, and keeps the folder within maxSize. The path is empty
+// if the dump failed.
+func (f Folder) AddDump(id string, crash bool, maxSize int64, contents func(io.Writer) error) (path string, err error) {
+	f.recoverCrashes()
+	path, err = f.write(fileName{start: time.Now(), id: id, crash: crash}, contents)
+	_, pruned := f.prune(maxSize, 0)
+	return path, errors.Join(err, pruned)
 }
 
 type storedFile struct {
@@ -94,8 +104,8 @@ type storedFile struct {
 }
 
 // list returns eventgen's files, oldest first.
-func (f folder) list() ([]storedFile, error) {
-	entries, err := os.ReadDir(f.dir)
+func (f Folder) list() ([]storedFile, error) {
+	entries, err := os.ReadDir(f.Dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -112,7 +122,7 @@ func (f folder) list() ([]storedFile, error) {
 
 // recoverCrashes finishes the files that dead processes were writing. One that it
 // cannot finish stays as it is.
-func (f folder) recoverCrashes() {
+func (f Folder) recoverCrashes() {
 	files, _ := f.list()
 	for _, stored := range files {
 		if stored.suffix != "" {
@@ -121,7 +131,7 @@ func (f folder) recoverCrashes() {
 	}
 }
 
-func (f folder) recover(stored storedFile) {
+func (f Folder) recover(stored storedFile) {
 	if stored.suffix == temporarySuffix && time.Since(stored.ModTime()) < time.Minute {
 		return // its writer may be about to lock or rename it
 	}
@@ -138,7 +148,7 @@ func (f folder) recover(stored storedFile) {
 	}
 }
 
-func (f folder) finishCrashed(stored storedFile, file *os.File) error {
+func (f Folder) finishCrashed(stored storedFile, file *os.File) error {
 	path, err := f.write(fileName{start: stored.start, id: stored.id, crash: true}, func(w io.Writer) error {
 		for c, err := range jfr.Chunks(file) {
 			if err == nil {
@@ -160,7 +170,7 @@ const crashMemory = 24 * time.Hour
 // prune deletes the files that are older than maxAge, and then the oldest until
 // the rest fit maxSize. The newest file is never too large, and the end of the
 // first crash goes last: the crashes after it often only repeat its effects.
-func (f folder) prune(maxSize int64, maxAge time.Duration) (removed map[string]bool, err error) {
+func (f Folder) prune(maxSize int64, maxAge time.Duration) (removed map[string]bool, err error) {
 	files, err := f.list()
 	var total int64
 	for _, stored := range files {
@@ -207,7 +217,8 @@ func firstCrash(files []storedFile, budget int64) []bool {
 		if files[i].id != files[first].id {
 			continue
 		}
-		if budget -= files[i].Size(); budget < 0 && i != first {
+		budget -= files[i].Size()
+		if budget < 0 && i != first {
 			break
 		}
 		spared[i] = true

@@ -1,4 +1,4 @@
-package flight
+package store
 
 import (
 	"errors"
@@ -10,27 +10,26 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// A dirStore puts each chunk in a file of its own, which ends in .part while it is
+// inFolder puts each chunk in a file of its own, which ends in .part while it is
 // written. Followers of the folder read only the finished ones.
-type dirStore struct {
-	options *Options
-	id      string
-	file    *os.File
-	name    fileName
+type inFolder struct {
+	config *Config
+	file   *os.File
+	name   fileName
 	// finished lists this recording's files, oldest first.
 	finished  []finishedChunk
 	recovered bool
 }
 
-func (s *dirStore) folder() folder { return folder{s.options.Dir, s.options.FileMode} }
+func (s *inFolder) folder() Folder { return Folder{s.config.Dir, s.config.FileMode} }
 
-func (s *dirStore) open(start int64, begin func(*os.File, int64) (*jfr.LiveChunk, error)) (*jfr.LiveChunk, error) {
+func (s *inFolder) open(start int64, begin func(*os.File, int64) (*jfr.LiveChunk, error)) (*jfr.LiveChunk, error) {
 	if !s.recovered {
 		s.recovered = true
 		s.folder().recoverCrashes()
 		_ = s.prune() // it is tried again, and reported, when the chunk ends
 	}
-	s.name = fileName{start: time.Unix(0, start), id: s.id, suffix: partSuffix}
+	s.name = fileName{start: time.Unix(0, start), id: s.config.Notes.ID, suffix: partSuffix}
 	if canRenameOpenFile {
 		s.name.suffix = temporarySuffix // until it is a recording
 	}
@@ -49,13 +48,13 @@ func (s *dirStore) open(start int64, begin func(*os.File, int64) (*jfr.LiveChunk
 	return live, nil
 }
 
-func (s *dirStore) rename(suffix string, crash bool) error {
+func (s *inFolder) rename(suffix string, crash bool) error {
 	from := s.folder().path(s.name)
 	s.name.suffix, s.name.crash = suffix, crash
 	return os.Rename(from, s.folder().path(s.name))
 }
 
-func (s *dirStore) finish(size int64, events uint64, crash bool) error {
+func (s *inFolder) finish(size int64, events uint64, crash bool) error {
 	var closed error
 	if !canRenameOpenFile {
 		closed = s.close()
@@ -66,19 +65,19 @@ func (s *dirStore) finish(size int64, events uint64, crash bool) error {
 	return errors.Join(closed, renamed, s.close())
 }
 
-func (s *dirStore) prune() error {
+func (s *inFolder) prune() error {
 	// The next chunk needs room too.
-	removed, err := s.folder().prune(s.options.MaxSize-2*s.options.ChunkSize, s.options.MaxAge)
+	removed, err := s.folder().prune(s.config.MaxSize-2*s.config.ChunkSize, s.config.MaxAge)
 	s.finished = slices.DeleteFunc(s.finished, func(f finishedChunk) bool { return removed[f.path] })
 	// Files that others take away, as a shipper does, are not lost.
-	for len(s.finished) > 1 && !exists(s.finished[0].path) && exists(s.options.Dir) {
+	for len(s.finished) > 1 && !exists(s.finished[0].path) && exists(s.config.Dir) {
 		s.finished = s.finished[1:]
 	}
 	return err
 }
 
-func (s *dirStore) vanished() (name string, events uint64, gone bool) {
-	if s.file != nil && !isDeleted(s.file) || s.file == nil && (len(s.finished) == 0 || exists(s.options.Dir)) {
+func (s *inFolder) vanished() (name string, events uint64, gone bool) {
+	if s.file != nil && !isDeleted(s.file) || s.file == nil && (len(s.finished) == 0 || exists(s.config.Dir)) {
 		return "", 0, false
 	}
 	_ = s.close() // its contents are gone
@@ -89,10 +88,10 @@ func (s *dirStore) vanished() (name string, events uint64, gone bool) {
 		events += f.events
 		return true
 	})
-	return s.options.Dir, events, true
+	return s.config.Dir, events, true
 }
 
-func (s *dirStore) parts(budget int64) ([]part, error) {
+func (s *inFolder) parts(budget int64) ([]part, error) {
 	var parts []part
 	for _, f := range newest(s.finished, budget) {
 		file, err := os.Open(f.path)
@@ -108,9 +107,10 @@ func (s *dirStore) parts(budget int64) ([]part, error) {
 	return parts, nil
 }
 
-func (s *dirStore) close() error {
+func (s *inFolder) close() error {
 	file := s.file
-	if s.file = nil; file == nil {
+	s.file = nil
+	if file == nil {
 		return nil
 	}
 	return file.Close()

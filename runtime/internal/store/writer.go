@@ -1,4 +1,4 @@
-package flight
+package store
 
 import (
 	"errors"
@@ -14,50 +14,52 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// A fileWriter writes segments into chunks on disk. Only the drain uses it.
-type fileWriter struct {
-	*drain
-	store store
+// A writer writes segments into chunks on disk. Only the drain uses it.
+type writer struct {
+	*Store
+	place place
 
 	// The chunk that is open, if live is not nil.
 	live       *jfr.LiveChunk
 	chunk      *chunk.Maker
-	since      int64 // when the chunk before it ended
 	began      int64
-	payload    int64 // bytes of events and constants
-	events     uint64
-	introduced bool
+	payload    int64  // bytes of events and values
+	events     uint64 // that readers can see
+	committed  int64  // bytes that they can see
+	introduced bool   // they can see whose chunk it is
 
-	// What has been written since the last commit, and is not yet revealed.
+	// Records are hidden until the next commit reveals them. They are gathered before they are
+	// written, since the kernel takes a third less time over few large writes.
 	hidden       bool
 	hiddenEvents uint64
-	committed    int64
+	gathered     []byte
 
-	converter chunk.Converter
-	told      chunk.Told
-	lastSize  int64
-	opened    uint64 // chunks so far
+	// What the chunks so far leave for the next.
+	since    int64 // when the last one ended
+	told     chunk.Told
+	lastSize int64
+	opened   uint64 // their number
 }
 
 // open begins a chunk. A quiet recording reserves little, and a busy one all that
 // it can need, since a file is briefly unfinished whenever it grows.
-func (w *fileWriter) open() error {
+func (w *writer) open() error {
 	room := w.hardLimit()
 	if w.lastSize < room/16 {
 		room /= 16
 	}
-	w.chunk = chunk.NewMaker(w.r.notes, true)
+	w.chunk = chunk.NewMaker(w.config.Notes, true)
 	w.told.ForNewChunk()
 	metadata, told := w.chunk.Metadata(w.told)
 	start := max(w.since+1, sys.UnixNow())
 	// Only at such a rate is it worth taking disk space before it is needed.
-	racing := w.lastSize >= w.r.options.ChunkSize && start-w.began < int64(time.Second)
-	manifest := w.r.notes.Manifest()
+	racing := w.lastSize >= w.config.ChunkSize && start-w.began < int64(time.Second)
+	manifest := w.config.Notes.Manifest()
 	manifest.Serial = w.opened + 1
-	live, err := w.store.open(start, func(file *os.File, base int64) (*jfr.LiveChunk, error) {
+	live, err := w.place.open(start, func(file *os.File, base int64) (*jfr.LiveChunk, error) {
 		var target jfr.File = file
-		if w.r.options.wrapFile != nil {
-			target = w.r.options.wrapFile(file)
+		if w.config.WrapFile != nil {
+			target = w.config.WrapFile(file)
 		}
 		live, err := jfr.OpenChunk(target, base, room, start, manifest, metadata)
 		if err == nil && racing {
@@ -73,49 +75,47 @@ func (w *fileWriter) open() error {
 	}
 	w.live, w.began, w.payload, w.events, w.committed = live, start, 0, 0, 0
 	w.introduced, w.told, w.opened = false, told, manifest.Serial
-	w.count(func(t *tally) { t.chunks++ })
+	w.count(func(c *Counts) { c.Chunks++ })
 	return nil
 }
 
-// A chunk that is full is ended by keepFiles, with its callbacks. At the hard
+// A chunk that is full is ended by the recording, with its callbacks. At the hard
 // limit the drain does not wait for that.
-func (w *fileWriter) isFull() bool {
-	return w.live != nil && max(w.payload, w.live.Used()*2/3) >= w.r.options.ChunkSize
+func (w *writer) isFull() bool {
+	return w.live != nil && max(w.payload, w.live.Used()*2/3) >= w.config.ChunkSize
 }
-func (w *fileWriter) hardLimit() int64 { return 2 * w.r.options.ChunkSize }
-
-func (w *fileWriter) awaitsValues() bool { return w.live != nil && w.chunk.AwaitsValues() }
+func (w *writer) hardLimit() int64 { return 2 * w.config.ChunkSize }
 
 // mustEnd reports whether the chunk has no room for more events. One that waits for
 // its serializers grows instead, within reason, or its references would be null.
-func (w *fileWriter) mustEnd(next *chunk.Events) bool {
+func (w *writer) mustEnd(next *chunk.Events) bool {
 	if w.live == nil || w.events+w.hiddenEvents == 0 {
 		return false
 	}
-	size := w.live.Used() + int64(w.chunk.Size()+len(next.Bytes))
+	size := w.live.Used() + int64(len(w.gathered)+w.chunk.Size()+len(next.Bytes))
 	if size <= w.hardLimit()*7/8 {
 		return false
 	}
 	if w.chunk.MayResolve() {
-		callback.Signal(w.chunkFull)
-		return size > 2*maxChunkSize
+		callback.Signal(w.ChunkFull)
+		return size > 2*MaxChunkSize
 	}
 	return true
 }
 
 // flush writes, reveals and releases segments.
-func (w *fileWriter) flush(segments []buffer.Segment, values chunk.Tables) error {
+func (w *writer) flush(segments []buffer.Segment, values chunk.Tables) error {
 	var err error
 	if w.live != nil {
 		w.chunk.Resolve(values)
 	}
-	for s := range w.converter.All(segments) {
+	for s := range w.config.Converter.All(segments) {
 		if err == nil {
 			err = w.write(s)
 		} else {
-			w.count(func(t *tally) { t.failed += uint64(s.Events) })
+			w.count(func(c *Counts) { c.Failed += uint64(s.Events) })
 		}
-		w.r.buffer.Release(s.Segment)
+		w.config.Buffer.Release(s.Segment)
 		w.progress.Add(1)
 	}
 	if err != nil {
@@ -125,12 +125,12 @@ func (w *fileWriter) flush(segments []buffer.Segment, values chunk.Tables) error
 }
 
 // write counts the segment as lost if it fails.
-func (w *fileWriter) write(s *chunk.Events) error {
+func (w *writer) write(s *chunk.Events) error {
 	if s.Events == 0 {
 		return nil
 	}
 	if w.mustEnd(s) {
-		_ = w.r.problems.note(errors.Join(w.closeChunk(false, false), w.store.prune())) // the next chunk may fare better
+		_ = w.config.Report(errors.Join(w.closeChunk(false, false), w.place.prune())) // the next chunk may fare better
 	}
 	w.hiddenEvents += uint64(s.Events)
 	if err := w.hide(s.Bytes); err != nil {
@@ -141,28 +141,47 @@ func (w *fileWriter) write(s *chunk.Events) error {
 	return nil
 }
 
-// hide writes records where no reader sees them yet.
-func (w *fileWriter) hide(records []byte) error {
+// hide adds records where no reader sees them yet.
+func (w *writer) hide(records []byte) error {
+	const enough = 512 << 10
 	if w.live == nil {
 		if err := w.open(); err != nil {
 			return w.discard(err)
 		}
 	}
 	if !w.introduced && !w.hidden {
-		records = append(w.r.notes.Introduction(w.live.End()), records...)
+		w.gathered = append(w.gathered, w.config.Notes.Introduction(w.live.End())...)
 	}
 	w.hidden = true
-	if err := w.live.Write(records); err != nil {
-		return w.discard(err)
+	if len(records) >= enough {
+		return w.writeGathered(records)
+	}
+	w.gathered = append(w.gathered, records...)
+	if len(w.gathered) >= enough {
+		return w.writeGathered(nil)
 	}
 	return nil
 }
 
+// writeGathered writes the records that have been gathered, and then some more.
+func (w *writer) writeGathered(more []byte) error {
+	for _, records := range [][]byte{w.gathered, more} {
+		if len(records) == 0 {
+			continue
+		}
+		if err := w.live.Write(records); err != nil {
+			return w.discard(err)
+		}
+	}
+	w.gathered = w.gathered[:0]
+	return nil
+}
+
 // commit reveals what was written, along with its constants and the latest notes.
-func (w *fileWriter) commit(isLast bool) error {
+func (w *writer) commit(isLast bool) error {
 	now := sys.UnixNow()
 	if w.live == nil { // between two chunks, only news are worth opening one
-		if notes, _ := w.r.notes.Append(nil, w.since, now, w.told); len(notes) == 0 {
+		if notes, _ := w.config.Notes.Append(nil, w.since, now, w.told); len(notes) == 0 {
 			return nil
 		}
 		if err := w.open(); err != nil {
@@ -177,15 +196,18 @@ func (w *fileWriter) commit(isLast bool) error {
 	if err := w.hide(part.Notes); err != nil {
 		return err
 	}
-	if w.counts().final {
+	if err := w.writeGathered(nil); err != nil {
+		return err
+	}
+	if w.Counts().final {
 		return w.discard(errStalled)
 	}
 	if err := w.live.Commit(now, part.Metadata, part.Pools, part.Whole); err != nil {
 		return w.discard(err)
 	}
-	w.count(func(t *tally) {
-		t.written += w.hiddenEvents
-		t.bytes += uint64(w.live.Used() - w.committed)
+	w.count(func(c *Counts) {
+		c.Written += w.hiddenEvents
+		c.Bytes += uint64(w.live.Used() - w.committed)
 	})
 	w.events += w.hiddenEvents
 	w.told, w.committed = part.Told, w.live.Used()
@@ -194,9 +216,9 @@ func (w *fileWriter) commit(isLast bool) error {
 }
 
 // discard counts the hidden events as lost.
-func (w *fileWriter) discard(err error) error {
-	w.count(func(t *tally) { t.failed += w.hiddenEvents })
-	w.hidden, w.hiddenEvents = false, 0
+func (w *writer) discard(err error) error {
+	w.count(func(c *Counts) { c.Failed += w.hiddenEvents })
+	w.hidden, w.hiddenEvents, w.gathered = false, 0, w.gathered[:0]
 	if w.live != nil {
 		w.live.Discard()
 		w.chunk.Forget()
@@ -204,7 +226,7 @@ func (w *fileWriter) discard(err error) error {
 	return err
 }
 
-func (w *fileWriter) closeChunk(last, crash bool) error {
+func (w *writer) closeChunk(last, crash bool) error {
 	if w.live == nil {
 		return nil
 	}
@@ -214,20 +236,20 @@ func (w *fileWriter) closeChunk(last, crash bool) error {
 	w.since, w.lastSize = w.live.End()+1, w.live.Used()
 	w.live, w.chunk = nil, nil
 	w.progress.Add(1)
-	return errors.Join(committed, err, w.store.finish(size, w.events, crash))
+	return errors.Join(committed, err, w.place.finish(size, w.events, crash))
 }
 
 // checkFile notices that the file has been deleted, as with its folder. Its
 // events are lost, and the next chunk starts a new one.
-func (w *fileWriter) checkFile() error {
-	name, finished, gone := w.store.vanished()
+func (w *writer) checkFile() error {
+	name, finished, gone := w.place.vanished()
 	if !gone {
 		return nil
 	}
 	if w.live != nil {
 		finished += w.events
 	}
-	w.count(func(t *tally) { t.written, t.deleted = t.written-finished, t.deleted+finished })
+	w.count(func(c *Counts) { c.Written, c.Deleted = c.Written-finished, c.Deleted+finished })
 	w.live, w.chunk, w.told = nil, nil, chunk.Told{}
 	return fmt.Errorf("%s was deleted during the recording", name)
 }

@@ -1,0 +1,189 @@
+// Package store puts a recording's chunks on disk: in one file, or in a folder with a file for each.
+//
+// One goroutine, the drain, owns the open file. It never calls the application, and waits for
+// nothing but the disk. The methods of [Store] send it requests, and so can give up on a disk that
+// hangs. They also run the serializers whose values it lacks, on their caller's goroutine.
+package store
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/chunk"
+	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/jfr"
+)
+
+// MaxChunkSize is the largest ChunkSize.
+const MaxChunkSize = 64 << 20
+
+// Config describes a store. Its first fields are those of flight.Options, with no zero for a default.
+type Config struct {
+	Path, Dir          string
+	MaxSize, ChunkSize int64
+	MaxAge, Timeout    time.Duration
+	FileMode           fs.FileMode
+
+	Buffer    *buffer.Buffer
+	Converter *chunk.Converter
+	Notes     *chunk.Notes
+	// Serialize runs the serializers of pools.
+	Serialize func([]*pool.Pool) (chunk.Tables, error)
+	// Report is told of each error, and returns it. It may be given nil.
+	Report func(error) error
+	// WrapFile, if not nil, lets tests put faults between the store and its files.
+	WrapFile func(jfr.File) jfr.File
+}
+
+// A Store writes one recording. Its methods are safe to call from any goroutine, but calls of
+// EndChunk and Close must take turns.
+type Store struct {
+	config Config
+	writer writer
+	// requests lead to the drain. ended is closed when it takes no more.
+	requests chan request
+	ended    chan struct{}
+	// progress counts the steps of the drain, by which others tell a slow disk from one that hangs.
+	progress atomic.Uint64
+	// sealed belongs to the drain. It keeps new events out of a chunk that is about to end, so that
+	// none comes with a key that its serializers have not seen. It yields to a buffer that fills.
+	sealed bool
+
+	// ChunkFull asks the recording for EndChunk, and NeedsValues for Sync.
+	ChunkFull, NeedsValues chan struct{}
+
+	mu     sync.Mutex // guards counts
+	counts Counts
+}
+
+// Counts tell what has been written, and what has become of the events that were drained.
+type Counts struct {
+	Written, Failed, Deleted, Abandoned uint64
+	Bytes, Chunks                       uint64
+	// final says that Close has given up on the drain, which then changes nothing.
+	final bool
+}
+
+// Lost returns the events that are not in the files.
+func (c Counts) Lost() uint64 { return c.Failed + c.Deleted + c.Abandoned }
+
+var errStalled = errors.New("the disk has stalled")
+
+// Open makes the first file. The caller starts the drain with Run.
+func Open(config Config) (*Store, error) {
+	s := &Store{config: config, requests: make(chan request), ended: make(chan struct{}), ChunkFull: make(chan struct{}, 1), NeedsValues: make(chan struct{}, 1)}
+	s.writer = writer{Store: s, place: &inFile{config: &s.config}}
+	if config.Dir != "" {
+		s.writer.place = &inFolder{config: &s.config}
+	}
+	if err := s.writer.open(); err != nil {
+		return nil, errors.Join(err, s.writer.place.close())
+	}
+	return s, nil
+}
+
+// Sync writes all commits that have returned, and the keyed values that they need.
+func (s *Store) Sync() error { return s.sync(request{}) }
+
+func (s *Store) sync(first request) error {
+	const maxRounds = 16 // keyed values may refer to those of another pool
+	a := s.ask(first)
+	errs := []error{a.err}
+	for round := 0; len(a.unresolved) > 0 && round < maxRounds; round++ {
+		values, failed := s.config.Serialize(a.unresolved)
+		a = s.ask(request{values: values, seal: first.seal, keepBack: first.seal})
+		errs = append(errs, failed, a.err)
+	}
+	return errors.Join(errs...)
+}
+
+// An End says how to end a chunk.
+type End struct {
+	IfFull bool
+	// Crash says that the chunk is the last before a panic.
+	Crash bool
+	// Dump, if not 0, asks for about so many bytes of the newest finished chunks.
+	Dump int64
+}
+
+// EndChunk ends the chunk, once its serializers have answered for all its keys. Its error also has
+// those of the serializers, and of the flushes on the way.
+func (s *Store) EndChunk(end End) (Dump, error) {
+	const maxTries = 16 // a flush, or a buffer that fills, may break the seal
+	var errs []error
+	for try := 0; ; try++ {
+		errs = append(errs, s.sync(request{retry: true, seal: true}))
+		a := s.ask(request{end: &end, keepBack: true, patient: try < maxTries})
+		errs = append(errs, a.err)
+		if !a.postponed {
+			return Dump{a.parts, a.err}, errors.Join(errs...)
+		}
+	}
+}
+
+// Close closes the buffer and finishes the file. The caller has seen to it that no new commits arrive.
+func (s *Store) Close() {
+	defer close(s.ended)
+	err := s.sync(request{retry: true})
+	s.config.Buffer.Close()
+	if !errors.Is(err, errStalled) {
+		err = s.ask(request{end: &End{}, last: true}).err
+	}
+	if errors.Is(err, errStalled) {
+		// All that has not reached the disk is lost. Should the drain wake up, it reveals nothing more.
+		taken := s.config.Buffer.Counts().Taken
+		s.count(func(c *Counts) { c.Abandoned, c.final = taken-c.Written-c.Lost(), true })
+	}
+}
+
+// Counts returns the figures so far.
+func (s *Store) Counts() Counts {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.counts
+}
+
+func (s *Store) count(change func(*Counts)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.counts.final {
+		change(&s.counts)
+	}
+}
+
+// A Dump is finished chunks that are open for reading, or the reason why there are none.
+type Dump struct {
+	parts []part
+	err   error
+}
+
+// Finished is the dump that EndChunk would give, for a store that is closed.
+func (s *Store) Finished(size int64) Dump {
+	if s.Counts().final {
+		return Dump{err: errStalled}
+	}
+	parts, err := s.writer.place.parts(size) // the drain has ended, so its place is free to use
+	return Dump{parts, err}
+}
+
+// Copy writes the chunks, and closes them.
+func (d Dump) Copy(w io.Writer) error {
+	defer closeParts(d.parts)
+	for i, p := range d.parts {
+		if i == len(d.parts)-1 { // or the dump would look like what a killed process left
+			p.Reader = jfr.AsLast(p.Reader)
+		}
+		if _, err := io.Copy(w, p); err != nil {
+			return err
+		}
+	}
+	if d.err == nil && len(d.parts) == 0 {
+		return errors.New("none of the recording's files is left")
+	}
+	return d.err
+}
