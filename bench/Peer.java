@@ -11,6 +11,7 @@ public class Peer {
     static class Traced extends Event { long a, b; int c; String text; }
     @StackTrace(false) @Threshold("1 s") static class Slow extends Event { long a, b; int c; String text; }
     @StackTrace(false) @Throttle("1/s") static class Throttled extends Event { long a, b; int c; String text; }
+    @StackTrace(false) @Throttle("1000/s") static class Sampled extends Event { long a, b; int c; String text; }
     @StackTrace(false) static class Empty extends Event {}
     @StackTrace(false) static class Floats extends Event { double a, b; float c, d; }
     @StackTrace(false) static class Reference extends Event { Class<?> tenant; }
@@ -75,6 +76,14 @@ public class Peer {
     static void throttled(int n) {
         for (int i = 0; i < n; i++) {
             Throttled e = new Throttled();
+            e.a = i; e.b = 4096 + (i & 1023); e.c = 200; e.text = text;
+            e.commit();
+        }
+    }
+
+    static void sampled(int n) {
+        for (int i = 0; i < n; i++) {
+            Sampled e = new Sampled();
             e.a = i; e.b = 4096 + (i & 1023); e.c = 200; e.text = text;
             e.commit();
         }
@@ -197,6 +206,7 @@ public class Peer {
             case "timed" -> timed(n[0]);
             case "slow" -> slow(n[0]);
             case "throttled" -> throttled(n[0]);
+            case "sampled" -> sampled(n[0]);
             case "empty" -> empty(n[0]);
             case "floats" -> floats(n[0]);
             case "reference" -> references(n[0]);

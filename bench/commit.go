@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"os"
+	"os/exec"
 	"runtime/trace"
 	"sync/atomic"
 
@@ -16,11 +18,23 @@ import (
 	"github.com/eventgen/eventgen/bench/events"
 )
 
+func compareHeadlines(prefix string) {
+	compare(shape{prefix + "Instant: goroutine, three integers, a 16-byte string", commitInstant, "instant"}, 1, 0.25)
+	compare(shape{prefix + "The same with `Begin`", commitTimed, "timed"}, 1, 0.4)
+	compare(shape{prefix + "The same with a stack of 16 frames", commitStacks(16, 1), "stack 16 1"}, 1, 0.05)
+}
+
+// runSelf plays a role in a build with another tag.
+func runSelf(role, tag string) error {
+	self := exec.Command(build(".", "-tags", tag), role)
+	self.Stdout, self.Stderr = os.Stdout, os.Stderr
+	return self.Run()
+}
+
 func commitSuite() {
 	header(comparisonColumns...)
-	compare(shape{"Instant: goroutine, three integers, a 16-byte string", commitInstant, "instant"}, 1, 0.5, 0.33)
-	compare(shape{"The same with `Begin`", commitTimed, "timed"}, 1, 0.6)
-	compare(shape{"The same with a stack of 16 frames", commitStacks(16, 1), "stack 16 1"}, 1, 0.1)
+	compareHeadlines("")
+	check(runSelf("-later", "go1.28"))
 
 	defer record(ring)()
 	header("Work", "Figure", "Beside", "Ratio", "Target")

@@ -85,6 +85,17 @@ func commitThrottled(n int) {
 	}
 }
 
+func commitSampled(n int) {
+	for i := range n {
+		var e events.EventSampled
+		e.SetA(int64(i))
+		e.SetB(int64(4096 + i&1023))
+		e.SetC(200)
+		e.SetText(text)
+		e.Commit()
+	}
+}
+
 func commitProbed(n int) {
 	for i := range n {
 		var e events.EventProbed
@@ -131,15 +142,34 @@ func commitNegative(n int) {
 	}
 }
 
-// commitTexts takes turns among so many strings, a power of two.
-func commitTexts(size, count int) func(int) {
-	texts := sync.OnceValue(func() []string {
+// someTexts returns so many strings, a power of two, and makes them when they are first needed.
+func someTexts(size, count int) func() []string {
+	return sync.OnceValue(func() []string {
 		list := make([]string, count)
 		for i := range list {
 			list[i] = strings.Repeat(fmt.Sprintf("%08d", i), size/8)
 		}
 		return list
 	})
+}
+
+func commitSymbols(size, count int) func(int) {
+	texts := someTexts(size, count)
+	return func(n int) {
+		list := texts()
+		for i := range n {
+			var e events.EventNamed
+			e.SetA(int64(i))
+			e.SetB(int64(4096 + i&1023))
+			e.SetC(200)
+			e.SetText(list[i&(count-1)])
+			e.Commit()
+		}
+	}
+}
+
+func commitTexts(size, count int) func(int) {
+	texts := someTexts(size, count)
 	return func(n int) {
 		list := texts()
 		for i := range n {
@@ -191,6 +221,26 @@ func commitReference(n int) {
 		var e events.EventReference
 		e.SetTenant(tenant)
 		e.Commit()
+	}
+}
+
+func internHit(n int) {
+	for i := range n {
+		events.InternTenant(events.Tenant{Name: text, Tier: int32(i & 63)})
+	}
+}
+
+func internHitWithArray(n int) {
+	hops := []string{"edge", "origin"}
+	for i := range n {
+		events.InternRoute(events.Route{Hops: hops, Cost: float64(i & 63)})
+	}
+}
+
+func internMiss(n int) {
+	for range n {
+		misses++
+		events.InternTenant(events.Tenant{Name: strconv.Itoa(misses)})
 	}
 }
 
@@ -267,6 +317,15 @@ func commitInGoroutines(n int) {
 		}
 		wg.Wait()
 	}
+}
+
+// commitFrom shares the work among so many goroutines.
+func commitFrom(goroutines, n int) {
+	var wg sync.WaitGroup
+	for range goroutines {
+		wg.Go(func() { commitInstant(n / goroutines) })
+	}
+	wg.Wait()
 }
 
 func commitTwice(n int) {

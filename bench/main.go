@@ -3,7 +3,7 @@
 //
 //	go run -C bench . [SUITE]...
 //
-// With no suite it runs "commit". "all" is every suite but "soak". JDK 25 or later
+// With no suite it runs "commit". "all" is every suite but "once" and "soak". JDK 25 or later
 // must be in EVENTGEN_JDKS or PATH, and "generate" needs EVENTGEN_CATALOGS.
 package main
 
@@ -24,7 +24,7 @@ type suite struct {
 
 var suites = []suite{
 	{"commit", commitSuite}, {"shapes", shapeSuite}, {"outputs", outputSuite}, {"production", productionSuite},
-	{"read", readSuite}, {"commands", commandSuite}, {"generate", generateSuite}, {"soak", soakSuite},
+	{"footprint", footprintSuite}, {"read", readSuite}, {"commands", commandSuite}, {"generate", generateSuite}, {"once", onceSuite}, {"soak", soakSuite},
 }
 
 // scratch is the folder for all files, and is removed at the end.
@@ -36,21 +36,21 @@ func main() {
 	if len(chosen) == 0 {
 		chosen = []string{"commit"}
 	}
+	scratch = must(os.MkdirTemp("", "eventgen-bench"))
+	defer os.RemoveAll(scratch)
 	if role := roles[chosen[0]]; role != nil {
 		role()
 		return
 	}
 	for _, name := range chosen {
 		if name != "all" && !slices.ContainsFunc(suites, func(s suite) bool { return s.name == name }) {
-			log.Fatalf("there is no suite %q; there are all, commit, shapes, outputs, production, read, commands, generate and soak", name)
+			log.Fatalf("there is no suite %q; there are all, commit, shapes, outputs, production, footprint, read, commands, generate, once and soak", name)
 		}
 	}
-	scratch = must(os.MkdirTemp("", "eventgen-bench"))
-	defer os.RemoveAll(scratch)
 	cpu := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(append(must(os.ReadFile("/proc/cpuinfo")), "model name: unknown"...))[1]
 	fmt.Printf("%s, %d cores, %s\n", cpu, runtime.NumCPU(), runtime.Version())
 	for _, s := range suites {
-		if slices.Contains(chosen, s.name) || chosen[0] == "all" && s.name != "soak" {
+		if slices.Contains(chosen, s.name) || chosen[0] == "all" && s.name != "once" && s.name != "soak" {
 			fmt.Printf("\n## %s\n", s.name)
 			s.run()
 		}
@@ -58,7 +58,7 @@ func main() {
 }
 
 // roles are what this program does when it starts itself.
-var roles = map[string]func(){"-portable": reportOwnShapes, "-idle": idle}
+var roles = map[string]func(){"-portable": reportOwnShapes, "-idle": idle, "-later": func() { compareHeadlines("With the tag `go1.28`. ") }}
 
 func check(err error) {
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,21 +42,36 @@ func productionSuite() {
 	const n = 30_000_000
 	theirs("twice", n)
 	takeEvents(path)
-	leastShare := 1.0 // JFR drops events under overload, so only those in the file count
+	// Each side may drop events when its disk stalls, so only those in the file count.
+	leastShare, ourLeastShare := 1.0, 1.0
+	sustain := func(commit func()) float64 {
+		took := seconds(func() {
+			rec := must(flight.Start(flight.Options{Path: path}))
+			commit()
+			_ = rec.Stop() // any loss shows in the file
+		})
+		kept := takeEvents(path)
+		ourLeastShare = min(ourLeastShare, kept/n)
+		return kept / took
+	}
 	ourRate, theirRate := medians(11, func() float64 {
-		took := seconds(func() { ours(func() { commitTwice(n) }) })
-		if takeEvents(path) != n {
-			panic("events were lost")
-		}
-		return n / took
+		return sustain(func() { commitTwice(n) })
 	}, func() float64 {
 		took, _ := theirs("twice", n)
 		kept := takeEvents(path)
 		leastShare = min(leastShare, kept/n)
 		return kept / took
 	})
-	row("Sustained, from two goroutines", figure(ourRate/1e6)+" million/s, none lost", fmt.Sprintf("%s million/s for JFR, up to %.0f%% lost", figure(theirRate/1e6), 100*(1-leastShare)),
-		figure(ourRate/theirRate), atLeast(ourRate/theirRate, 2))
+	rate := func(rate, leastShare float64) string {
+		return fmt.Sprintf("%s million/s, up to %s%% lost", figure(rate/1e6), figure(100*(1-leastShare)))
+	}
+	row("Sustained, from two goroutines", rate(ourRate, ourLeastShare), "JFR: "+rate(theirRate, leastShare),
+		figure(ourRate/theirRate), atLeast(ourRate/theirRate, 2)+"; "+atLeast(ourRate/theirRate, 2.5))
+	ourLeastShare = 1
+	procs := runtime.GOMAXPROCS(64)
+	manyRate := median(5, func() float64 { return sustain(func() { commitFrom(64, n) }) })
+	runtime.GOMAXPROCS(procs)
+	row("The same from 64, with `GOMAXPROCS=64`", rate(manyRate, ourLeastShare), "the row above", figure(manyRate/ourRate), "")
 
 	ourTail, theirTail := medians(5, func() (tail float64) {
 		ours(func() { tail = paced(3_000_000) })

@@ -30,6 +30,8 @@ var _ = eventimpl.Register(&eventimpl.Catalog{
 		&typeOfEventFloats,
 		&typeOfEventArray,
 		&typeOfEventReference,
+		&typeOfEventNamed,
+		&typeOfEventSampled,
 		&typeOfEventSpanned,
 	},
 	Types: []eventimpl.DataType{
@@ -40,6 +42,14 @@ var _ = eventimpl.Register(&eventimpl.Catalog{
 				{Name: "tier", Type: "int"},
 			},
 			Pool: &poolOfTenant,
+		},
+		{
+			Name: "bench.types.Route",
+			Fields: []eventimpl.Field{
+				{Name: "hops", Type: "java.lang.String", Array: true},
+				{Name: "cost", Type: "double"},
+			},
+			Pool: &poolOfRoute,
 		},
 	},
 })
@@ -246,6 +256,32 @@ var typeOfEventReference = eventimpl.Type{Schema: eventimpl.Schema{
 		{Name: "tenant", Type: "bench.types.Tenant", Pooled: true},
 	},
 	Layout: "R",
+}}
+
+var typeOfEventNamed = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:     "bench.Named",
+	Thread:   true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
+		{Name: "a", Type: "long"},
+		{Name: "b", Type: "long"},
+		{Name: "c", Type: "int"},
+		{Name: "text", Type: "jdk.types.Symbol", Pooled: true},
+	},
+	Layout: "lliR",
+}}
+
+var typeOfEventSampled = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:     "bench.Sampled",
+	Thread:   true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "throttle", Default: "1000/s"}},
+	Fields: []eventimpl.Field{
+		{Name: "a", Type: "long"},
+		{Name: "b", Type: "long"},
+		{Name: "c", Type: "int"},
+		{Name: "text", Type: "java.lang.String"},
+	},
+	Layout: "lliS",
 }}
 
 var typeOfEventSpanned = eventimpl.Type{Schema: eventimpl.Schema{

@@ -1163,6 +1163,141 @@ func (e *EventReference) GetTenant() event.Ref[Tenant] { return e.tenant }
 // HookReference has every commit call hook, in the committing goroutine.
 func HookReference(hook func(EventReference)) (remove func()) { return typeOfEventReference.Hook(hook) }
 
+// EventNamed is the event bench.Named.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventNamed struct {
+	eventimpl.EventState
+	a    int64
+	b    int64
+	c    int32
+	text string
+}
+
+// Type returns the event's type.
+func (EventNamed) Type() *event.Type { return (*event.Type)(&typeOfEventNamed) }
+
+// Enabled reports whether anything listens.
+func (EventNamed) Enabled() bool { return typeOfEventNamed.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventNamed) ShouldCommit() bool {
+	return typeOfEventNamed.Enabled() && typeOfEventNamed.Decide(&e.EventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventNamed) Commit() {
+	if typeOfEventNamed.Pass(&e.EventState) {
+		e.commit()
+	}
+}
+
+//go:noinline
+func (e *EventNamed) commit() {
+	if !typeOfEventNamed.Accept(&e.EventState) {
+		return
+	}
+	refs := []eventimpl.Ref{eventimpl.Symbol(e.text)}
+	typeOfEventNamed.Commit(&e.EventState, 0, refs, func(r eventimpl.Record) {
+		r.Long(e.a).Long(e.b).Int(e.c)
+	})
+}
+
+// SetA sets a.
+func (e *EventNamed) SetA(v int64) { e.a = v }
+
+// GetA returns a.
+func (e *EventNamed) GetA() int64 { return e.a }
+
+// SetB sets b.
+func (e *EventNamed) SetB(v int64) { e.b = v }
+
+// GetB returns b.
+func (e *EventNamed) GetB() int64 { return e.b }
+
+// SetC sets c.
+func (e *EventNamed) SetC(v int32) { e.c = v }
+
+// GetC returns c.
+func (e *EventNamed) GetC() int32 { return e.c }
+
+// SetText sets text.
+func (e *EventNamed) SetText(v string) { e.text = v }
+
+// GetText returns text.
+func (e *EventNamed) GetText() string { return e.text }
+
+// HookNamed has every commit call hook, in the committing goroutine.
+func HookNamed(hook func(EventNamed)) (remove func()) { return typeOfEventNamed.Hook(hook) }
+
+// EventSampled is the event bench.Sampled.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// throttle=1000/s.
+type EventSampled struct {
+	eventimpl.EventState
+	a    int64
+	b    int64
+	c    int32
+	text string
+}
+
+// Type returns the event's type.
+func (EventSampled) Type() *event.Type { return (*event.Type)(&typeOfEventSampled) }
+
+// Enabled reports whether anything listens.
+func (EventSampled) Enabled() bool { return typeOfEventSampled.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventSampled) ShouldCommit() bool {
+	return typeOfEventSampled.Enabled() && typeOfEventSampled.Decide(&e.EventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventSampled) Commit() {
+	if typeOfEventSampled.Pass(&e.EventState) {
+		e.commit()
+	}
+}
+
+//go:noinline
+func (e *EventSampled) commit() {
+	text1 := e.text
+	typeOfEventSampled.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
+	})
+}
+
+// SetA sets a.
+func (e *EventSampled) SetA(v int64) { e.a = v }
+
+// GetA returns a.
+func (e *EventSampled) GetA() int64 { return e.a }
+
+// SetB sets b.
+func (e *EventSampled) SetB(v int64) { e.b = v }
+
+// GetB returns b.
+func (e *EventSampled) GetB() int64 { return e.b }
+
+// SetC sets c.
+func (e *EventSampled) SetC(v int32) { e.c = v }
+
+// GetC returns c.
+func (e *EventSampled) GetC() int32 { return e.c }
+
+// SetText sets text.
+func (e *EventSampled) SetText(v string) { e.text = v }
+
+// GetText returns text.
+func (e *EventSampled) GetText() string { return e.text }
+
+// HookSampled has every commit call hook, in the committing goroutine.
+func HookSampled(hook func(EventSampled)) (remove func()) { return typeOfEventSampled.Hook(hook) }
+
 // EventSpanned is the event bench.Spanned.
 //
 // The zero value is ready to use. The default settings are enabled=true.

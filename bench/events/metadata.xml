@@ -107,6 +107,18 @@
   <Event name="Reference" startTime="false" thread="true">
     <Field name="tenant" type="Tenant"/>
   </Event>
+  <Event name="Named" startTime="false" thread="true">
+    <Field name="a" type="long"/>
+    <Field name="b" type="long"/>
+    <Field name="c" type="int"/>
+    <Field name="text" type="Symbol"/>
+  </Event>
+  <Event name="Sampled" startTime="false" thread="true" throttle="1000/s">
+    <Field name="a" type="long"/>
+    <Field name="b" type="long"/>
+    <Field name="c" type="int"/>
+    <Field name="text" type="string"/>
+  </Event>
   <Event name="Spanned" startTime="false" thread="true" context="true">
     <Field name="a" type="long"/>
     <Field name="b" type="long"/>
@@ -116,5 +128,9 @@
   <Type name="Tenant">
     <Field name="name" type="string"/>
     <Field name="tier" type="int"/>
+  </Type>
+  <Type name="Route">
+    <Field name="hops" type="string" array="true"/>
+    <Field name="cost" type="double"/>
   </Type>
 </Metadata>

@@ -42,3 +42,39 @@ func (v Tenant) clone() Tenant {
 	v.Name = strings.Clone(v.Name)
 	return v
 }
+
+// Route is the type bench.types.Route.
+type Route struct {
+	Hops []string
+	Cost float64
+}
+
+var poolOfRoute = eventimpl.Pool[Route]{Write: Route.write, Clone: Route.clone}
+
+// InternRoute returns the reference to v. Equal values give equal references.
+func InternRoute(v Route) event.Ref[Route] {
+	return event.Ref[Route](poolOfRoute.Intern(v))
+}
+
+// KeyedRoute returns the reference to what a serializer gives for key.
+func KeyedRoute(key uint64) event.Ref[Route] {
+	return event.Ref[Route](poolOfRoute.Keyed(key))
+}
+
+// RegisterRouteSerializer adds a source of values for KeyedRoute. It runs off
+// the hot path, and may take locks.
+func RegisterRouteSerializer(serialize func(w *event.Serializer[Route]), caching event.Caching) (remove func()) {
+	return eventimpl.RegisterSerializer(&poolOfRoute, "bench.types.Route", serialize, caching == event.Cached)
+}
+
+func (v Route) write(w *eventimpl.Encoder) {
+	for _, item := range w.Array(v.Hops) {
+		w.String(item)
+	}
+	w.Double(v.Cost)
+}
+
+func (v Route) clone() Route {
+	v.Hops = eventimpl.CloneEach(v.Hops, strings.Clone)
+	return v
+}
