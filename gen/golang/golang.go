@@ -100,7 +100,8 @@ func GenerateBuiltins() ([]byte, error) {
 	e.inRuntime = true
 	e.nameImports(nil)
 	e.types(catalog.Builtins())
-	e.registration(catalog.Builtins())
+	e.declare().Func().Params(jen.Id("builtins")).Id("Types").Params().Index().Add(impl("DataType")).
+		Block(jen.Return(jen.Index().Add(impl("DataType")).Custom(lines("{", "}"), dataTypes(catalog.Builtins())...)))
 	return e.render()
 }
 

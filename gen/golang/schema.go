@@ -15,18 +15,26 @@ func (e *emitter) catalog(c *catalog.Catalog) {
 		jen.Id("_").Uint().Op("=").Add(public("MaxVersion")).Op("-").Lit(version).Comment("The runtime is too old: go get "+module+"@latest"),
 		jen.Id("_").Uint().Op("=").Lit(version).Op("-").Add(public("MinVersion")).Comment("This code is too old: run go generate"),
 	)
-	e.registration(c)
+	e.declare("This runs before every init function of the package, which may commit.").Var().Id("_").Op("=").Add(impl("Register")).Call(declarations(c))
 	for _, ev := range c.Events {
 		e.declare().Var().Id(typeVariable(ev)).Op("=").Add(impl("Type")).Values(
 			jen.Id("Schema").Op(":").Add(impl("Schema")).Custom(lines("{", "}"), e.forEvent(ev).schema()...))
 	}
 }
 
-func (e *emitter) registration(c *catalog.Catalog) {
-	var events, types []jen.Code
+// declarations returns the catalog as the runtime takes it.
+func declarations(c *catalog.Catalog) jen.Code {
+	var events []jen.Code
 	for _, ev := range c.Events {
 		events = append(events, jen.Op("&").Id(typeVariable(ev)))
 	}
+	var m members
+	m.list("Events", jen.Index().Op("*").Add(impl("Type")), events)
+	m.list("Types", jen.Index().Add(impl("DataType")), dataTypes(c))
+	return jen.Op("&").Add(impl("Catalog")).Custom(lines("{", "}"), m...)
+}
+
+func dataTypes(c *catalog.Catalog) (types []jen.Code) {
 	for _, t := range c.Types {
 		var m members
 		m.describe(t.FullName, t.Decl)
@@ -41,11 +49,7 @@ func (e *emitter) registration(c *catalog.Catalog) {
 		}
 		types = append(types, jen.Custom(lines("{", "}"), m...))
 	}
-	var m members
-	m.list("Events", jen.Index().Op("*").Add(impl("Type")), events)
-	m.list("Types", jen.Index().Add(impl("DataType")), types)
-	e.declare("This runs before every init function of the package, which may commit.").
-		Var().Id("_").Op("=").Add(impl("Register")).Call(jen.Op("&").Add(impl("Catalog")).Custom(lines("{", "}"), m...))
+	return types
 }
 
 func (x eventEmitter) schema() members {

@@ -1,14 +1,19 @@
 package event_test
 
 import (
+	"encoding/json"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/eventgen/eventgen/gen"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 func TestTheGatesInline(t *testing.T) {
@@ -20,6 +25,7 @@ func TestTheGatesInline(t *testing.T) {
 	for _, method := range []string{"(*EventWork).Begin", "(*EventWork).End", "(*EventWork).ShouldCommit", "(*EventWork).Commit", "(*EventSampled).Commit", "(*EventArrays).Commit"} {
 		tt.Contains(t, report, "can inline "+method+"\n")
 	}
+	tt.Contains(t, report, "inlining call to buffer.Record.String\n")
 	if moved := regexp.MustCompile(`events.eventgen.go.*(moved to heap: e|leaking param: e)\n`).FindString(report); moved != "" {
 		t.Error(moved)
 	}
@@ -54,6 +60,85 @@ func TestGeneratedCodeChecksTheRuntimesVersion(t *testing.T) {
 		tt.Fails(t, err, "overflows")
 		line := strings.Count(skewed[:strings.Index(skewed, cure)], "\n") + 1
 		tt.Contains(t, err.Error(), "guard.go:"+strconv.Itoa(line)+":")
+	}
+}
+
+func TestNoFileDependsOnTheVersionOfGo(t *testing.T) {
+	tt.PlainOnly(t)
+	files := func(tags string) string {
+		return tt.Run(t, tt.Root(), "go", "list", "-tags", tags, "-f", "{{.GoFiles}} {{.SFiles}}", "./runtime/...")
+	}
+	tt.Equal(t, "the files under later versions", files("go1.28,go1.29,go1.99"), files(""))
+}
+
+const recordingProgram = `package main
+
+import (
+	"fmt"
+
+	events "` + tt.Module + `/internal/testtools/testevents"
+	"` + tt.Module + `/runtime/flight"
+)
+
+func main() {
+	rec, _ := flight.Start(flight.Options{Path: "out.jfr"})
+	new(events.EventWork).Commit()
+	new(events.EventNumbered).Commit()
+	fmt.Println(rec.Stop(), rec.Stats().Portable)
+	for e := range flight.ReadFile[events.EventWork]("out.jfr") {
+		fmt.Println(e.Goroutine(), e.Stack()[0].Function)
+	}
+	for e := range flight.ReadFile[events.EventNumbered]("out.jfr") {
+		fmt.Println(e.Goroutine())
+	}
+}
+`
+
+// A later Go is played by registers that lead to memory of another layout.
+const otherRuntime = `package sys
+
+import "unsafe"
+
+const hasRegisters = true
+
+var otherG [64]uintptr
+
+func readRegisters() (uint64, unsafe.Pointer) { return uint64(time.Since(origin)), unsafe.Pointer(&otherG) }
+func readFrame() (uintptr, unsafe.Pointer)    { return 0xdead, unsafe.Pointer(&otherG) }
+`
+
+func TestARuntimeThatFailsTheChecksIsServedThePortableWay(t *testing.T) {
+	tt.PlainOnly(t)
+	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
+		t.Skip("this processor has no quick way")
+	}
+	dir, sys := tt.NewModule(t), filepath.Join(tt.Root(), "runtime", "internal", "sys")
+	tt.Write(t, dir, "main.go", recordingProgram)
+	overlay := tt.Must(json.Marshal(map[string]map[string]string{"Replace": {
+		filepath.Join(sys, "registers.go"):                   tt.Write(t, dir, "other.txt", strings.Replace(otherRuntime, `"unsafe"`, `("time"; "unsafe")`, 1)),
+		filepath.Join(sys, "registers_"+runtime.GOARCH+".s"): "",
+	}}))
+	tt.Contains(t, tt.Run(t, dir, "go", "run", "-overlay", tt.Write(t, dir, "overlay.json", string(overlay)), "."), "goroutine ids stack traces]\n1 main.main\n1\n")
+	for c, err := range jfr.Chunks(strings.NewReader(tt.Read(t, dir, "out.jfr"))) {
+		tt.Contains(t, tt.Must(c, err).Recording.Portable, "goroutine ids, stack traces")
+	}
+}
+
+func TestAProgramThatOnlyCommitsStaysSmall(t *testing.T) {
+	tt.PlainOnly(t)
+	dir := tt.NewModule(t)
+	size := func(source string) int64 {
+		tt.Write(t, dir, "main.go", source)
+		tt.Run(t, dir, "go", "build", "-o", "program", ".")
+		return tt.Must(os.Stat(filepath.Join(dir, "program"))).Size()
+	}
+	catalog := `<Metadata><Event name="Query" thread="true" stackTrace="true"><Field name="table" type="string"/></Event></Metadata>`
+	tt.Check(t, tt.Must(gen.Generate(gen.Config{Catalog: tt.Write(t, dir, "a.xml", catalog), Out: filepath.Join(dir, "events")})).Write())
+	without := size(`package main; func main() { println() }`)
+	with := size(`package main; import "` + tt.Scratch + `/events"
+func main() { var e events.EventQuery; e.Begin(); println(); e.SetTable("t"); e.Commit() }`)
+	if with-without > 250<<10 {
+		t.Errorf("committing adds %d KiB", (with-without)>>10)
 	}
 }
 

@@ -398,9 +398,8 @@ func (v FrameType) clone() FrameType {
 	return v
 }
 
-// This runs before every init function of the package, which may commit.
-var _ = eventimpl.Register(&eventimpl.Catalog{
-	Types: []eventimpl.DataType{
+func (builtins) Types() []eventimpl.DataType {
+	return []eventimpl.DataType{
 		{
 			Name:        "java.lang.Thread",
 			Label:       "Thread",
@@ -518,5 +517,5 @@ var _ = eventimpl.Register(&eventimpl.Catalog{
 			},
 			Pool: &poolOfFrameType,
 		},
-	},
-})
+	}
+}

@@ -1,6 +1,7 @@
 package event_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unsafe"
 
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	events "github.com/eventgen/eventgen/internal/testtools/testevents"
@@ -158,6 +160,47 @@ func TestInterning(t *testing.T) {
 	if _, ok := (event.Ref[events.Node]{}).Value(); ok {
 		t.Error("null has a value")
 	}
+}
+
+func TestEqualValuesStayEqualWhenTheCacheHasForgottenThem(t *testing.T) {
+	intern := func() event.Ref[events.Node] {
+		return events.InternNode(events.Node{Owner: events.InternTenant(events.Tenant{Name: "acme"})})
+	}
+	first := intern()
+	for i := range 50_000 {
+		if events.InternTenant(events.Tenant{Name: "acme", Tier: int32(i + 1)}) == first.OrZero().Owner {
+			t.Fatalf("tier %d is taken for tier 0", i+1)
+		}
+	}
+	runtime.GC()
+	if again := intern(); again != first || !map[event.Ref[events.Node]]bool{first: true}[again] || first.OrZero().Owner.OrZero().Name != "acme" {
+		t.Error("the references differ, or have lost their value")
+	}
+}
+
+func TestValuesThatAreRecordedDifferentlyAreNotShared(t *testing.T) {
+	if events.InternPoint(events.Point{Y: 0}) == events.InternPoint(events.Point{Y: math.Copysign(0, -1)}) {
+		t.Error("the two zeros have one reference")
+	}
+	owner := events.InternTenant(events.Tenant{Name: "a"})
+	if events.InternNode(events.Node{Owner: owner}) == events.InternNode(events.Node{Owner: events.KeyedTenant(0)}) {
+		t.Error("values with other references have one reference")
+	}
+}
+
+func TestALongSymbolIsReadAnewWhenItsMemoryIsReused(t *testing.T) {
+	rec, memory := flighttest.Record(t), bytes.Repeat([]byte("a"), 1000)
+	var e events.EventTexts
+	e.SetSymbol(unsafe.String(&memory[0], len(memory)))
+	for _, middle := range "aabb" {
+		memory[500] = byte(middle)
+		e.Commit()
+	}
+	var got string
+	for _, e := range flighttest.Events[events.EventTexts](rec) {
+		got += e.GetSymbol()[500:501]
+	}
+	tt.Equal(t, "symbols", got, "aabb")
 }
 
 func TestInternedValuesAreFreed(t *testing.T) {

@@ -7,14 +7,19 @@ import (
 	"sync"
 
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
-func init() {
-	pool.Threads, pool.Stacks = &poolOfThread.Pool, &poolOfStackTrace.Pool
-	pool.EncodeGoroutine = func(id uint64, e *pool.Encoder) { goroutineThread(id).write(e) }
-	pool.EncodeStack = encodeStack
-}
+// builtins gives the runtime its ways to the built-in types. Its method Types is generated.
+type builtins struct{}
+
+// This runs before the init functions of every package that has events.
+func init() { registry.Builtins = builtins{} }
+
+func (builtins) Threads() *pool.Pool { return &poolOfThread.Pool }
+
+func (builtins) EncodeGoroutine(id uint64, e *pool.Encoder) { goroutineThread(id).write(e) }
 
 // CurrentThread returns the calling goroutine, for a field of type Thread.
 func CurrentThread() Ref[Thread] { return InternThread(goroutineThread(sys.Goroutine())) }
@@ -26,21 +31,21 @@ func CurrentThread() Ref[Thread] { return InternThread(goroutineThread(sys.Gorou
 func CurrentStack(skip int) Ref[StackTrace] {
 	sys.Check()
 	skip = max(0, skip) + 1
-	return Ref[StackTrace](pool.Stack(pool.StackID(skip), skip).Ref())
+	return Ref[StackTrace](pool.Stack(builtins{}, pool.StackID(skip), skip).Ref())
 }
 
 func goroutineThread(id uint64) Thread {
 	return Thread{JavaName: "goroutine " + strconv.FormatUint(id, 10), JavaThreadID: int64(id)}
 }
 
-func encodeStack(callers []uintptr, e *pool.Encoder) (value any, faulted bool) {
+func (builtins) EncodeStack(callers []uintptr, e *pool.Encoder) (_ *pool.Pool, value any, faulted bool) {
 	trace := StackTrace{Truncated: len(callers) > sys.MaxFrames, Frames: make([]StackFrame, min(len(callers), sys.MaxFrames))}
 	for i := range trace.Frames {
 		c := callAt(callers[i])
 		trace.Frames[i], faulted = c.frame, faulted || c.handlesFault
 	}
 	trace.write(e)
-	return trace, faulted
+	return &poolOfStackTrace.Pool, trace, faulted
 }
 
 // A call is a place in the program from which a function is called.

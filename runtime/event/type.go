@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/eventgen/eventgen/runtime/eventimpl"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
@@ -11,7 +12,10 @@ import (
 type Type eventimpl.Type
 
 // ID returns the number under which this process records the type.
-func (t *Type) ID() uint64 { return (*eventimpl.Type)(t).ID() }
+func (t *Type) ID() uint64 {
+	registry.All() // which gives out the numbers
+	return (*eventimpl.Type)(t).ID()
+}
 
 // Name returns the full name, such as "shop.Request".
 func (t *Type) Name() string { return t.Schema.Name }

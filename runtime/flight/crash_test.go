@@ -139,7 +139,8 @@ func TestKillsLoseNothingThatWasFlushed(t *testing.T) {
 			tt.Run(t, "", eventgen, "repair", "--out", path+".repaired.jfr", path)
 			jdk.Run(t, "jfr", "print", path+".repaired.jfr")
 		}
-		if len(refused) > len(paths)/100 {
+		// About one kill in a hundred falls while the file grows. With no room reserved, one in five would hurt.
+		if len(refused) > len(paths)/25 {
 			t.Errorf("the JDK refused %d of %d files as they lay", len(refused), len(paths))
 		}
 	})

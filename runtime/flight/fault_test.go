@@ -3,6 +3,7 @@ package flight_test
 import (
 	"cmp"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -215,6 +216,17 @@ func TestAnEventIsWholeUpToTheLimit(t *testing.T) {
 		tt.Equal(t, "length", len(read[events.EventTexts](t, data)[0].GetText()), limit-100)
 		tt.Equal(t, "cause", untyped(t, data, "eventgen.EventLoss")[0].Field("cause").Text(), "event too large")
 	})
+}
+
+func TestTheLimitCountsTheBytesOfTheFile(t *testing.T) {
+	rec := start(t, flight.Options{})
+	var e events.EventArrays
+	for _, value := range []uint64{1, math.MaxUint64} { // 24 MB in memory, and 3 or 27 MB in a file
+		e.SetLongs(slices.Repeat([]uint64{value}, 3_000_000))
+		e.Commit()
+	}
+	tt.Fails(t, rec.Stop(), "1 events were lost (event too large: 1)")
+	tt.Equal(t, "elements", untyped(t, dump(t, rec), "test.Arrays")[0].Field("longs").Len(), 3_000_000)
 }
 
 type failingWriter struct{}

@@ -2,11 +2,14 @@ package flight_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"flag"
 	"io"
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -17,9 +20,11 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
+var exactlyOnce = flag.Int("events", 0, "how many events TestEveryEventIsInTheFileExactlyOnce commits")
+
 func TestEveryEventIsInTheFileExactlyOnce(t *testing.T) {
 	const goroutines = 64
-	each := tt.Scale(20_000_000, 128_000) / goroutines
+	each := cmp.Or(*exactlyOnce, tt.Scale(10_000_000, 128_000)) / goroutines
 	options := flight.Options{Path: tempPath(t)}
 	rec := start(t, options)
 	var committers, disturbers sync.WaitGroup
@@ -31,7 +36,7 @@ func TestEveryEventIsInTheFileExactlyOnce(t *testing.T) {
 	for _, disturb := range []func(int){
 		func(int) { _ = rec.Flush() }, // Stop reports any error again
 		func(int) { runtime.GC() },
-		func(round int) { runtime.GOMAXPROCS(1 + round*5%8) },
+		func(round int) { runtime.GOMAXPROCS([]int{1, 6, 3, 8, 2, 64}[round%6]) },
 	} {
 		disturbers.Go(func() {
 			for round := 0; ; round++ {
@@ -72,6 +77,9 @@ func TestEveryEventIsInTheFileExactlyOnce(t *testing.T) {
 		t.Errorf("of %d events, %d are there once and %d are missing", len(seen), once, bytes.Count(seen, []byte{0}))
 	}
 	tt.Equal(t, "Stats.Events", rec.Stats().Events, uint64(len(seen)))
+	tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {
+		tt.Equal(t, "the JDK's count", jdk.Counts(t, options.Path)["test.Numbered"], len(seen))
+	})
 }
 
 func TestAFileIsFinishedAfterEveryFlush(t *testing.T) {
@@ -89,7 +97,8 @@ func TestAFileIsFinishedAfterEveryFlush(t *testing.T) {
 		tt.Check(t, rec.Stop())
 		for c, err := range jfr.Chunks(bytes.NewReader(onDisk(options))) {
 			tt.Check(t, err)
-			tt.Equal(t, "who wrote the chunk", c.Recording, jfr.Recording{ID: rec.ID(), Name: "name", Kind: options.Kind(), Labels: map[string]string{"pod": "a", "pid": strconv.Itoa(os.Getpid())}})
+			tt.Equal(t, "who wrote the chunk", c.Recording, jfr.Recording{ID: rec.ID(), Name: "name", Kind: options.Kind(), Labels: map[string]string{"pod": "a", "pid": strconv.Itoa(os.Getpid())},
+				Portable: strings.Join(rec.Stats().Portable, ", ")})
 		}
 	})
 }

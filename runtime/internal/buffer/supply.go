@@ -19,7 +19,7 @@ const MaxWait = 100 * time.Millisecond
 //
 //go:norace
 func (b *Buffer) used() int {
-	return b.full.size + b.oldTables + min(b.open.size, b.config.Size/4) + min(b.table.size+b.index.Load().size(), b.config.Size/2)
+	return b.full.size + b.oldTables + min(b.open.size, b.config.Size/4) + min(b.table.cost()+b.index.Load().size(), b.config.Size/2)
 }
 
 // makeRoom applies the policy before so many bytes are taken. If the event cannot be written,

@@ -11,7 +11,9 @@ type table struct {
 	// pages hold the log of values, one after the other. A value's place is its offset in the
 	// log, plus 1. The slice only grows, so a segment can keep a copy of it.
 	pages []*Block
-	size  int
+	size  int // of the pages
+	// keys counts the entries of keyed.
+	keys int
 	// blocks counts those in the lists that belong to the table, plus 1 while it is the current
 	// one, and readers the segments that have it. It is freed when both are 0.
 	blocks, readers int
@@ -32,6 +34,13 @@ type keyedList struct {
 	next     *keyedList
 }
 
+// keyCost estimates the heap that a keyed constant keeps in use: itself, its pool's weak entry for
+// it, and the garbage that the collector allows beside them.
+const keyCost = 1024
+
+//go:norace
+func (t *table) cost() int { return t.size + keyCost*t.keys }
+
 // startTable makes an empty table the current one.
 //
 //go:norace
@@ -46,7 +55,7 @@ func (b *Buffer) startTable() {
 //go:norace
 func (b *Buffer) replaceTable() {
 	old := b.table
-	b.oldTables += old.size
+	b.oldTables += old.cost()
 	for blk := b.open.first; blk != nil; {
 		next := blk.next
 		if blk.table != nil {
@@ -74,7 +83,7 @@ func (b *Buffer) retireGiantTable() {
 func (b *Buffer) dropBlockOf(t *table) {
 	t.blocks--
 	if t.blocks == 0 {
-		b.oldTables -= t.size
+		b.oldTables -= t.cost()
 		b.freeIfUnused(t)
 	}
 }

@@ -105,7 +105,7 @@ func (p *plan) placeOf(x *index, c *pool.Constant) uint32 {
 func (p *plan) load(t *table) int {
 	load := p.end - t.end + 3*int(unsafe.Sizeof(indexEntry{}))*len(p.values)
 	for _, c := range p.values {
-		load += sizeIf(c.IsKeyed, 256)
+		load += sizeIf(c.IsKeyed, keyCost)
 	}
 	return load
 }
@@ -163,6 +163,7 @@ func (b *Buffer) storeValues(stack *pool.Constant, refs []pool.Ref) bool {
 	defer b.mu.Unlock()
 	for _, c := range p.values {
 		x.add(&c.ID, uint64(c.place))
+		t.keys += sizeIf(c.IsKeyed, 1)
 	}
 	if t == b.table { // unless Close has replaced it
 		b.index.Store(x)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
@@ -37,11 +38,12 @@ func (m *Maker) isNew(index int, key uint64) bool {
 
 // Add takes in what some events refer to. The caller writes the events themselves.
 func (m *Maker) Add(events *Events) {
+	threads := registry.Builtins.Threads().Index
 	for _, id := range events.goroutines {
-		if key := pool.GoroutineKey(id); m.isNew(pool.Threads.Index, key) {
+		if key := pool.GoroutineKey(id); m.isNew(threads, key) {
 			m.scratch.Data = m.scratch.Data[:0]
-			pool.EncodeGoroutine(id, &m.scratch)
-			m.put(m.declared.Pools[pool.Threads.Index].Layout, key, m.scratch.Data)
+			registry.Builtins.EncodeGoroutine(id, &m.scratch)
+			m.put(m.declared.Pools[threads].Layout, key, m.scratch.Data)
 		}
 	}
 	number := func(numbers []byte, i int) uint32 {

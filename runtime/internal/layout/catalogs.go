@@ -55,7 +55,10 @@ func All() Declared {
 }
 
 // Of returns the layout of an event type.
-func Of(e *registry.Event) *jfr.Type { return All().Events[e.ID()-registry.FirstEventID] }
+func Of(e *registry.Event) *jfr.Type {
+	events := All().Events // which gives out the ids
+	return events[e.ID()-registry.FirstEventID]
+}
 
 // A scope finds the types that a catalog can use, by their recorded names.
 type scope struct{ own, builtins map[string]*jfr.Type }

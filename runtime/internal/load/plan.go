@@ -29,8 +29,9 @@ type planner struct {
 }
 
 func eventMembers(e *registry.Event, t reflect.Type) []member {
+	builtins := registry.All().Catalogs[0]
 	p := planner{map[string]*registry.DataType{}, map[*registry.DataType][]member{}}
-	for _, c := range []*registry.Catalog{registry.All().Catalogs[0], e.Catalog()} {
+	for _, c := range []*registry.Catalog{builtins, e.Catalog()} {
 		for i := range c.Types {
 			p.types[c.Types[i].Name] = &c.Types[i]
 		}

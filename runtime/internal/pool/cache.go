@@ -13,14 +13,14 @@ import (
 //
 // Under the race detector there is none, since it would order the committers.
 type cache struct {
-	byID [1 << 14]atomic.Pointer[Constant]
+	byID [1 << 13]atomic.Pointer[Constant]
 	// hints finds a constant by a hash that is quicker than its ID. The finder compares the values.
 	hints  [1 << 14]atomic.Pointer[Constant]
 	weight atomic.Int64
 }
 
 const (
-	maxWeight = 2 << 20
+	maxWeight = 1 << 20
 	// probes is how many places an ID has in a cache.
 	probes = 4
 )

@@ -52,11 +52,8 @@ func (c *Constant) Ref() Ref {
 	return Ref{unsafe.String((*byte)(unsafe.Pointer(c)), unsafe.Sizeof(c.ID))}
 }
 
-// Constant returns what r refers to, or nil. Constants are always on the heap, so the compiler need
-// not know where this one goes. It would move all that lies beside r there too, such as an event.
-func (r Ref) Constant() *Constant {
-	return (*Constant)(sys.Hide(unsafe.Pointer(unsafe.StringData(r.id))))
-}
+// Constant returns what r refers to, or nil.
+func (r Ref) Constant() *Constant { return (*Constant)(unsafe.Pointer(unsafe.StringData(r.id))) }
 
 // IsTooLarge reports whether r refers to a value that cannot be recorded.
 func (r Ref) IsTooLarge() bool { return r.Constant() != nil && r.Constant().TooLarge }
@@ -76,7 +73,7 @@ func (r Ref) Value() any {
 
 // A Pool is the untyped part of an [Of].
 type Pool struct {
-	// Index numbers the pools of the process. It is set when the catalog registers.
+	// Index numbers the pools of the process. It is set before any recording sees the pool.
 	Index int
 
 	keys atomic.Uint64

@@ -2,15 +2,18 @@ package pool
 
 import "github.com/eventgen/eventgen/runtime/internal/sys"
 
-// Package event defines the built-in types, and gives the runtime these ways to them.
-var (
-	Threads, Stacks *Pool
-	// EncodeGoroutine writes the value that Threads has for a goroutine.
-	EncodeGoroutine func(id uint64, e *Encoder)
-	// EncodeStack names the frames of a stack, and writes them. It returns the Go value, and
+// A Describer gives the values for goroutines and stacks, whose types package event defines.
+type Describer interface {
+	// Threads returns the pool that goroutines are in, and EncodeGoroutine writes the value of one.
+	Threads() *Pool
+	EncodeGoroutine(id uint64, e *Encoder)
+	// EncodeStack names the frames of a stack, and writes them. It also returns their pool, the Go value, and
 	// whether the stack runs through the handler of a fault.
-	EncodeStack func(callers []uintptr, e *Encoder) (value any, faulted bool)
-)
+	EncodeStack(callers []uintptr, e *Encoder) (_ *Pool, value any, faulted bool)
+}
+
+// stacks keeps the IDs of stacks apart from those of other values.
+var stacks byte
 
 // StackID returns the ID of the stack that starts skip frames above the caller. It is quick
 // where frame pointers serve, so a committer asks for [Stack] only if the ID is new to a recording.
@@ -33,25 +36,25 @@ func identifyCallers(callers []uintptr) ID {
 	for _, pc := range callers {
 		e.Long(uint64(pc))
 	}
-	return e.identify(&EncodeStack)
+	return e.identify(&stacks)
 }
 
 // Stack returns the constant for a stack whose ID the caller has from [StackID]. The constant
 // has another ID if that one cannot be trusted.
 //
 //go:noinline
-func Stack(id ID, skip int) *Constant {
+func Stack(d Describer, id ID, skip int) *Constant {
 	if c := cached(id); c != nil {
 		return c
 	}
 	callers := sys.Callers(skip+1, new(sys.Room))
 	e := NewEncoder()
 	defer e.Free()
-	value, faulted := EncodeStack(callers, e)
+	p, value, faulted := d.EncodeStack(callers, e)
 	if faulted { // in a function that may have had no frame, so that the walk missed its caller
 		id = identifyCallers(callers)
 	}
-	c := Stacks.newConstant(id).fill(e, value)
+	c := p.newConstant(id).fill(e, value)
 	remember(c)
 	return c
 }

@@ -17,6 +17,9 @@ var Symbols = Of[string]{
 		}
 	},
 	Clone: strings.Clone,
+	within: func(data []byte, text string) string {
+		return unsafe.String(unsafe.SliceData(data[len(data)-len(text):]), len(text))
+	},
 }
 
 // Symbol interns a string. A long one that comes again from the same address is only

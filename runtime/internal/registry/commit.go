@@ -2,6 +2,7 @@ package registry
 
 import (
 	"time"
+	"unsafe"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
@@ -43,12 +44,16 @@ func (e *Event) Commit(s *State, texts int, refs []pool.Ref, fill func(buffer.Re
 	default:
 		return
 	}
+	if route == nil { // only a tracer wanted it
+		s.flags = 0
+		return
+	}
 	line := sys.CounterLine()
-	if route == nil || !route.isPlain || len(refs) > 0 || line == nil || s.flags&(startGiven|endGiven) != 0 || s.flags&(begun|ended) == ended {
+	if !route.isPlain || len(refs) > 0 || line == nil || s.flags&(startGiven|endGiven) != 0 || s.flags&(begun|ended) == ended {
 		s.route, s.takenBy = route, takenBy
 		var event buffer.Event
 		event.Shape, event.Texts, event.Refs, event.Fill = &e.shape, texts, refs, fill
-		e.deliver(s, &event)
+		route.deliver(e, sys.Borrow(s), onStack(&event))
 		return
 	}
 
@@ -72,9 +77,15 @@ func (e *Event) Commit(s *State, texts int, refs []pool.Ref, fill func(buffer.Re
 			sys.Unpin(slot)
 		} else {
 			sys.Unpin(slot)
-			write(route.sinks[i].Buffer, &buffer.Event{Shape: &e.shape, Texts: texts, Fill: fill, Start: start, Duration: duration, Goroutine: goroutine})
+			route.write(route.sinks[i].Buffer, onStack(&buffer.Event{Shape: &e.shape, Texts: texts, Fill: fill, Start: start, Duration: duration, Goroutine: goroutine}))
 		}
 	}
+}
+
+// onStack keeps the compiler from moving an event to the heap, with all that it points at, when it is
+// passed to a function value. Nothing keeps an event after its commit.
+func onStack(event *buffer.Event) *buffer.Event {
+	return (*buffer.Event)(sys.Hide(unsafe.Pointer(event)))
 }
 
 func write(b *buffer.Buffer, event *buffer.Event) {
@@ -107,7 +118,7 @@ func (e *Event) deliver(s *State, event *buffer.Event) {
 	}
 	route, takenBy, isKept := s.route, s.takenBy, s.flags&kept != 0
 	s.flags = 0
-	for i := 0; route != nil && i < len(route.sinks); i++ {
+	for i := 0; i < len(route.sinks); i++ {
 		if takenBy>>(uint(i)%MaxSinks)&1 == 0 {
 			continue
 		}
@@ -137,7 +148,7 @@ const ownFrames = 4
 func writeSlowly(sink *Sink, event *buffer.Event) {
 	var stack *pool.Constant
 	if event.HasStack {
-		stack = pool.Stack(event.Stack, ownFrames+1)
+		stack = pool.Stack(Builtins, event.Stack, ownFrames+1)
 	}
 	sink.Buffer.WriteSlowly(*event, stack)
 }

@@ -71,7 +71,7 @@ func (e *Event) Decide(s *State) bool {
 	}
 	// An event that never began is not timed, and meets no threshold. now stays 0 unless the clock is read.
 	var now, duration int64
-	if s.flags&(begun|startGiven) != 0 && s.flags&(ended|endGiven) == 0 && e.shape.HasDuration {
+	if s.flags&(begun|startGiven) != 0 && s.flags&(ended|endGiven) == 0 && e.Schema.Duration {
 		if moment, line := sys.Read(), sys.CounterLine(); line != nil { // sys.Now, less a call
 			now = line.At(moment)
 		} else {
@@ -94,7 +94,7 @@ func (e *Event) Decide(s *State) bool {
 	}
 	s.route, s.takenBy, s.throttledBy = route, 0, 0
 	if route != nil {
-		timed := s.flags&(begun|startGiven) != 0 && e.shape.HasDuration
+		timed := s.flags&(begun|startGiven) != 0 && e.Schema.Duration
 		if timed {
 			duration = s.length()
 		}

@@ -22,7 +22,7 @@ func (e *Event) Hook[E any](call func(E)) (remove func()) {
 func (e *Event) addHook(call hook) (remove func()) {
 	sys.Check() // now, and not in some commit
 	reroute := func() {
-		state.Lock()
+		lock()
 		defer state.Unlock()
 		if e.catalog != nil { // or else Register will
 			e.reroute()

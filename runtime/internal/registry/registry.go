@@ -29,12 +29,12 @@ type Event struct {
 	// It is read with the functions of sync/atomic, whose methods would cost too much of the
 	// compiler's budget for inlining.
 	gate uint32
-	// route is nil while no listener wants the type.
+	// route is nil while the type has no listener and no hook.
 	route atomic.Pointer[route]
 	// only is the buffer of a route that has one sink, takes all and is plain.
 	only atomic.Pointer[buffer.Buffer]
 
-	// These are set when the catalog registers.
+	// These are set when the catalog is admitted, as it is by [All].
 	shape   buffer.Shape
 	catalog *Catalog
 
@@ -61,17 +61,49 @@ type Contents struct {
 	Pools    []*pool.Pool // by their Index
 }
 
+// Builtins is set by package event. The linker keeps a method only if something calls it, so a
+// program that never records has none of the built-in types.
+var Builtins interface {
+	Types() []DataType
+	pool.Describer
+}
+
 // state is what its lock guards. No commit takes that: it sees only the gates and routes.
 var state struct {
 	sync.Mutex
 	contents  Contents
 	listeners []*Listener
+	// Catalogs wait until something needs them, which sets admit. Until then the program has no use
+	// for routes, or for the code that writes events, and one in which nothing does links none of it.
+	waiting []*Catalog
+	admit   func(*Catalog)
 }
 
 // Register makes a catalog known to recordings, also to those that are running.
 func Register(c *Catalog) {
 	state.Lock()
 	defer state.Unlock()
+	if state.admit == nil {
+		state.waiting = append(state.waiting, c)
+	} else {
+		state.admit(c)
+	}
+}
+
+// lock takes the lock, and admits the catalogs that wait.
+func lock() {
+	state.Lock()
+	if state.admit == nil {
+		state.admit = admit
+		admit(&Catalog{Types: Builtins.Types()})
+		for _, c := range state.waiting {
+			admit(c)
+		}
+		state.waiting = nil
+	}
+}
+
+func admit(c *Catalog) {
 	all := &state.contents
 	all.Catalogs = append(all.Catalogs, c)
 	for _, t := range c.Types {
@@ -91,7 +123,7 @@ func Register(c *Catalog) {
 
 // All returns the declarations so far.
 func All() Contents {
-	state.Lock()
+	lock()
 	defer state.Unlock()
 	return state.contents
 }
@@ -105,7 +137,7 @@ type Listener struct {
 
 // Attach adds a listener.
 func Attach(l *Listener) {
-	state.Lock()
+	lock()
 	defer state.Unlock()
 	state.listeners = append(state.listeners, l)
 	rerouteAll()
@@ -149,7 +181,8 @@ func (e *Event) reroute() {
 		}
 	}
 	var r *route
-	if len(sinks) > 0 {
+	isHooked := len(e.hooks.All()) > 0
+	if len(sinks) > 0 || isHooked {
 		r = newRoute(e, sinks)
 	}
 	var only *buffer.Buffer
@@ -158,8 +191,8 @@ func (e *Event) reroute() {
 	}
 	e.route.Store(r)
 	e.only.Store(only)
-	e.setGate(recorded, r != nil)
-	e.setGate(hooked, len(e.hooks.All()) > 0)
+	e.setGate(recorded, len(sinks) > 0)
+	e.setGate(hooked, isHooked)
 }
 
 func (e *Event) setGate(bit uint32, isOpen bool) {

@@ -24,12 +24,16 @@ type route struct {
 	isPlain bool
 	// throttle is that of the only sink, if it has one and no alarm.
 	throttle *Throttle
+
+	// Commit calls these two through the route, so that they are linked only if a route can be made.
+	deliver func(*Event, *State, *buffer.Event)
+	write   func(*buffer.Buffer, *buffer.Event)
 }
 
 func newRoute(e *Event, sinks []Sink) *route {
 	throttled := slices.ContainsFunc(sinks, func(s Sink) bool { return s.Throttle != nil })
 	alarmed := slices.ContainsFunc(sinks, func(s Sink) bool { return len(s.Alarms) > 0 })
-	r := &route{sinks: sinks, takesAll: !throttled && !e.Schema.Periodic}
+	r := &route{sinks: sinks, takesAll: !throttled && !e.Schema.Periodic, deliver: (*Event).deliver, write: write}
 	r.isPlain = !throttled && !alarmed && !e.Schema.StackTrace && len(e.hooks.All()) == 0 && sys.HasQuickIDs()
 	if len(sinks) == 1 && !alarmed {
 		r.throttle = sinks[0].Throttle

@@ -34,6 +34,27 @@ func TestAThrottleSpreadsItsQuotaOverTheWindow(t *testing.T) {
 	}
 }
 
+func TestAFloodGetsItsQuotaAndEnds(t *testing.T) {
+	const quota = 1000
+	var refused Refusals
+	throttle, offered, admitted := NewThrottle(quota, time.Second, &refused), 0, 0
+	for start := time.Now(); time.Since(start) < 2*time.Second; {
+		for range 100 {
+			offered++
+			if throttle.Admit(0) {
+				admitted++
+			}
+		}
+	}
+	if admitted < quota || admitted > 5*quota/2 || int(refused.Count()) != offered-admitted {
+		t.Errorf("in two seconds, %d of %d were admitted and %d refused", admitted, offered, refused.Count())
+	}
+	time.Sleep(2100 * time.Millisecond)
+	if !throttle.Admit(0) {
+		t.Error("an event long after the flood was refused")
+	}
+}
+
 func TestAThrottleAdmitsAllOfASlowStream(t *testing.T) {
 	throttle := NewThrottle(100, time.Second, new(Refusals))
 	for i := range 1000 {

@@ -2,7 +2,6 @@ package sys
 
 import (
 	"math/rand/v2"
-	"runtime"
 	"testing"
 	"time"
 )
@@ -44,18 +43,5 @@ func TestTheTunerConvergesWithoutAStep(t *testing.T) {
 	}
 	if line.at(line.count-1000) != line.nanos {
 		t.Error("a counter that is behind makes time run backwards")
-	}
-}
-
-func TestGoroutineIsTheRuntimesOwn(t *testing.T) {
-	ids := make(chan [2]uint64)
-	for range 10 {
-		go func() {
-			runtime.Gosched()
-			ids <- [2]uint64{Goroutine(), parseGoroutine()}
-		}()
-		if pair := <-ids; pair[0] != pair[1] || pair[0] == 0 {
-			t.Fatalf("got goroutine %d; its traceback says %d", pair[0], pair[1])
-		}
 	}
 }

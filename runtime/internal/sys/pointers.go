@@ -8,7 +8,7 @@ import (
 // borrowed is never set. The compiler cannot know that.
 var borrowed struct {
 	leaks bool
-	value any
+	value unsafe.Pointer
 }
 
 // Borrow returns p for a callee that copies what p points at and does not keep p.
@@ -19,7 +19,7 @@ var borrowed struct {
 //go:nocheckptr
 func Borrow[T any](p *T) *T {
 	if borrowed.leaks {
-		borrowed.value = *p
+		borrowed.value = *(*unsafe.Pointer)(unsafe.Pointer(p))
 	}
 	return (*T)(Hide(unsafe.Pointer(p)))
 }

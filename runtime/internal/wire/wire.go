@@ -57,7 +57,10 @@ func Medium(p unsafe.Pointer, v uint64) unsafe.Pointer {
 }
 
 // The first numbers that take three bytes, and five.
-const SmallLimit, MediumLimit = 1 << 14, 1 << 28
+const (
+	SmallLimit  = 1 << 14
+	MediumLimit = 1 << 28
+)
 
 // Wide is Varint in nine bytes, which any time since 1973 needs. Readers accept them for any number.
 func Wide(p unsafe.Pointer, v uint64) unsafe.Pointer {
