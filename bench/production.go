@@ -99,7 +99,8 @@ func takeEvents(path string) (n float64) {
 	file := must(os.Open(path))
 	defer file.Close()
 	for e, err := range jfr.Events(file) {
-		if check(err); strings.HasSuffix(e.Type.Name, "Instant") {
+		check(err)
+		if strings.HasSuffix(e.Type.Name, "Instant") {
 			n++
 		}
 	}

@@ -20,7 +20,8 @@ import (
 func Load(path string) (c *catalog.Catalog, skipped []string, err error) {
 	file := os.Stdin
 	if path != "-" {
-		if file, err = os.Open(path); err != nil {
+		file, err = os.Open(path)
+		if err != nil {
 			return nil, nil, err
 		}
 		defer file.Close()

@@ -68,7 +68,8 @@ func (o *Output) Compare() ([]Difference, error) {
 			return nil, fmt.Errorf("%s was not written by eventgen, so it will not be replaced: move it away", f.Path)
 		}
 		// Git for Windows checks files out with CRLF.
-		if wanted = append(wanted, info); !bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), f.Contents) {
+		wanted = append(wanted, info)
+		if !bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), f.Contents) {
 			differences = append(differences, Difference{f, Changed})
 		}
 	}
@@ -137,7 +138,8 @@ func hasHeader(contents []byte, header string) bool {
 		start = start[len(licence):]
 	}
 	for line := range strings.Lines(string(start)) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "// "+header, line == "<!-- "+header+" -->", line == `"comment": "`+header+`",`:
 			return true
 		case line != "" && line != "{" && line != "<!doctype html>" && !strings.HasPrefix(line, "//"):

@@ -29,7 +29,8 @@ func parse(flags *pflag.FlagSet, args []string) error {
 		if hasValue || flag.NoOptDefVal != "" {
 			continue
 		}
-		if i++; i == len(args) {
+		i++
+		if i == len(args) {
 			return fmt.Errorf("--%s needs a value", flag.Name)
 		}
 		if next, _ := lookup(flags, args[i]); next != nil {

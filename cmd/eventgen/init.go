@@ -54,7 +54,8 @@ func writeNew(f gen.File) error {
 		return err
 	}
 	_, err = file.Write(f.Contents)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return errors.Join(err, os.Remove(f.Path))
 	}
 	return nil

@@ -136,7 +136,8 @@ func report(err error) {
 	}
 	var text strings.Builder
 	for i, fault := range faults {
-		if text.WriteString(fault.Error() + "\n"); i < maxExcerpts {
+		text.WriteString(fault.Error() + "\n")
+		if i < maxExcerpts {
 			text.WriteString(fault.Pos.Excerpt())
 		}
 	}

@@ -87,7 +87,8 @@ func (r *reader) read(args []string, use func(*query.Query) error) error {
 	}
 	defer q.Close()
 	err = use(q)
-	if mention(q.Skipped()); err != nil {
+	mention(q.Skipped())
+	if err != nil {
 		return err
 	}
 	if damage := q.Err(); damage != nil && r.expectsDamage {
@@ -118,7 +119,8 @@ func (r *reader) writeTo(out string, args []string, render func(io.Writer, *quer
 			}
 			return faultsOf(q)
 		})
-		if stop(); err == nil {
+		stop()
+		if err == nil {
 			mention(q.Facts().Overlaps)
 		}
 		return err

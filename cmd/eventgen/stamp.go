@@ -37,7 +37,8 @@ readelf -n app`,
 			}
 			for _, p := range probes {
 				const bpftraceLimit = 6
-				if fmt.Println(terminal.Safe(p.Name)); len(p.Arguments) > bpftraceLimit {
+				fmt.Println(terminal.Safe(p.Name))
+				if len(p.Arguments) > bpftraceLimit {
 					fmt.Fprintf(os.Stderr, "eventgen: warning: %s has %d arguments, and bpftrace 0.17 on amd64 reads only %d\n", terminal.Safe(p.Name), len(p.Arguments), bpftraceLimit)
 				}
 			}

@@ -29,7 +29,8 @@ eventgen summary --json --by @labels.pod replica-*.jfr`,
 			return r.read(args, func(q *query.Query) error {
 				stop := showProgress(q)
 				summary := view.Summarize(q, cmp.Or(*by...))
-				switch stop(); {
+				stop()
+				switch {
 				case !q.Readable() || q.Unmatched() != nil && (summary.Events == 0 || len(*by) > 0):
 					return nil
 				case *asJSON:

@@ -86,7 +86,8 @@ func query(ctx context.Context, table string, typical time.Duration) (rows int, 
 	var e events.EventQuery
 	e.Begin()
 	delay := time.Duration(rand.ExpFloat64() * float64(typical))
-	if time.Sleep(min(delay, timeout)); delay > timeout {
+	time.Sleep(min(delay, timeout))
+	if delay > timeout {
 		err = errors.New("the database did not answer")
 		e.Keep()
 	} else {

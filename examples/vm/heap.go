@@ -89,7 +89,8 @@ func (h *heap) emitRegions() {
 	left := uint64(len(h.objects)) * objectSize
 	for i := range uint64(heapSize / regionSize) {
 		used, state := min(left, regionSize), uint64(filling)
-		switch left -= used; used {
+		left -= used
+		switch used {
 		case 0:
 			state = empty
 		case regionSize:

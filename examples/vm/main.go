@@ -70,7 +70,8 @@ func run(out string, hold time.Duration, verboseClass bool) (err error) {
 
 	m.boot()
 	for deadline := time.Now().Add(hold); m.applications < 4 || time.Now().Before(deadline); {
-		if m.runApplication(); hold > 0 {
+		m.runApplication()
+		if hold > 0 {
 			time.Sleep(250 * time.Millisecond)
 		}
 	}

@@ -76,7 +76,8 @@ func (r *resolver) counters(nodes []*node, events register) {
 
 func (r *resolver) counter(n *node) *Counter {
 	c := &Counter{Decl: r.decl(n), Units: cmp.Or(n.get("units"), "none"), Variability: cmp.Or(n.get("variability"), "monotonic")}
-	if c.FullName = c.Name; !strings.Contains(c.Name, ".") {
+	c.FullName = c.Name
+	if !strings.Contains(c.Name, ".") {
 		c.FullName = r.catalog.Namespace + "." + c.Name
 	}
 	content := map[string]string{"bytes": "bytes", "ticks": "nanos", "hertz": "hertz"}[c.Units]

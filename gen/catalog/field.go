@@ -33,7 +33,8 @@ func (r *resolver) field(n *node) *Field {
 
 	switch {
 	case f.Base == "" && f.Type == nil:
-		if f.Inline = false; name != "" {
+		f.Inline = false
+		if name != "" {
 			r.fail(n, n.at("type"), "unknown type %s%s", quote(name), r.typeHint(name))
 		}
 	case f.Inline && (f.Type == nil || f.Type.IsSymbol()):
@@ -48,7 +49,8 @@ func (r *resolver) field(n *node) *Field {
 	}
 
 	if relation := n.get("relation"); relation != "" {
-		if f.Relation = r.relations[relation]; f.Relation == nil {
+		f.Relation = r.relations[relation]
+		if f.Relation == nil {
 			hint := r.faults.hint(relation, maps.Keys(r.relations))
 			if hint == "" {
 				hint = ": declare it with <Relation name=" + quote(relation) + "/>"
@@ -63,7 +65,8 @@ func (r *resolver) field(n *node) *Field {
 	default:
 		f.Transition = strings.ToUpper(transition[:1]) + transition[1:]
 	}
-	switch f.Optional = n.flag("optional", false); {
+	f.Optional = n.flag("optional", false)
+	switch {
 	case !f.Optional:
 	case n.parent.spec.name != "Event":
 		r.fail(n, n.at("optional"), "only an event's field can be optional")

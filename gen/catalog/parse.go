@@ -186,7 +186,8 @@ func (p *parser) tree(name string, data []byte) (*node, error) {
 	err = file.Scan(func(token xml.Token, pos Pos) error {
 		switch token := token.(type) {
 		case xml.StartElement:
-			if places = append(places, pos); inTemplate > 0 || token.Name.Local == template {
+			places = append(places, pos)
+			if inTemplate > 0 || token.Name.Local == template {
 				inTemplate++
 			}
 		case xml.EndElement:

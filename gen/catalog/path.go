@@ -64,7 +64,8 @@ func (r *resolver) path(e *Event, text string) (Path, error) {
 			}
 			return nil, fmt.Errorf("%s has no field %s%s", owner, quote(name), r.faults.hint(name, slices.Values(known)))
 		}
-		if p = append(p, fields[i]); p.Last().Type != nil {
+		p = append(p, fields[i])
+		if p.Last().Type != nil {
 			fields, owner = p.Last().Type.Fields, "type "+p.Last().Type.Name
 		}
 	}

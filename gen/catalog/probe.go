@@ -52,7 +52,8 @@ func (r *resolver) probe(e *Event, seen register) *Probe {
 	}
 	count := 0
 	for _, path := range p.Arguments {
-		if count++; path.Last().TakesTwo() {
+		count++
+		if path.Last().TakesTwo() {
 			count++
 		}
 		err := path.scalarFault()
@@ -102,7 +103,8 @@ func near(pos Pos, piece string) Pos {
 func (p *Probe) Signature() string {
 	var arguments []string
 	for _, path := range p.Arguments {
-		if arguments = append(arguments, path.String()); path.Last().TakesTwo() {
+		arguments = append(arguments, path.String())
+		if path.Last().TakesTwo() {
 			arguments = append(arguments, "len("+path.String()+")")
 		}
 	}

@@ -101,7 +101,8 @@ func FromRecording(declared []*jfr.Type) *Catalog {
 		if t.IsEvent() {
 			m.Events = append(m.Events, m.event(t))
 			space := NamespaceOf(t.Name)
-			if counts[space]++; counts[space] > counts[m.Namespace] {
+			counts[space]++
+			if counts[space] > counts[m.Namespace] {
 				m.Namespace = space
 			}
 		}
@@ -148,7 +149,8 @@ func (m modeller) fields(recorded []jfr.Field) []*Field {
 	for _, from := range recorded {
 		a := from.Annotations
 		f := &Field{Decl: recordedDecl(from.Name, a), Array: from.Array, Optional: a.Has(jfr.OptionalAnnotation), Type: m.types[from.Type.Name]}
-		if f.Inline = f.Type != nil && !from.Pooled; f.Type == nil {
+		f.Inline = f.Type != nil && !from.Pooled
+		if f.Type == nil {
 			f.Base, _ = baseOf(cmp.Or(a.Text(jfr.CatalogTypeAnnotation), from.Type.Name))
 			f.Widened = f.Base == Byte && from.Type.Name == string(Short)
 		}

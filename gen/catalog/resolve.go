@@ -140,7 +140,8 @@ func (r *resolver) contentType(n *node) ContentType {
 func commaList(s string) []string {
 	var items []string
 	for item := range strings.SplitSeq(s, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}

@@ -116,7 +116,8 @@ func (t *templateReader) sequence(stops string) ([]Part, error) {
 
 func (t *templateReader) placeholder() (part Part, err error) {
 	const maxDepth = 16
-	if t.depth++; t.depth > maxDepth {
+	t.depth++
+	if t.depth > maxDepth {
 		return part, fmt.Errorf("choices nest deeper than the limit of %d", maxDepth)
 	}
 	defer func() { t.depth-- }()
@@ -127,7 +128,8 @@ func (t *templateReader) placeholder() (part Part, err error) {
 	if t.rest == "" {
 		return part, errUnclosed
 	}
-	if part.Path, err = t.path(t.event, name); err != nil {
+	part.Path, err = t.path(t.event, name)
+	if err != nil {
 		return part, err
 	}
 	for t.take("|") {
@@ -161,7 +163,8 @@ func (t *templateReader) choice(part *Part) error {
 		return err
 	}
 	if slot := map[string]*[]Part{"*": &part.Otherwise, "null": &part.Null}[spelt]; slot != nil && *slot == nil {
-		if *slot = parts; spelt == "null" && !part.Path.MayBeNull() {
+		*slot = parts
+		if spelt == "null" && !part.Path.MayBeNull() {
 			return fmt.Errorf("%s is never null", part.Path)
 		}
 		return nil
@@ -188,7 +191,8 @@ func (t *templateReader) caseOf(p Path, value string) (Case, error) {
 	case f.Type != nil && f.Type.IsEnum():
 		var known []string
 		for _, v := range f.Type.Values {
-			if known = append(known, v.Name); v.Name == value {
+			known = append(known, v.Name)
+			if v.Name == value {
 				return Case{Value: v}, nil
 			}
 		}

@@ -145,7 +145,8 @@ func (c *composer) attribute(name, value string, pos Pos) {
 			group.Needs = append(group.Needs, part.Path[0])
 		}
 	}
-	if c.parts = before; group.Needs != nil {
+	c.parts = before
+	if group.Needs != nil {
 		c.parts = append(c.parts, group)
 		return
 	}

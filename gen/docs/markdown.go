@@ -188,7 +188,8 @@ func (m *markdown) fields(fields []field) {
 
 func (m *markdown) dataType(t *dataType) {
 	m.heading("###", t.about)
-	if fmt.Fprintf(m, "\n- Kind: %s\n", t.Kind); t.GoName != "" {
+	fmt.Fprintf(m, "\n- Kind: %s\n", t.Kind)
+	if t.GoName != "" {
 		fmt.Fprintf(m, "- Go type: %s\n", code(t.GoName))
 	}
 	m.fields(t.Fields)

@@ -120,7 +120,8 @@ func describe(c *catalog.Catalog, options Options) *schema {
 	}
 	for _, from := range c.Counters {
 		to := &counter{about: d.about(from.FullName, golang.CounterName(from), from.Decl), Units: from.Units, Variability: from.Variability}
-		if s.Counters = append(s.Counters, to); d.hasGo {
+		s.Counters = append(s.Counters, to)
+		if d.hasGo {
 			to.Example = golang.CounterExample(from, options.Package)
 		}
 	}
@@ -176,7 +177,8 @@ func (d *describer) dataType(from *catalog.Type) *dataType {
 	case from.IsSymbol():
 		t.Kind, t.GoName = "built-in", ""
 	case from.Builtin:
-		if t.Kind = "built-in"; d.hasGo {
+		t.Kind = "built-in"
+		if d.hasGo {
 			t.GoName = "event." + t.GoName
 		}
 	case from.IsEnum():

@@ -75,7 +75,8 @@ func (t *timeline) appendEvent(p *view.Printer, b []byte, e jfr.Event) []byte {
 	}
 	b = append(append(t.appendTime(b, start), l.Closing...), `,"args":`...)
 	args := len(b)
-	if b = p.AppendFields(view.AppendJSONWeight(b, e), e, l.Names); len(b) == args {
+	b = p.AppendFields(view.AppendJSONWeight(b, e), e, l.Names)
+	if len(b) == args {
 		b = append(b, ',')
 	}
 	b[args] = '{'
@@ -97,7 +98,8 @@ func (t *timeline) layout(of *jfr.Type, r jfr.Recording) *view.Layout {
 
 // open starts a record.
 func (t *timeline) open(b []byte, phase string, process, lane int) []byte {
-	if t.records++; t.records > 1 {
+	t.records++
+	if t.records > 1 {
 		b = append(b, ',')
 	}
 	b = strconv.AppendInt(append(append(append(b, "\n"+`{"ph":"`...), phase...), `","pid":`...), int64(process), 10)
@@ -145,7 +147,8 @@ func (t *timeline) lane(b []byte, e jfr.Event, key trackKey) ([]byte, int) {
 	thread := query.ThreadOf(e)
 	hasThread := thread.Kind() == jfr.Struct
 	if hasThread {
-		if key.class, key.javaID = -1, thread.Field("javaThreadId").Int(); key.javaID == 0 {
+		key.class, key.javaID = -1, thread.Field("javaThreadId").Int()
+		if key.javaID == 0 {
 			key.systemID = thread.Field("osThreadId").Int()
 		}
 	}

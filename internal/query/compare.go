@@ -154,7 +154,8 @@ func compareNumber(text string, field *jfr.Field) (comparison, error) {
 		if err != nil || !isAmount {
 			return nil, fmt.Errorf("%q is not a number", text)
 		}
-		if float = float64(size); unit == "BITS" {
+		float = float64(size)
+		if unit == "BITS" {
 			float *= 8
 		}
 	}

@@ -45,7 +45,10 @@ func (d *Distribution) add(duration time.Duration, weight uint64) {
 	d.longest = max(d.longest, duration)
 	if d.buckets != nil {
 		d.buckets[bucketOf(duration)] += weight
-	} else if d.exact = append(d.exact, weighted{duration, weight}); len(d.exact) > maxExact {
+		return
+	}
+	d.exact = append(d.exact, weighted{duration, weight})
+	if len(d.exact) > maxExact {
 		d.useBuckets()
 	}
 }
@@ -92,7 +95,8 @@ func (d *Distribution) All() iter.Seq2[time.Duration, uint64] {
 func (d *Distribution) percentile(percent int) time.Duration {
 	rank, seen := uint64(math.Ceil(float64(d.weight)*float64(percent)/100)), uint64(0)
 	for duration, weight := range d.All() {
-		if seen += weight; seen >= rank {
+		seen += weight
+		if seen >= rank {
 			return duration
 		}
 	}

@@ -83,7 +83,8 @@ func (f *Filter) unmatched(known *declarations, paths []*Path) error {
 	all := slices.Sorted(maps.Keys(known.types))
 	var categories, fields []string
 	for name, d := range known.types {
-		if categories = append(categories, d.category...); len(f.Events) == 0 || f.names(name) {
+		categories = append(categories, d.category...)
+		if len(f.Events) == 0 || f.names(name) {
 			fields = slices.AppendSeq(fields, maps.Keys(d.fields))
 		}
 	}

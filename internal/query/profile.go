@@ -52,7 +52,8 @@ type profiler struct {
 func (q *Query) Profile(field string) (*Profile, error) {
 	var path *Path
 	if field != "" {
-		if path = q.Path(field); path.names[0] == LabelsKey {
+		path = q.Path(field)
+		if path.names[0] == LabelsKey {
 			return nil, fmt.Errorf("%q is a label, not a number", field)
 		}
 	}
@@ -70,7 +71,8 @@ func (q *Query) Profile(field string) (*Profile, error) {
 	})}
 	for _, name := range slices.Sorted(maps.Keys(all.units)) {
 		unit := all.units[name]
-		switch p.Unit = cmp.Or(p.Unit, unit); {
+		p.Unit = cmp.Or(p.Unit, unit)
+		switch {
 		case unit == "":
 			return nil, fmt.Errorf("field %q of %q is not a number", field, name)
 		case unit != p.Unit:
@@ -97,7 +99,8 @@ func (p *profiler) add(c *Chunk) {
 			amount = route.Value(e.Event)
 		}
 		if key := (sampleKey{e.Class.Number, stackOf(e)}); key != latest {
-			if latest, sample = key, p.samples[key]; sample == nil {
+			latest, sample = key, p.samples[key]
+			if sample == nil {
 				sample = &Sample{Type: e.Type.Name, Stack: key.stack}
 				p.samples[key] = sample
 			}

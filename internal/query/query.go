@@ -165,7 +165,8 @@ func (c *Chunk) selectInto(selected *Event, e jfr.Event) bool {
 		return false
 	}
 	selected.Event, selected.Class, selected.Weight = e, c.ClassOf(e), 1
-	if selected.Start, selected.Duration = e.Interval(); e.IsSampled() {
+	selected.Start, selected.Duration = e.Interval()
+	if e.IsSampled() {
 		selected.Weight = fileset.Represents(e)
 	}
 	return true

@@ -84,7 +84,8 @@ func (s *summarizer) tally(c *Chunk, events []jfr.Event, grouper *grouper, known
 		e := &events[i]
 		row := known[e.Type.Index]
 		if row == nil {
-			if row = s.rowOf(c, *e, grouper, known); row == nil {
+			row = s.rowOf(c, *e, grouper, known)
+			if row == nil {
 				continue
 			}
 		}
@@ -113,7 +114,8 @@ func (s *summarizer) rowOf(c *Chunk, e jfr.Event, grouper *grouper, known []*Row
 		}
 	}
 	row := Slot(&s.types, class)
-	if row.Type = class.Name; grouper == nil && class.allPass {
+	row.Type = class.Name
+	if grouper == nil && class.allPass {
 		known[class.Index] = row
 	}
 	return row

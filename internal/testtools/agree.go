@@ -31,7 +31,8 @@ func (j JDK) Agrees(t testing.TB, path string) int {
 	for e, err := range jfr.Events(file) {
 		Check(t, err)
 		ours[e.Type.Name+spellValue(e.Value())]++
-		if counts[e.Type.Name]++; !slices.Contains(types[e.Type.Name], e.Type) {
+		counts[e.Type.Name]++
+		if !slices.Contains(types[e.Type.Name], e.Type) {
 			types[e.Type.Name] = append(types[e.Type.Name], e.Type)
 		}
 	}
@@ -44,7 +45,8 @@ func (j JDK) Agrees(t testing.TB, path string) int {
 		if i := slices.IndexFunc(types[e.Type], func(t *jfr.Type) bool { return len(t.Fields) == len(e.Values) }); i >= 0 {
 			text += spellStruct(types[e.Type][i], e.Values)
 		}
-		if ours[text]--; ours[text] < 0 && !reported[e.Type] {
+		ours[text]--
+		if ours[text] < 0 && !reported[e.Type] {
 			reported[e.Type] = true
 			words := strings.NewReplacer(" ", "\n")
 			t.Error("the JDK has another", e.Type, Difference(words.Replace(nearest(text, ours)), words.Replace(text)))
@@ -121,7 +123,8 @@ func spellZero(t *jfr.Type) string {
 		case len(f.Type.Fields) > 0:
 			text = spellZero(f.Type)
 		}
-		if text = cmp.Or(text, "0"); t.Simple {
+		text = cmp.Or(text, "0")
+		if t.Simple {
 			return text
 		}
 		parts = append(parts, f.Name+"="+text)

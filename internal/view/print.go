@@ -66,7 +66,8 @@ func PrintAll(w io.Writer, q *query.Query, workers int, n spell.Notation, append
 	}
 	for batch := range q.Sorted(func(c *query.Chunk) *printers { return &printers{c, make([]*Printer, workers)} }) {
 		for rest := batch; rest.Len() > 0 && p.failure.Load() == nil; {
-			if rest = open.fill(rest); open.events == eventsPerSheet {
+			rest = open.fill(rest)
+			if open.events == eventsPerSheet {
 				send()
 			}
 		}
@@ -82,7 +83,8 @@ func PrintAll(w io.Writer, q *query.Query, workers int, n spell.Notation, append
 	for _, queue := range queues {
 		close(queue)
 	}
-	if wg.Wait(); p.failure.Load() != nil {
+	wg.Wait()
+	if p.failure.Load() != nil {
 		return *p.failure.Load()
 	}
 	return nil
@@ -98,7 +100,8 @@ func (p *press) work(worker int, sheets <-chan *sheet) {
 				batch.State.byWorker[worker] = printer
 			}
 			for i := range batch.Len() {
-				if b = p.appendEvent(printer, b, batch.At(i)); len(b) >= maxBuffered {
+				b = p.appendEvent(printer, b, batch.At(i))
+				if len(b) >= maxBuffered {
 					b = p.write(sheet, b)
 				}
 			}
@@ -110,7 +113,8 @@ func (p *press) work(worker int, sheets <-chan *sheet) {
 
 // write returns the buffer, empty.
 func (p *press) write(sheet *sheet, b []byte) []byte {
-	if <-sheet.turn; p.failure.Load() == nil && len(b) > 0 {
+	<-sheet.turn
+	if p.failure.Load() == nil && len(b) > 0 {
 		if _, err := p.out.Write(b); err != nil {
 			p.failure.Store(&err)
 		}

@@ -134,7 +134,8 @@ func items(r *http.Request) ([]string, error) {
 	}
 	var list []string
 	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '&' || r == '\n' }) {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			list = append(list, item)
 		}
 	}

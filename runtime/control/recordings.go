@@ -113,7 +113,8 @@ func (h *handler) start(r *http.Request) (recording, error) {
 	}
 	for _, item := range list {
 		key, _, _ := strings.Cut(item, "=")
-		if key = strings.TrimSpace(key); !strings.Contains(key, "#") && !strings.HasPrefix(key, "label.") && !slices.Contains([]string{"name", "maxsize", "maxage"}, strings.ToLower(key)) {
+		key = strings.TrimSpace(key)
+		if !strings.Contains(key, "#") && !strings.HasPrefix(key, "label.") && !slices.Contains([]string{"name", "maxsize", "maxage"}, strings.ToLower(key)) {
 			return recording{}, fmt.Errorf("a request cannot give %q; it can give name, maxsize, maxage, label.KEY and event#setting", key)
 		}
 	}

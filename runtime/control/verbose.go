@@ -46,7 +46,8 @@ func switchLog(r *http.Request) ([]logState, error) {
 	for i, item := range list {
 		pattern, value, _ := strings.Cut(item, "=")
 		on, ok := map[string]bool{"on": true, "true": true, "off": false, "false": false}[strings.TrimSpace(value)]
-		if patterns[i], values[i] = strings.TrimSpace(pattern), on; !ok {
+		patterns[i], values[i] = strings.TrimSpace(pattern), on
+		if !ok {
 			return nil, fmt.Errorf("%q: write event=on or event=off", item)
 		}
 		if !slices.ContainsFunc(known, func(name string) bool { return names.Matches(patterns[i], name) }) {

@@ -100,7 +100,8 @@ func (v *survey) take(c *Chunk) {
 	var sum maphash.Hash
 	sum.SetSeed(seed)
 	for e := range c.Events() {
-		if v.events++; tracer.Failed {
+		v.events++
+		if tracer.Failed {
 			_, _ = sum.Write(e.Bytes()) // it never fails
 		} else {
 			tracer.Add(e)
@@ -203,7 +204,8 @@ func (s *Set) divideByContent(copies []*survey) {
 		s.each(dump, 1, func(_ int, c *Chunk) {
 			for e := range c.Events() {
 				hash := maphash.Bytes(seed, e.Bytes())
-				if held[hash]++; held[hash] > owned[hash] {
+				held[hash]++
+				if held[hash] > owned[hash] {
 					owned[hash]++
 					c.piece.owned = appendSpan(c.piece.owned, span{int(e.Place()), int(e.Place()) + e.Size()})
 				}

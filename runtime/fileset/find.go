@@ -88,7 +88,8 @@ func (f *finder) isNew(path string) bool {
 		path = target
 	}
 	seen := f.seen[path]
-	if f.seen[path] = true; seen {
+	f.seen[path] = true
+	if seen {
 		f.found++
 	}
 	return !seen

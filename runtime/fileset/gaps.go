@@ -54,7 +54,8 @@ func gapsBetweenDumps(pieces []*piece) (gaps []gap) {
 // after its first events, so there only a gap's beginning is known for certain.
 func edgesOf(gaps []gap) (edges []int64) {
 	for _, g := range gaps {
-		if edges = append(edges, g.from); g.next.isRing() {
+		edges = append(edges, g.from)
+		if g.next.isRing() {
 			edges = append(edges, g.to)
 		}
 	}

@@ -113,7 +113,8 @@ func (l *ledger) offer(refusals uint64, until int64, unwanted bool) uint64 {
 	if l.account == nil {
 		l.account = &account{since: until, refusals: refusals}
 		if n := len(l.recent); n > 0 {
-			if l.account.since = l.recent[n-1].end; unwanted || l.endsBurst(until) {
+			l.account.since = l.recent[n-1].end
+			if unwanted || l.endsBurst(until) {
 				l.account.sharers = l.endOfBurst(max(0, until-l.account.since))
 			}
 		}

@@ -134,7 +134,8 @@ func (l *loader[S]) open(p *piece, from int64) *cursor[S] {
 	for events := range c.Slices() {
 		entries = appendEntries(entries, events, from, wanted)
 	}
-	if l.lastCount = len(entries); len(entries) == 0 {
+	l.lastCount = len(entries)
+	if len(entries) == 0 {
 		return &cursor[S]{}
 	}
 	opened := &cursor[S]{Chunk: c, State: state, entries: l.sorter.Sort(entries)}
@@ -142,7 +143,8 @@ func (l *loader[S]) open(p *piece, from int64) *cursor[S] {
 	if p.hasCopies && opened.fillsLessThan(4) {
 		opened = l.compact(opened.Batch)
 	}
-	if opened.piece = p; opened.Chunk == c {
+	opened.piece = p
+	if opened.Chunk == c {
 		l.spare = nil
 	}
 	return opened
@@ -218,7 +220,8 @@ func (l *loader[S]) compact(b Batch[S]) *cursor[S] {
 	slices.Sort(places)
 	var file bytes.Buffer
 	if err := b.Chunk.Copy(&file, func(e jfr.Event) (kept bool) {
-		if kept = len(places) > 0 && places[0] == e.Place(); kept {
+		kept = len(places) > 0 && places[0] == e.Place()
+		if kept {
 			places = places[1:]
 		}
 		return kept
@@ -257,7 +260,8 @@ func (m *merger[S]) emitBefore(limit int64, yield func(Batch[S]) bool) bool {
 			until = min(until, other.next)
 		}
 		var batch Batch[S]
-		if batch, c.Batch = c.Split(countBefore(c.entries, until)); c.Len() == 0 {
+		batch, c.Batch = c.Split(countBefore(c.entries, until))
+		if c.Len() == 0 {
 			batch.EndsChunk, m.held = true, m.held-c.Chunk.Size()
 			heap.Pop(m)
 		} else {

@@ -21,7 +21,8 @@ func Represents(e jfr.Event) uint64 {
 
 // share settles the set, and then works out the shares, once.
 func (s *Set) share() {
-	if s.settle(); s.shared {
+	s.settle()
+	if s.shared {
 		return
 	}
 	s.shared = true

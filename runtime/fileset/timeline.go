@@ -22,7 +22,8 @@ type timeline struct {
 
 // award gives a cell to a recording.
 func (t *timeline) award(c cell, recording string, s *score) {
-	if t.winners[c] = recording; t.won[recording] == nil {
+	t.winners[c] = recording
+	if t.won[recording] == nil {
 		t.won[recording] = map[int]uint64{}
 	}
 	t.won[recording][c.end] += s.weight
@@ -107,7 +108,8 @@ func (s *Set) cutTime(c *contest) {
 			for _, p := range pieces {
 				line.edges = append(line.edges, p.notes.setAt[name]...)
 				x, has := (*extents[p])[name]
-				if apart = apart || afterGap[p]; has && sampled[name] && !apart {
+				apart = apart || afterGap[p]
+				if has && sampled[name] && !apart {
 					own[len(own)-1] = x.union(own[len(own)-1])
 				} else if has {
 					own, apart = append(own, x), false

@@ -128,7 +128,8 @@ func (f *finder) addPacked(s *source, b *budget, open func() (io.ReadCloser, err
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.name, err)
 	}
-	if b.bytes -= data.Size(); b.bytes < 0 {
+	b.bytes -= data.Size()
+	if b.bytes < 0 {
 		return fmt.Errorf("%s: it unpacks past the limit of 256 MiB plus %d times its size: unpack it by hand", s.name, maxRatio)
 	}
 	if unpacked.damage != nil {

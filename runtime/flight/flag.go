@@ -113,7 +113,8 @@ func (o *Options) setters() map[string]func(string) error {
 		},
 		"mode": func(s string) error {
 			mode, err := strconv.ParseUint(s, 8, 9)
-			if o.FileMode = fs.FileMode(mode); err != nil {
+			o.FileMode = fs.FileMode(mode)
+			if err != nil {
 				return errors.New("a mode is octal, as in 0640")
 			}
 			return nil

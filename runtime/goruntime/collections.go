@@ -45,7 +45,8 @@ func (w *collectionWatcher) emit() {
 		var e EventGarbageCollection
 		e.SetStartTime(w.stats.PauseEnd[age].Add(-w.stats.Pause[age]))
 		e.SetEndTime(w.stats.PauseEnd[age])
-		if e.SetGCID(uint64(w.stats.NumGC) - uint64(age)); e.GetGCID() == values[0] {
+		e.SetGCID(uint64(w.stats.NumGC) - uint64(age))
+		if e.GetGCID() == values[0] {
 			e.SetLiveHeap(values[1])
 		}
 		e.Commit()

@@ -29,7 +29,8 @@ var registered struct {
 func Register() (remove func()) {
 	registered.Lock()
 	defer registered.Unlock()
-	if registered.users++; registered.users == 1 {
+	registered.users++
+	if registered.users == 1 {
 		registered.removes = []func(){
 			watchCollections(),
 			RegisterHeapPeriodic(emitHeap),
@@ -45,7 +46,8 @@ func Register() (remove func()) {
 	return sync.OnceFunc(func() {
 		registered.Lock()
 		defer registered.Unlock()
-		if registered.users--; registered.users == 0 {
+		registered.users--
+		if registered.users == 0 {
 			for _, remove := range registered.removes {
 				remove()
 			}

@@ -28,7 +28,8 @@ func sample[T any](t *event.Type, read func() T, emit func(interval time.Duratio
 			before = latest
 		}
 		latest = reading{time.Now(), read()}
-		if byRecording[recording] = latest; len(byRecording) > 2*flight.MaxRecordings {
+		byRecording[recording] = latest
+		if len(byRecording) > 2*flight.MaxRecordings {
 			oldest := slices.MinFunc(slices.Collect(maps.Keys(byRecording)), func(a, b uint64) int { return byRecording[a].at.Compare(byRecording[b].at) })
 			delete(byRecording, oldest)
 		}
@@ -38,7 +39,8 @@ func sample[T any](t *event.Type, read func() T, emit func(interval time.Duratio
 
 func readLatencies() *metrics.Float64Histogram {
 	sample := []metrics.Sample{{Name: "/sched/latencies:seconds"}}
-	if metrics.Read(sample); sample[0].Value.Kind() != metrics.KindFloat64Histogram {
+	metrics.Read(sample)
+	if sample[0].Value.Kind() != metrics.KindFloat64Histogram {
 		return &metrics.Float64Histogram{}
 	}
 	return sample[0].Value.Float64Histogram()

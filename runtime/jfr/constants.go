@@ -74,7 +74,8 @@ func (c *Chunk) loadCheckpoint(r record) error {
 			if value > r.end {
 				return errCheckpointCut
 			}
-			if pos = c.data.skipValue(t, value, r.end); pos > r.end {
+			pos = c.data.skipValue(t, value, r.end)
+			if pos > r.end {
 				return errCheckpointCut
 			}
 			t.define(key, value)

@@ -48,7 +48,8 @@ func (f *Field) element(pos int) Value {
 	for range MaxNesting {
 		if f.Pooled {
 			key, _ := varint(data, pos)
-			if pos = f.Type.constants.find(key); pos == 0 || key == NullElementKey && f.Array && f.optional {
+			pos = f.Type.constants.find(key)
+			if pos == 0 || key == NullElementKey && f.Array && f.optional {
 				break
 			}
 		}
@@ -68,7 +69,8 @@ func (f *Field) element(pos int) Value {
 		if !f.Type.Simple {
 			return Value{f, 0, int32(pos), Struct}
 		}
-		if f = &f.Type.Fields[0]; f.Array {
+		f = &f.Type.Fields[0]
+		if f.Array {
 			return Value{f, 0, int32(pos), Array}
 		}
 	}

@@ -66,10 +66,12 @@ func (v Value) Thread() (id int64, name string) {
 
 // ThreadFields returns the fields that [Value.Thread] reads.
 func (v Value) ThreadFields() (id, name Value) {
-	if id = v.Field("javaThreadId"); id.Int() == 0 {
+	id = v.Field("javaThreadId")
+	if id.Int() == 0 {
 		id = v.Field("osThreadId")
 	}
-	if name = v.Field("javaName"); len(name.Bytes()) == 0 && v.Field("osName").kind == String {
+	name = v.Field("javaName")
+	if len(name.Bytes()) == 0 && v.Field("osName").kind == String {
 		name = v.Field("osName")
 	}
 	return id, name

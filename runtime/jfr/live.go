@@ -58,7 +58,8 @@ func OpenChunk(file File, base, room, start int64, manifest Manifest, metadata [
 	c.header.size = max(room, c.next+tailRoom)
 	body = appendPad(body, int(c.header.size-c.pad))
 
-	if err = c.writeAt(append(c.header.encode(), body...), 0); err == nil {
+	err = c.writeAt(append(c.header.encode(), body...), 0)
+	if err == nil {
 		err = file.Truncate(base + c.header.size)
 	}
 	if err != nil {

@@ -113,7 +113,8 @@ func decodeOrigin(data span, size int) (o Origin, base int, rest *metadataDecode
 	d := &metadataDecoder{data: data, pos: body, limit: min(size, headerSize+int(min(length, maxRecordSize)))}
 	text := func() string {
 		n := d.count()
-		if d.pos += n; d.err != nil {
+		d.pos += n
+		if d.err != nil {
 			return ""
 		}
 		return string(data[d.pos-n : d.pos])
@@ -132,7 +133,8 @@ func decodeOrigin(data span, size int) (o Origin, base int, rest *metadataDecode
 // loadManifest takes what follows the origin only if all of it can be read.
 func (c *Chunk) loadManifest() {
 	origin, base, d := decodeOrigin(c.data, c.size)
-	if c.Manifest.Origin = origin; d == nil {
+	c.Manifest.Origin = origin
+	if d == nil {
 		return
 	}
 	upTo := func(limit int) int { return int(min(d.number(), uint64(limit))) }

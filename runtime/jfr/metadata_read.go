@@ -30,7 +30,8 @@ func (d *metadataDecoder) fail(err error) {
 
 func (d *metadataDecoder) number() (v uint64) {
 	if d.err == nil {
-		if v, d.pos = varint(d.data, d.pos); d.pos > d.limit {
+		v, d.pos = varint(d.data, d.pos)
+		if d.pos > d.limit {
 			d.fail(errMetadataCut)
 			return 0
 		}
@@ -208,7 +209,8 @@ var timeUnits = map[string]time.Duration{
 
 // classify settles how the field is decoded.
 func (f *Field) classify() {
-	switch f.wire = f.Type.wire; {
+	f.wire = f.Type.wire
+	switch {
 	case f.Array:
 		f.wire = wireArray
 	case f.Pooled:
@@ -216,7 +218,8 @@ func (f *Field) classify() {
 	}
 	primitive, ok := primitives[f.Type.Name]
 	f.mask = 1<<primitive.bits - 1
-	if f.kind = primitive.kind; !ok {
+	f.kind = primitive.kind
+	if !ok {
 		f.kind = Struct
 	}
 	f.optional = f.Annotations.Has(OptionalAnnotation) || f.Annotations.Has(NullElementAnnotation)

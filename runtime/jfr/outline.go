@@ -39,7 +39,8 @@ func Outlines(r io.ReaderAt, size int64) iter.Seq2[Outline, error] {
 		for first := true; first || in.offset < size; first = false {
 			if len(in.data) == 0 {
 				if o, ok := outlineAt(r, in.offset, size); ok {
-					if in.offset += int64(o.Size); !yield(o, nil) {
+					in.offset += int64(o.Size)
+					if !yield(o, nil) {
 						return
 					}
 					continue

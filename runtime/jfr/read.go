@@ -79,7 +79,8 @@ func Chunks(r io.Reader) iter.Seq2[*Chunk, error] {
 				break
 			}
 			if err == nil {
-				if in.lender = c.Lend(); !yield(c, nil) {
+				in.lender = c.Lend()
+				if !yield(c, nil) {
 					return
 				}
 			} else if !yield(nil, err) || len(in.data) == 0 && in.offset == 0 {

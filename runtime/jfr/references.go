@@ -31,7 +31,8 @@ func (r *references) add(t *Type, pos int) {
 func (r *references) need(pool *Type, key uint64) {
 	pos := pool.constants.find(key)
 	if recent := &r.recent[pos%len(r.recent)]; pos != 0 && *recent != pos {
-		if *recent = pos; !r.needed[pos] {
+		*recent = pos
+		if !r.needed[pos] {
 			r.needed[pos], r.work = true, append(r.work, reference{pool, pos})
 		}
 	}

@@ -39,7 +39,8 @@ func (f *file) create(contents []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = open.WriteAt(contents, 0); err == nil {
+	_, err = open.WriteAt(contents, 0)
+	if err == nil {
 		err = errors.Join(open.Truncate(int64(len(contents))), open.Chmod(0o600))
 	}
 	if err != nil {

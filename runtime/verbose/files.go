@@ -44,7 +44,8 @@ func (a *fileAgent) open(f frame) (err error) {
 	if a.rotates && (a.files < 1 || a.files > maxFiles || a.cycles < 1) {
 		return fmt.Errorf("%s: a ring has from 1 to %d files, of at least one cycle", a.name, maxFiles)
 	}
-	if a.dir, err = filepath.Abs(filepath.Dir(a.name)); err != nil {
+	a.dir, err = filepath.Abs(filepath.Dir(a.name))
+	if err != nil {
 		return err
 	}
 	tokens := []string{"%pid", strconv.Itoa(os.Getpid())}
@@ -54,7 +55,8 @@ func (a *fileAgent) open(f frame) (err error) {
 	if a.rotates {
 		tokens = append(tokens, "%seq", "#")
 	}
-	if a.name = strings.NewReplacer(tokens...).Replace(filepath.Base(a.name)); a.rotates && !strings.Contains(a.name, "#") {
+	a.name = strings.NewReplacer(tokens...).Replace(filepath.Base(a.name))
+	if a.rotates && !strings.Contains(a.name, "#") {
 		a.name += ".#"
 	}
 	a.frame, a.index = f, a.firstFile()
@@ -86,7 +88,8 @@ func (a *fileAgent) begin() (err error) {
 	if a.rotates {
 		_ = os.Remove(a.path(a.index)) // if it stays, Claim says why
 	}
-	if a.file, err = disk.Claim(a.path(a.index), 0o600); err != nil {
+	a.file, err = disk.Claim(a.path(a.index), 0o600)
+	if err != nil {
 		return err
 	}
 	_, err = a.file.WriteString(a.frame.header)
@@ -105,7 +108,8 @@ func (a *fileAgent) write(cycle []byte) (err error) {
 		_, failed := os.Stderr.Write(cycle)
 		return errors.Join(err, failed)
 	}
-	if a.written++; a.written == a.cycles {
+	a.written++
+	if a.written == a.cycles {
 		a.index, a.written = (a.index+1)%a.files, 0
 		return a.close()
 	}
@@ -114,7 +118,8 @@ func (a *fileAgent) write(cycle []byte) (err error) {
 
 func (a *fileAgent) close() error {
 	file := a.file
-	if a.file = nil; file == nil {
+	a.file = nil
+	if file == nil {
 		return nil
 	}
 	_, err := file.WriteString(a.frame.footer)

@@ -112,7 +112,8 @@ func (l *Log) rehook(changed func(*source) bool) {
 		if s.unhook != nil {
 			s.unhook()
 		}
-		if s.unhook = nil; s.on || s.cycle == End && l.has(Join, true) {
+		s.unhook = nil
+		if s.on || s.cycle == End && l.has(Join, true) {
 			s.unhook = s.hook(!s.on)
 		}
 	}
@@ -144,7 +145,8 @@ func (l *Log) Switch(pattern string, on bool) error {
 	var matched bool
 	changed := map[*source]bool{}
 	for _, s := range l.sources {
-		if all = append(all, s.name); names.Matches(pattern, s.name) {
+		all = append(all, s.name)
+		if names.Matches(pattern, s.name) {
 			matched, changed[s], s.on = true, s.on != on, on
 		}
 	}

@@ -161,7 +161,8 @@ func (o *output) finish(failed error) (more bool) {
 	if o.progress != nil {
 		close(o.progress)
 	}
-	if o.progress, o.stalled, o.untold = nil, false, 0; len(o.queue) == 0 {
+	o.progress, o.stalled, o.untold = nil, false, 0
+	if len(o.queue) == 0 {
 		o.state.Store(idle)
 	}
 	return len(o.queue) > 0

@@ -82,7 +82,8 @@ func Hex[T int8 | uint8](w *Writer, bytes []T) {
 // Int adds a number, filled on the left to the width.
 func (w *Writer) Int(v int64, base, width int, fill byte) {
 	start := len(w.b)
-	if w.b = strconv.AppendInt(w.b, v, base); v < 0 && fill == '0' {
+	w.b = strconv.AppendInt(w.b, v, base)
+	if v < 0 && fill == '0' {
 		start, width = start+1, width-1
 	}
 	w.pad(start, width, fill)

@@ -26,7 +26,8 @@ func NearestEvent(pattern string, names []string) string {
 			if !strings.Contains(pattern, ".") {
 				spelling = Short(name)
 			}
-			if full[spelling] = name; !yield(spelling) {
+			full[spelling] = name
+			if !yield(spelling) {
 				return
 			}
 		}

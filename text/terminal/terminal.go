@@ -19,7 +19,8 @@ func AppendSafe(b []byte, s string) []byte {
 		for plain < len(s) && s[plain]-' ' < 0x7f-' ' {
 			plain++
 		}
-		if b, s = append(b, s[:plain]...), s[plain:]; s == "" {
+		b, s = append(b, s[:plain]...), s[plain:]
+		if s == "" {
 			break
 		}
 		r, size := utf8.DecodeRuneInString(s)

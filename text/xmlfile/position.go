@@ -44,7 +44,8 @@ func (p Pos) Attributes() []AttributePos {
 	var places []AttributePos
 	text := p.File.Text
 	for p.Offset += strings.IndexAny(text[p.Offset:], " \t\n/>"); ; {
-		if p = p.SkipSpace(); text[p.Offset] == '/' || text[p.Offset] == '>' {
+		p = p.SkipSpace()
+		if text[p.Offset] == '/' || text[p.Offset] == '>' {
 			return places
 		}
 		quote := p.Offset + strings.IndexAny(text[p.Offset:], `"'`)

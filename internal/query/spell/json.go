@@ -84,11 +84,13 @@ func AppendJSONString(b, s []byte) []byte {
 	b = append(b, '"')
 	for {
 		n := plainLength(s)
-		if b, s = append(b, s[:n]...), s[n:]; len(s) == 0 {
+		b, s = append(b, s[:n]...), s[n:]
+		if len(s) == 0 {
 			return append(b, '"')
 		}
 		r, size := utf8.DecodeRune(s)
-		switch s = s[size:]; {
+		s = s[size:]
+		switch {
 		case r == '"' || r == '\\':
 			b = append(b, '\\', byte(r))
 		case r == '\n':

@@ -35,7 +35,8 @@ func ThreadName(id int64, name string) string {
 
 // appendStack lays frames out as a Go traceback does.
 func (textNotation) appendStack(b []byte, frames []jfr.Frame, truncated bool) []byte {
-	if b = fmt.Appendf(b, "%d frames", len(frames)); len(frames) == 1 {
+	b = fmt.Appendf(b, "%d frames", len(frames))
+	if len(frames) == 1 {
 		b = b[:len(b)-1]
 	}
 	for _, f := range frames {

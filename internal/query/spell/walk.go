@@ -123,7 +123,8 @@ func (w *Speller) appendArray(b []byte, v jfr.Value) []byte {
 	separator := ""
 	for element := range v.Elements() {
 		b = w.appendValue(append(b, separator...), element)
-		if separator = w.separator(); w.cut && len(b) > w.limit {
+		separator = w.separator()
+		if w.cut && len(b) > w.limit {
 			w.marks++
 			break
 		}
@@ -144,7 +145,8 @@ func (w *Speller) appendStruct(b []byte, v jfr.Value) []byte {
 	separator := ""
 	for f, value := range v.Fields() {
 		b = w.appendValue(w.appendName(append(b, separator...), f.Name), value)
-		if separator = w.separator(); w.cut && len(b) > w.limit {
+		separator = w.separator()
+		if w.cut && len(b) > w.limit {
 			w.marks++
 			break
 		}
