@@ -23,9 +23,7 @@ func InternTenant(v Tenant) event.Ref[Tenant] {
 }
 
 // KeyedTenant returns the reference to what a serializer gives for key.
-func KeyedTenant(key uint64) event.Ref[Tenant] {
-	return event.Ref[Tenant](poolOfTenant.Keyed(key))
-}
+func KeyedTenant(key uint64) event.Ref[Tenant] { return event.Ref[Tenant](poolOfTenant.Keyed(key)) }
 
 // RegisterTenantSerializer adds a source of values for KeyedTenant. It runs off
 // the hot path, and may take locks.
@@ -52,14 +50,10 @@ type Route struct {
 var poolOfRoute = eventimpl.Pool[Route]{Write: Route.write, Clone: Route.clone}
 
 // InternRoute returns the reference to v. Equal values give equal references.
-func InternRoute(v Route) event.Ref[Route] {
-	return event.Ref[Route](poolOfRoute.Intern(v))
-}
+func InternRoute(v Route) event.Ref[Route] { return event.Ref[Route](poolOfRoute.Intern(v)) }
 
 // KeyedRoute returns the reference to what a serializer gives for key.
-func KeyedRoute(key uint64) event.Ref[Route] {
-	return event.Ref[Route](poolOfRoute.Keyed(key))
-}
+func KeyedRoute(key uint64) event.Ref[Route] { return event.Ref[Route](poolOfRoute.Keyed(key)) }
 
 // RegisterRouteSerializer adds a source of values for KeyedRoute. It runs off
 // the hot path, and may take locks.

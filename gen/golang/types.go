@@ -67,12 +67,12 @@ func (e *emitter) references(t *catalog.Type) {
 	if e.isComparable(t) {
 		intern = impl("InternComparable").Call(jen.Op("&").Add(pool()), jen.Id("v"))
 	}
-	e.declare("Intern" + name + " returns the reference to v. Equal values give equal references.").
-		Func().Id("Intern" + name).Params(jen.Id("v").Id(name)).Add(refType(t)).
-		Block(jen.Return(refType(t).Call(intern)))
-	e.declare("Keyed" + name + " returns the reference to what a serializer gives for key.").
-		Func().Id("Keyed" + name).Params(jen.Id("key").Uint64()).Add(refType(t)).
-		Block(jen.Return(refType(t).Call(pool().Dot("Keyed").Call(jen.Id("key")))))
+	e.declare("Intern"+name+" returns the reference to v. Equal values give equal references.").
+		Func().Id("Intern"+name).Params(jen.Id("v").Id(name)).Add(refType(t)).
+		Custom(oneLine, jen.Return(refType(t).Call(intern)))
+	e.declare("Keyed"+name+" returns the reference to what a serializer gives for key.").
+		Func().Id("Keyed"+name).Params(jen.Id("key").Uint64()).Add(refType(t)).
+		Custom(oneLine, jen.Return(refType(t).Call(pool().Dot("Keyed").Call(jen.Id("key")))))
 	e.declare(serializerName(t)+" adds a source of values for Keyed"+name+". It runs off the hot path, and may take locks.").
 		Func().Id(serializerName(t)).
 		Params(jen.Id("serialize").Func().Params(jen.Id("w").Op("*").Add(public("Serializer")).Types(jen.Id(name))), jen.Id("caching").Add(public("Caching"))).

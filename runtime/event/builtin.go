@@ -32,9 +32,7 @@ func InternThread(v Thread) Ref[Thread] {
 }
 
 // KeyedThread returns the reference to what a serializer gives for key.
-func KeyedThread(key uint64) Ref[Thread] {
-	return Ref[Thread](poolOfThread.Keyed(key))
-}
+func KeyedThread(key uint64) Ref[Thread] { return Ref[Thread](poolOfThread.Keyed(key)) }
 
 // RegisterThreadSerializer adds a source of values for KeyedThread. It runs off
 // the hot path, and may take locks.
@@ -107,14 +105,10 @@ type Class struct {
 var poolOfClass = eventimpl.Pool[Class]{Write: Class.write, Clone: Class.clone}
 
 // InternClass returns the reference to v. Equal values give equal references.
-func InternClass(v Class) Ref[Class] {
-	return Ref[Class](eventimpl.InternComparable(&poolOfClass, v))
-}
+func InternClass(v Class) Ref[Class] { return Ref[Class](eventimpl.InternComparable(&poolOfClass, v)) }
 
 // KeyedClass returns the reference to what a serializer gives for key.
-func KeyedClass(key uint64) Ref[Class] {
-	return Ref[Class](poolOfClass.Keyed(key))
-}
+func KeyedClass(key uint64) Ref[Class] { return Ref[Class](poolOfClass.Keyed(key)) }
 
 // RegisterClassSerializer adds a source of values for KeyedClass. It runs off
 // the hot path, and may take locks.
@@ -187,9 +181,7 @@ func InternPackage(v Package) Ref[Package] {
 }
 
 // KeyedPackage returns the reference to what a serializer gives for key.
-func KeyedPackage(key uint64) Ref[Package] {
-	return Ref[Package](poolOfPackage.Keyed(key))
-}
+func KeyedPackage(key uint64) Ref[Package] { return Ref[Package](poolOfPackage.Keyed(key)) }
 
 // RegisterPackageSerializer adds a source of values for KeyedPackage. It runs
 // off the hot path, and may take locks.
@@ -225,9 +217,7 @@ func InternModule(v Module) Ref[Module] {
 }
 
 // KeyedModule returns the reference to what a serializer gives for key.
-func KeyedModule(key uint64) Ref[Module] {
-	return Ref[Module](poolOfModule.Keyed(key))
-}
+func KeyedModule(key uint64) Ref[Module] { return Ref[Module](poolOfModule.Keyed(key)) }
 
 // RegisterModuleSerializer adds a source of values for KeyedModule. It runs off
 // the hot path, and may take locks.
@@ -268,9 +258,7 @@ func InternMethod(v Method) Ref[Method] {
 }
 
 // KeyedMethod returns the reference to what a serializer gives for key.
-func KeyedMethod(key uint64) Ref[Method] {
-	return Ref[Method](poolOfMethod.Keyed(key))
-}
+func KeyedMethod(key uint64) Ref[Method] { return Ref[Method](poolOfMethod.Keyed(key)) }
 
 // RegisterMethodSerializer adds a source of values for KeyedMethod. It runs off
 // the hot path, and may take locks.
@@ -308,9 +296,7 @@ func InternStackTrace(v StackTrace) Ref[StackTrace] {
 }
 
 // KeyedStackTrace returns the reference to what a serializer gives for key.
-func KeyedStackTrace(key uint64) Ref[StackTrace] {
-	return Ref[StackTrace](poolOfStackTrace.Keyed(key))
-}
+func KeyedStackTrace(key uint64) Ref[StackTrace] { return Ref[StackTrace](poolOfStackTrace.Keyed(key)) }
 
 // RegisterStackTraceSerializer adds a source of values for KeyedStackTrace. It
 // runs off the hot path, and may take locks.
@@ -348,9 +334,7 @@ func InternStackFrame(v StackFrame) Ref[StackFrame] {
 }
 
 // KeyedStackFrame returns the reference to what a serializer gives for key.
-func KeyedStackFrame(key uint64) Ref[StackFrame] {
-	return Ref[StackFrame](poolOfStackFrame.Keyed(key))
-}
+func KeyedStackFrame(key uint64) Ref[StackFrame] { return Ref[StackFrame](poolOfStackFrame.Keyed(key)) }
 
 // RegisterStackFrameSerializer adds a source of values for KeyedStackFrame. It
 // runs off the hot path, and may take locks.
@@ -379,9 +363,7 @@ func InternFrameType(v FrameType) Ref[FrameType] {
 }
 
 // KeyedFrameType returns the reference to what a serializer gives for key.
-func KeyedFrameType(key uint64) Ref[FrameType] {
-	return Ref[FrameType](poolOfFrameType.Keyed(key))
-}
+func KeyedFrameType(key uint64) Ref[FrameType] { return Ref[FrameType](poolOfFrameType.Keyed(key)) }
 
 // RegisterFrameTypeSerializer adds a source of values for KeyedFrameType. It
 // runs off the hot path, and may take locks.

@@ -11,24 +11,19 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/settings"
 	"github.com/eventgen/eventgen/runtime/internal/store"
-	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // This file holds all that calls the application back. None of it runs on the
 // goroutine that drains the buffer, so a callback may commit, and may take locks
 // that committers hold.
 
-// keepTime tunes the clock, and keeps a goroutine for each event with an interval.
+// keepTime keeps a goroutine for each event with an interval.
 func (r *Recording) keepTime() {
-	ticker := time.NewTicker(sys.ClockInterval)
-	defer ticker.Stop()
 	timers := map[settings.Periodic]chan struct{}{}
 	for {
 		select {
 		case <-r.quit:
 			return
-		case <-ticker.C:
-			sys.SyncClock()
 		case <-r.config.Rescheduled:
 			wanted := r.config.Periodics()
 			for p, cancel := range timers {

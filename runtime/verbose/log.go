@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/text/names"
 	"github.com/eventgen/eventgen/text/terminal"
 )
@@ -29,11 +30,10 @@ type Options struct {
 
 // A Log writes events until it is closed. Any goroutine may call its methods.
 type Log struct {
-	name      string
-	xml       bool
-	maxChain  int
-	output    output
-	stopClock func()
+	name     string
+	xml      bool
+	maxChain int
+	output   output
 
 	mu      sync.Mutex
 	sources []*source
@@ -83,7 +83,7 @@ func Open(options Options, events ...Source) (*Log, error) {
 	if err := l.output.open(options.Agents, f, l.note); err != nil {
 		return nil, err
 	}
-	l.stopClock = runClock()
+	sys.StartClock() // the system's clock would take a quarter of the time of a line
 	l.mu.Lock()
 	l.rehook(func(*source) bool { return true })
 	l.mu.Unlock()
@@ -177,7 +177,7 @@ func (l *Log) Close() error {
 	}
 	l.rehook(func(*source) bool { return true })
 	l.mu.Unlock()
-	l.stopClock()
+	sys.StopClock()
 	open.Lock()
 	open.logs = slices.DeleteFunc(open.logs, func(other *Log) bool { return other == l })
 	open.Unlock()

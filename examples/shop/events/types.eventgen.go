@@ -43,9 +43,7 @@ func InternTenant(v Tenant) event.Ref[Tenant] {
 }
 
 // KeyedTenant returns the reference to what a serializer gives for key.
-func KeyedTenant(key uint64) event.Ref[Tenant] {
-	return event.Ref[Tenant](poolOfTenant.Keyed(key))
-}
+func KeyedTenant(key uint64) event.Ref[Tenant] { return event.Ref[Tenant](poolOfTenant.Keyed(key)) }
 
 // RegisterTenantSerializer adds a source of values for KeyedTenant. It runs off
 // the hot path, and may take locks.

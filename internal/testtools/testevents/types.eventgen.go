@@ -58,14 +58,10 @@ type Point struct {
 var poolOfPoint = eventimpl.Pool[Point]{Write: Point.write}
 
 // InternPoint returns the reference to v. Equal values give equal references.
-func InternPoint(v Point) event.Ref[Point] {
-	return event.Ref[Point](poolOfPoint.Intern(v))
-}
+func InternPoint(v Point) event.Ref[Point] { return event.Ref[Point](poolOfPoint.Intern(v)) }
 
 // KeyedPoint returns the reference to what a serializer gives for key.
-func KeyedPoint(key uint64) event.Ref[Point] {
-	return event.Ref[Point](poolOfPoint.Keyed(key))
-}
+func KeyedPoint(key uint64) event.Ref[Point] { return event.Ref[Point](poolOfPoint.Keyed(key)) }
 
 // RegisterPointSerializer adds a source of values for KeyedPoint. It runs off
 // the hot path, and may take locks.
@@ -92,9 +88,7 @@ func InternTenant(v Tenant) event.Ref[Tenant] {
 }
 
 // KeyedTenant returns the reference to what a serializer gives for key.
-func KeyedTenant(key uint64) event.Ref[Tenant] {
-	return event.Ref[Tenant](poolOfTenant.Keyed(key))
-}
+func KeyedTenant(key uint64) event.Ref[Tenant] { return event.Ref[Tenant](poolOfTenant.Keyed(key)) }
 
 // RegisterTenantSerializer adds a source of values for KeyedTenant. It runs off
 // the hot path, and may take locks.
@@ -122,14 +116,10 @@ type Node struct {
 var poolOfNode = eventimpl.Pool[Node]{Write: Node.write, Clone: Node.clone}
 
 // InternNode returns the reference to v. Equal values give equal references.
-func InternNode(v Node) event.Ref[Node] {
-	return event.Ref[Node](poolOfNode.Intern(v))
-}
+func InternNode(v Node) event.Ref[Node] { return event.Ref[Node](poolOfNode.Intern(v)) }
 
 // KeyedNode returns the reference to what a serializer gives for key.
-func KeyedNode(key uint64) event.Ref[Node] {
-	return event.Ref[Node](poolOfNode.Keyed(key))
-}
+func KeyedNode(key uint64) event.Ref[Node] { return event.Ref[Node](poolOfNode.Keyed(key)) }
 
 // RegisterNodeSerializer adds a source of values for KeyedNode. It runs off the
 // hot path, and may take locks.

@@ -8,9 +8,8 @@ import (
 	"unsafe"
 )
 
-// ClockInterval is how often a user of the clock calls SyncClock. It is the default
-// time between flushes too, so that an idle recording wakes once for both.
-const ClockInterval = time.Second
+// tuneInterval is how often the clock is compared with the system's.
+const tuneInterval = time.Second
 
 var (
 	origin = time.Now()
@@ -115,7 +114,7 @@ func (t *tuner) next(old *Line, now reading) *Line {
 	if old != nil && time.Duration(old.at(now.count)-nanos).Abs() < maxError {
 		nanos = old.at(now.count)
 	}
-	slew := min(max(float64(now.monotonic-nanos)/float64(ClockInterval), -maxSlew), maxSlew)
+	slew := min(max(float64(now.monotonic-nanos)/float64(tuneInterval), -maxSlew), maxSlew)
 	return &Line{now.count, nanos, uint64(t.rate * (1 + slew) * (1 << slopeBits))}
 }
 
@@ -123,16 +122,20 @@ var clock struct {
 	sync.Mutex
 	users      int
 	useCounter bool
+	// timer calls retune. It is nil unless a user has started the clock in real time.
+	timer *time.Timer
 	tuner
 }
 
-// StartClock makes Now quick and WallTime right until StopClock, provided that
-// the caller calls SyncClock meanwhile. The first call takes a millisecond.
+// StartClock makes Now quick and WallTime right until StopClock. The first call takes a millisecond.
 func StartClock() {
 	Check()
 	clock.Lock()
 	defer clock.Unlock()
 	clock.users++
+	if clock.timer == nil && !TimeIsFake() {
+		clock.timer = time.AfterFunc(tuneInterval, retune)
+	}
 	if clock.users > 1 {
 		return
 	}
@@ -152,15 +155,16 @@ func TimeIsFake() bool {
 	return now == now.Round(0) //nolint:staticcheck // Equal would ignore the reading
 }
 
-// SyncClock corrects the clock's rate, and follows a step of the wall clock.
-func SyncClock() {
+func retune() {
 	clock.Lock()
 	defer clock.Unlock()
-	if time.Since(origin)-time.Duration(clock.last.monotonic) > ClockInterval/2 {
+	if clock.timer != nil {
+		clock.timer.Reset(tuneInterval)
 		tune()
 	}
 }
 
+// tune corrects the clock's rate, and follows a step of the wall clock.
 func tune() {
 	const wallTolerance = 100 * time.Microsecond
 	now := readClocks()
@@ -183,6 +187,10 @@ func StopClock() {
 	if clock.users == 0 {
 		started.Store(false)
 		scale.Store(nil)
+		if clock.timer != nil {
+			clock.timer.Stop()
+		}
+		clock.timer = nil
 	}
 }
 

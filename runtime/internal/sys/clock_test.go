@@ -33,7 +33,7 @@ func TestTheTunerConvergesWithoutAStep(t *testing.T) {
 	}
 	tuner := tuner{last: at(0)}
 	line := tuner.next(nil, at(1e6))
-	for nanos := int64(ClockInterval); nanos < int64(time.Hour); nanos += int64(ClockInterval) {
+	for nanos := int64(tuneInterval); nanos < int64(time.Hour); nanos += int64(tuneInterval) {
 		now := at(nanos)
 		next := tuner.next(line, now)
 		if step, off := next.at(now.count)-line.at(now.count), time.Duration(next.at(now.count)-nanos).Abs(); step != 0 || off > 200*time.Microsecond {
