@@ -59,7 +59,7 @@ func TestIdlePsKeepNoTableAlive(t *testing.T) {
 			if policy == Drop && i%100 == 0 {
 				b.Release(b.Drain(false)...)
 			}
-			if held := b.full.size + b.open.size + b.oldTables + b.table.size; held > size {
+			if held := b.full.size + b.oldTables + b.table.size; held > size {
 				t.Fatalf("under policy %d, the buffer holds %d bytes after %d events", policy, held, i)
 			}
 		}

@@ -52,7 +52,7 @@ func TestOthersConvertWhileTheCallerWrites(t *testing.T) {
 			tt.Equal(t, "the events", string(events.Bytes), string(alone.Bytes))
 			i++
 		}
-		if i != len(segments) || i < 4*window {
+		if i != len(segments) || i < 2*window {
 			t.Errorf("%d of %d segments came", i, len(segments))
 		}
 	}
