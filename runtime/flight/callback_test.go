@@ -175,6 +175,18 @@ func TestRemovedSerializersLeaveTheirValues(t *testing.T) {
 	}
 }
 
+func TestASerializersValueMayReferToAHugeSymbol(t *testing.T) {
+	name := strings.Repeat("x", 100_000)
+	defer event.RegisterStackTraceSerializer(func(w *event.Serializer[event.StackTrace]) {
+		w.Write(7, event.StackTrace{Frames: []event.StackFrame{{Method: event.InternMethod(event.Method{Name: name})}}})
+	}, event.Cached)()
+	rec := start(t, flight.Options{})
+	var e events.EventRefs
+	e.SetCaller(event.KeyedStackTrace(7))
+	e.Commit()
+	tt.Equal(t, "the name", read[events.EventRefs](t, dump(t, rec))[0].GetCaller().OrZero().Frames[0].Method.OrZero().Name == name, true)
+}
+
 func TestASecondStopWaitsForTheFirst(t *testing.T) {
 	options := flight.Options{Path: tempPath(t)}
 	rec, stopping := start(t, options), make(chan struct{})

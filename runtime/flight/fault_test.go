@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	tt "github.com/eventgen/eventgen/internal/testtools"
@@ -178,6 +179,16 @@ func TestOverload(t *testing.T) {
 		}
 		tt.Equal(t, "the loss in the file", sum(untyped(t, onDisk(options), "eventgen.EventLoss"), "count"), lost)
 	}
+}
+
+func TestACommitInASynctestBubbleMayWaitForTheDisk(t *testing.T) {
+	options := flight.Options{Path: tempPath(t), BufferSize: 64 << 10}
+	rec := start(t, withFault(options, func() error {
+		time.Sleep(time.Millisecond)
+		return nil
+	}))
+	synctest.Test(t, func(*testing.T) { commitNumbers(0, 20_000) })
+	checkBalance(t, rec, rec.Stop(), onDisk(options), 20_000)
 }
 
 func TestADeletedFolder(t *testing.T) {

@@ -98,17 +98,3 @@ func (blk *Block) spread(bytes []byte) {
 		bytes = bytes[n:]
 	}
 }
-
-// gather returns a range of a chain's bytes in one piece, which is a copy if it has to be.
-//
-//go:norace
-func (blk *Block) gather(from, to int) []byte {
-	if to <= len(blk.data) {
-		return blk.data[from:to]
-	}
-	all := make([]byte, 0, to+overrun)
-	for ; len(all) < to; blk = blk.tail {
-		all = append(all, blk.data[:min(len(blk.data), to-len(all))]...)
-	}
-	return all[from:]
-}

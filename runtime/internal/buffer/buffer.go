@@ -78,9 +78,10 @@ type Buffer struct {
 	// overwrittenUntil is when the last block that a ring gave up was queued.
 	overwrittenUntil int64
 
-	// Commits that find no room wait on progress. The watchdog ends their wait at the deadline,
-	// which each Release puts off.
-	progress sync.Cond
+	// Commits that find no room wait for a token on progress, and each that stops waiting passes one on.
+	// (A sync.Cond would be fatal for a committer in a testing/synctest bubble, when the reader woke it.)
+	// The watchdog ends their wait at the deadline, which each Release puts off.
+	progress chan struct{}
 	watchdog *time.Timer
 	waiters  int
 	deadline time.Time
@@ -96,7 +97,7 @@ const (
 
 // New returns a buffer whose blocks are ready, so that commits do not allocate.
 func New(config Config) (*Buffer, error) {
-	b := &Buffer{config: config, blockSize: maxBlockSize, ready: make(chan struct{}, 1)}
+	b := &Buffer{config: config, blockSize: maxBlockSize, ready: make(chan struct{}, 1), progress: make(chan struct{}, 1)}
 	// Blocks are small enough that a ring gives up little at a time, and that those of all Ps
 	// take at most a quarter of the buffer.
 	for b.blockSize > minBlockSize && (b.blockSize > config.Size/max(32, 4*sys.Slots()) || config.Batch > 0 && b.blockSize > config.Batch) {
@@ -108,7 +109,6 @@ func New(config Config) (*Buffer, error) {
 	for slot := range b.slots {
 		b.slots[slot] = &noBlock
 	}
-	b.progress.L = &b.mu
 	b.watchdog = time.AfterFunc(time.Hour, b.checkProgress)
 	b.watchdog.Stop()
 	b.startTable()
@@ -140,7 +140,7 @@ func (b *Buffer) Close() {
 	b.replaceTable()
 	b.arena.close()
 	b.watchdog.Stop()
-	b.progress.Broadcast()
+	b.wakeWaiter()
 }
 
 // A lock is a mutex that the race detector does not see, and that pauses committers where

@@ -31,7 +31,7 @@ func write(b *Buffer, symbol string) {
 
 // symbols returns the values of a segment's events.
 func symbols(s Segment) (list []string) {
-	for records := s.Records(); len(records) > 0; records = records[HeadSize+PlaceSize:] {
+	for records := s.Records(nil); len(records) > 0; records = records[HeadSize+PlaceSize:] {
 		list = append(list, string(s.Values.At(Get[uint32](unsafe.Pointer(&records[HeadSize]))).Data))
 	}
 	return list

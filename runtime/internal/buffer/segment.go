@@ -1,6 +1,7 @@
 package buffer
 
 import (
+	"slices"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/sys"
@@ -25,8 +26,21 @@ type Segment struct {
 // Size returns the bytes that the records take.
 func (s Segment) Size() int { return s.to - s.from }
 
-// Records returns the records. That of a large event is a copy.
-func (s Segment) Records() []byte { return s.block.gather(s.from, s.to) }
+// IsLarge reports whether the segment is one record that lies in several blocks.
+func (s Segment) IsLarge() bool { return s.to > len(s.block.data) }
+
+// Records returns the records. A large one is copied into scratch, which grows if need be.
+func (s Segment) Records(scratch *[]byte) []byte {
+	if !s.IsLarge() {
+		return s.block.data[s.from:s.to]
+	}
+	all := slices.Grow((*scratch)[:0], s.to+overrun)
+	for blk := s.block; len(all) < s.to; blk = blk.tail {
+		all = append(all, blk.data[:min(len(blk.data), s.to-len(all))]...)
+	}
+	*scratch = all
+	return all[s.from:]
+}
 
 // Drain returns the records that no earlier call returned: those of full blocks
 // and, if all is set, those of every commit that has returned. Only one
@@ -90,7 +104,7 @@ func (b *Buffer) Release(segments ...Segment) {
 		case blk.list == &b.full && events == 0:
 			b.remove(blk)
 			b.stalled.Store(false)
-			b.progress.Broadcast()
+			b.wakeWaiter()
 		}
 	}
 	if b.waiters > 0 {

@@ -33,6 +33,7 @@ func (b *Buffer) makeRoom(size int) bool {
 		}
 		return !b.closed.Load()
 	}
+	defer b.wakeWaiter()
 	// Only full blocks are the reader's to give back, so without any there is nothing to wait for.
 	for !b.closed.Load() && b.full.first != nil && b.used() >= b.config.Size {
 		b.Signal()
@@ -48,10 +49,23 @@ func (b *Buffer) makeRoom(size int) bool {
 			b.watchdog.Reset(MaxWait)
 		}
 		b.waiters++
-		b.progress.Wait()
+		b.mu.Unlock()
+		sys.HideSync()
+		<-b.progress
+		sys.ShowSync()
+		b.mu.Lock()
 		b.waiters--
 	}
 	return !b.closed.Load()
+}
+
+// wakeWaiter has one of the commits that wait for room look again.
+//
+//go:norace
+func (b *Buffer) wakeWaiter() {
+	if b.waiters > 0 {
+		callback.Signal(b.progress)
+	}
 }
 
 // checkProgress ends the wait of commits once the reader has been still for MaxWait.
@@ -79,7 +93,7 @@ func (b *Buffer) checkProgress() {
 		b.watchdog.Reset(MaxWait)
 	default:
 		b.stalled.Store(true)
-		b.progress.Broadcast()
+		b.wakeWaiter()
 	}
 }
 

@@ -79,7 +79,7 @@ func (p *plan) add(x *index, c *pool.Constant) {
 		next := p.values[len(p.places)]
 		p.places[next.ID] = next.place
 	}
-	p.end += valueHeadSize + 2*PlaceSize*len(c.Refs) + len(c.Data) + sizeIf(c.IsKeyed, 8)
+	p.end += valueHeadSize + 2*PlaceSize*len(c.Refs) + len(c.Data) + len(c.Tail) + sizeIf(c.IsKeyed, 8)
 }
 
 //go:norace
@@ -180,7 +180,7 @@ func (b *Buffer) currentIndex() *index {
 
 //go:norace
 func (t *table) append(c *pool.Constant, p *plan, x *index) {
-	head, data := valueHead{c.Key, uint32(c.Pool.Index), uint32(len(c.Refs)), uint32(len(c.Data))}, unsafe.Pointer(unsafe.SliceData(c.Data))
+	head, data := valueHead{c.Key, uint32(c.Pool.Index), uint32(len(c.Refs)), uint32(len(c.Data) + len(c.Tail))}, unsafe.Pointer(unsafe.SliceData(c.Data))
 	if c.IsKeyed {
 		head.references, head.length, data = isKeyed, 8, unsafe.Pointer(&c.UserKey)
 		t.keyed = &keyedList{c, t.keyed}
@@ -191,7 +191,8 @@ func (t *table) append(c *pool.Constant, p *plan, x *index) {
 		t.write(unsafe.Pointer(&place), PlaceSize)
 	}
 	t.write(unsafe.Pointer(unsafe.SliceData(c.Holes)), PlaceSize*len(c.Holes))
-	t.write(data, int(head.length))
+	t.write(data, int(head.length)-len(c.Tail))
+	t.write(unsafe.Pointer(unsafe.StringData(c.Tail)), len(c.Tail))
 }
 
 //go:norace

@@ -14,6 +14,8 @@ import (
 type Events struct {
 	buffer.Segment
 	Bytes []byte
+	// gathered holds a large record in one piece.
+	gathered []byte
 
 	// These list what the events refer to: goroutines by their ids, and values by their places
 	// in the segment's table. The caches keep most repeats out of the lists.
@@ -62,8 +64,8 @@ func room(records []byte, types []*registry.Event, events int) int {
 //
 // Every recorded event passes this loop, so the usual cases make no call.
 func (c *Events) convert(s buffer.Segment, types []*registry.Event) {
-	*c = Events{Segment: s, Bytes: c.Bytes[:0], goroutines: c.goroutines[:0], places: c.places[:0], sizeWidth: 1, goroutine: newNumber(0, 0)}
-	records := s.Records()
+	*c = Events{Segment: s, Bytes: c.Bytes[:0], gathered: c.gathered, goroutines: c.goroutines[:0], places: c.places[:0], sizeWidth: 1, goroutine: newNumber(0, 0)}
+	records := s.Records(&c.gathered)
 	var out unsafe.Pointer
 	c.Bytes, out = wire.Grow(c.Bytes, room(records, types, s.Events))
 	in := unsafe.Pointer(unsafe.SliceData(records))

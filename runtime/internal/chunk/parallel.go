@@ -1,6 +1,7 @@
 package chunk
 
 import (
+	"cmp"
 	"iter"
 	"runtime"
 	"sync/atomic"
@@ -60,16 +61,23 @@ func (c *Converter) All(segments []buffer.Segment) iter.Seq[*Events] {
 		}
 		c.current.Store(job)
 		awaited := 0
+		// Large events are converted here, one at a time, so that only one takes memory.
+		var large *Events
 		defer func() { job.finish(awaited) }() // also if the loop breaks off, or panics
 		for i := range segments {
 			for len(job.done[i%window]) == 0 && job.convertNext() {
 			}
 			<-job.done[i%window]
 			awaited++
-			if !yield(&c.slots[i%window]) {
+			events := &c.slots[i%window]
+			if segments[i].IsLarge() {
+				large = cmp.Or(large, new(Events))
+				events = large
+				events.convert(segments[i], job.types)
+			}
+			if !yield(events) {
 				return
 			}
-			c.slots[i%window].forget()
 			if i+window < len(segments) {
 				job.limit.Add(1)
 				callback.Signal(job.wake)
@@ -85,7 +93,9 @@ func (job *conversion) convertNext() bool {
 		return false
 	}
 	if job.claimed.CompareAndSwap(i, i+1) {
-		job.slots[i%window].convert(job.segments[i], job.types)
+		if !job.segments[i].IsLarge() {
+			job.slots[i%window].convert(job.segments[i], job.types)
+		}
 		job.done[i%window] <- struct{}{}
 	}
 	return true
@@ -107,14 +117,6 @@ func (job *conversion) finish(awaited int) {
 		<-job.done[i%window]
 	}
 	for i := range job.slots {
-		job.slots[i].forget()
-	}
-}
-
-// forget lets go of the segment, and of the memory that a large event took.
-func (c *Events) forget() {
-	c.Segment = buffer.Segment{}
-	if cap(c.Bytes) > 1<<20 {
-		c.Bytes = nil
+		job.slots[i].Segment = buffer.Segment{}
 	}
 }

@@ -82,7 +82,7 @@ func (m *Maker) addConstants(refs []pool.Ref) {
 
 // putEncoded returns the value's references.
 func (m *Maker) putEncoded(index int, key uint64, e *pool.Encoded) []pool.Ref {
-	m.putSpliced(index, key, e.Data, len(e.Holes), func(i int) (uint32, uint64) { return e.Holes[i], e.Refs[i].Constant().Key })
+	m.putSpliced(index, key, append(slices.Clip(e.Data), e.Tail...), len(e.Holes), func(i int) (uint32, uint64) { return e.Holes[i], e.Refs[i].Constant().Key })
 	return e.Refs
 }
 

@@ -16,6 +16,8 @@ const MaxSize = 16 << 20
 // depend on the recording, and go in when a chunk is made.
 type Encoded struct {
 	Data []byte
+	// Tail follows Data. Only a symbol has one.
+	Tail string
 	// Holes has the offset in Data for the key of each of Refs, none of which is null.
 	Holes []uint32
 	Refs  []Ref
@@ -61,10 +63,14 @@ func (e *Encoder) until(end unsafe.Pointer) *Encoder {
 }
 
 func (e *Encoder) varint(v uint64) *Encoder {
-	if v < wire.SmallLimit {
-		return e.until(wire.Small(e.room(wire.MaxVarint), v))
+	p := e.room(wire.MaxVarint)
+	switch {
+	case v < wire.SmallLimit:
+		return e.until(wire.Small(p, v))
+	case v < wire.MediumLimit:
+		return e.until(wire.Medium(p, v))
 	}
-	return e.until(wire.Varint(e.room(wire.MaxVarint), v))
+	return e.until(wire.Varint(p, v))
 }
 
 // Bool adds a boolean.

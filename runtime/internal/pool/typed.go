@@ -10,8 +10,6 @@ type Of[T any] struct {
 	Write func(T, *Encoder)
 	// Clone copies the slices and strings in a value. It is nil if there are none.
 	Clone func(T) T
-	// within, if not nil, finds a value within its encoding, which then serves as its copy.
-	within func(data []byte, v T) T
 
 	Pool
 }
@@ -23,12 +21,7 @@ func (p *Of[T]) Intern(v T) Ref {
 	id := e.identify(&p.Pool)
 	c := cached(id)
 	if c == nil {
-		c = p.newConstant(id).fill(e, nil)
-		if p.within != nil && !c.TooLarge {
-			c.Value = p.within(c.Data, v)
-		} else {
-			c.Value = p.clone(v)
-		}
+		c = p.newConstant(id).fill(e, p.clone(v))
 		remember(c)
 	}
 	e.Free()

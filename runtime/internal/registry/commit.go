@@ -34,7 +34,7 @@ func (e *Event) Commit(s *State, texts int, refs []pool.Ref, fill func(buffer.Re
 		}
 	}
 	// A route that takes all has nothing to decide about an event with no times and no verdict.
-	route := e.route.Load()
+	route, endsHere := e.route.Load(), s.flags == begun
 	var takenBy uint32
 	switch {
 	case s.flags == 0 && route != nil && route.takesAll:
@@ -63,7 +63,10 @@ func (e *Event) Commit(s *State, texts int, refs []pool.Ref, fill func(buffer.Re
 		moment := sys.Read()
 		start, goroutine = sys.WallTime(line.At(moment)), moment.Goroutine()
 	} else {
-		start, duration, goroutine = sys.WallTime(s.start), max(0, s.end-s.start), sys.ReadTimeless().Goroutine()
+		start, duration, goroutine = sys.WallTime(s.start), max(0, s.end-s.start), s.goroutine
+		if !endsHere || goroutine == 0 { // or else Decide has just read it
+			goroutine = sys.ReadTimeless().Goroutine()
+		}
 	}
 	s.flags = 0
 	for i := range route.sinks {
@@ -125,7 +128,11 @@ func (e *Event) deliver(s *State, event *buffer.Event) {
 		sink := &route.sinks[i]
 		event.HasStack, event.Weighted = sink.Stack, sink.Throttle != nil
 		if sink.Stack && event.Stack == (pool.ID{}) {
-			event.Stack = pool.StackID(ownFrames)
+			var walked bool
+			event.Stack[0], event.Stack[1], walked = sys.Walk() // pool.StackID, less a call
+			if !walked {
+				event.Stack = pool.StackID(ownFrames)
+			}
 		}
 		if event.Weighted {
 			event.Weight = sink.weigh(isKept, event.Duration)

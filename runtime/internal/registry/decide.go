@@ -73,9 +73,9 @@ func (e *Event) Decide(s *State) bool {
 	var now, duration int64
 	if s.flags&(begun|startGiven) != 0 && s.flags&(ended|endGiven) == 0 && e.Schema.Duration {
 		if moment, line := sys.Read(), sys.CounterLine(); line != nil { // sys.Now, less a call
-			now = line.At(moment)
+			now, s.goroutine = line.At(moment), moment.Goroutine() // which spares Commit a call
 		} else {
-			now = sys.Now()
+			now, s.goroutine = sys.Now(), 0
 		}
 		s.end, s.flags = now, s.flags|ended|endImplied
 	}
