@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unique"
 	"unsafe"
 
 	tt "github.com/eventgen/eventgen/internal/testtools"
@@ -176,6 +177,15 @@ func TestEqualValuesStayEqualWhenTheCacheHasForgottenThem(t *testing.T) {
 	if again := intern(); again != first || !map[event.Ref[events.Node]]bool{first: true}[again] || first.OrZero().Owner.OrZero().Name != "acme" {
 		t.Error("the references differ, or have lost their value")
 	}
+}
+
+func TestAReferenceSurvivesPackageUnique(t *testing.T) {
+	rec := flighttest.Record(t)
+	var e events.EventRefs
+	e.SetTenant(unique.Make(events.InternTenant(events.Tenant{Name: "acme"})).Value())
+	runtime.GC()
+	e.Commit()
+	tt.Equal(t, "the tenant", flighttest.Events[events.EventRefs](rec)[0].GetTenant().OrZero().Name, "acme")
 }
 
 func TestValuesThatAreRecordedDifferentlyAreNotShared(t *testing.T) {

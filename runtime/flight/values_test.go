@@ -102,3 +102,22 @@ func TestEventsKeepTheirValuesThroughManyTables(t *testing.T) {
 		t.Error("the ring held all")
 	}
 }
+
+func TestLongValuesThatOverflowTheTableAreWrittenOnceInAChunk(t *testing.T) {
+	const symbols, commits = 1000, 10_000
+	options := flight.Options{Path: tempPath(t), BufferSize: 1 << 20}
+	rec := start(t, options)
+	var e events.EventTexts
+	for i := range commits {
+		e.SetSymbol(fmt.Sprintf("%01024d", i%symbols))
+		e.Commit()
+	}
+	tt.Check(t, rec.Stop())
+	data := onDisk(options)
+	if got := read[events.EventTexts](t, data); len(data) > 2*symbols<<10 || got[commits-1].GetSymbol() != e.GetSymbol() {
+		t.Errorf("the file has %d bytes, and its last symbol is %.20s", len(data), got[commits-1].GetSymbol())
+	}
+	tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {
+		tt.Contains(t, jdk.Run(t, "jfr", "print", "--events", "Texts", options.Path), "0000999")
+	})
+}

@@ -1,6 +1,7 @@
 package buffer
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/eventgen/eventgen/runtime/internal/sys"
@@ -13,7 +14,9 @@ type arena struct {
 	blockSize int
 	uncut     []byte // the part of the region that is no block yet
 	// free is used from its end, so that memory that was never needed is never touched.
-	free   blockList
+	free blockList
+	// spare has the blocks from the heap that have come back since the last take, which lets go of the rest.
+	spare  blockList
 	closed bool
 }
 
@@ -46,7 +49,7 @@ func (a *arena) cut() *Block {
 func (a *arena) take(size int) (chain *Block) {
 	total := 0
 	for ; total < size; total += a.blockSize {
-		blk := a.free.last
+		blk := cmp.Or(a.free.last, a.spare.last)
 		if blk == nil {
 			blk = a.cut()
 		} else {
@@ -54,24 +57,28 @@ func (a *arena) take(size int) (chain *Block) {
 		}
 		chain, blk.tail = blk, chain
 	}
-	chain.size = total
+	chain.size, a.spare = total, blockList{}
 	return chain
 }
 
-// give takes back a chain that no list and no segment has. It keeps a block from the heap only
-// while it has no other.
+// give takes back a chain that no list and no segment has.
 //
 //go:norace
 func (a *arena) give(chain *Block) {
 	for chain != nil {
 		blk := chain
 		chain = blk.tail
-		switch {
-		case a.closed && blk.region != nil: // a commit that Close overtook may still write to a table
-			sys.Discard(blk.data)
-		case !a.closed && (blk.region != nil || a.free.first == nil):
-			*blk = Block{data: blk.data, size: a.blockSize, region: blk.region}
+		if a.closed { // the block stays as it is, since a commit that Close overtook may still write to a table
+			if blk.region != nil {
+				sys.Discard(blk.data)
+			}
+			continue
+		}
+		*blk = Block{data: blk.data, size: a.blockSize, region: blk.region}
+		if blk.region != nil {
 			a.free.push(blk)
+		} else {
+			a.spare.push(blk)
 		}
 	}
 }
@@ -80,7 +87,7 @@ func (a *arena) give(chain *Block) {
 //
 //go:norace
 func (a *arena) close() {
-	a.closed = true
+	a.closed, a.spare = true, blockList{}
 	for a.free.first != nil {
 		blk := a.free.first
 		blk.unlist()

@@ -33,8 +33,10 @@
 // committer unpins, copies the value in, with all that it refers to, and tries again. So no
 // block holds a Go pointer, and a block and its table are all that a reader needs.
 //
-// Nothing is removed from a table. Once it has taken a quarter of the buffer's size, an empty
-// one succeeds it, and values that are still in use are copied again. Each block belongs to the
+// Nothing is removed from a table. Once it has taken half of the buffer's size, an empty one
+// succeeds it, and values that are still in use are copied again. (If those alone take more than
+// half, most commits copy their values: they are slower, and the buffer holds fewer.)
+// Each block belongs to the
 // table that was current when it was handed out, and a table is freed with the last of its blocks.
 //
 // # Idle Ps

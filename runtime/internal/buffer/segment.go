@@ -26,8 +26,8 @@ type Segment struct {
 // Size returns the bytes that the records take.
 func (s Segment) Size() int { return s.to - s.from }
 
-// IsLarge reports whether the segment is one record that lies in several blocks.
-func (s Segment) IsLarge() bool { return s.to > len(s.block.data) }
+// IsLarge reports whether the segment is one record that needs several blocks.
+func (s Segment) IsLarge() bool { return s.to+overrun > len(s.block.data) }
 
 // Records returns the records. A large one is copied into scratch, which grows if need be.
 func (s Segment) Records(scratch *[]byte) []byte {

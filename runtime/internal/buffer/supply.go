@@ -166,7 +166,8 @@ func (b *Buffer) overwrite(blk *Block) {
 //go:norace
 func (b *Buffer) remove(blk *Block) {
 	blk.unlist()
-	// Unless the two are equal, a commit is under way or has just added a record.
+	// published differs from read if a commit has set the busy bit, or has just added a record.
+	// Either may need the table.
 	if blk.table != nil && sys.Observe(&blk.published) == blk.read {
 		b.dropBlockOf(blk.table)
 		blk.table = nil

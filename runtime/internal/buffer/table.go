@@ -34,9 +34,8 @@ type keyedList struct {
 	next     *keyedList
 }
 
-// keyCost estimates the heap that a keyed constant keeps in use: itself, its pool's weak entry for
-// it, and the garbage that the collector allows beside them.
-const keyCost = 1024
+// keyCost estimates the heap that a keyed constant keeps in use: itself, and its pool's weak entry for it.
+const keyCost = 320
 
 //go:norace
 func (t *table) cost() int { return t.size + keyCost*t.keys }

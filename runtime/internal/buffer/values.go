@@ -134,7 +134,7 @@ func (b *Buffer) storeValues(stack *pool.Constant, refs []pool.Ref) bool {
 	fits, expected := p.make(x, stack, refs), 0
 	// The first event's values do not count. If they are many, and the next events need them too,
 	// each would otherwise copy them again.
-	if t := x.table; fits && len(p.values) > 0 && t.load > 0 && t.load-t.firstLoad+p.load(t) > min(b.config.Size/4, maxLoad) {
+	if t := x.table; fits && len(p.values) > 0 && t.load > 0 && t.load-t.firstLoad+p.load(t) > min(b.config.Size/2, maxLoad) {
 		b.mu.Lock()
 		b.replaceTable()
 		b.mu.Unlock()

@@ -3,7 +3,7 @@
 //
 // A value is known by its [ID], a hash of its contents. So no table has to know every live
 // value to make equal values equal, and the only thing here that keeps one alive is a cache
-// of bounded size. A recording keeps no constant: it copies the bytes into its own table.
+// of bounded size. A recording copies a value's bytes into its own table.
 package pool
 
 import (
@@ -28,7 +28,7 @@ type Constant struct {
 	ID   ID // first, so that a Ref can point at it
 	Pool *Pool
 	// Key stands for the value in files, and never for another of its pool. Equal constants
-	// have different keys, and a recording uses the first that it meets.
+	// may have different keys, and a table has the first that it meets.
 	Key uint64
 	Encoded
 	// Value is the Go value. Only the typed pool that made it looks inside.
@@ -43,17 +43,17 @@ type Constant struct {
 
 // A Ref refers to a constant, or is null. Two refs are == if their constants have the same ID.
 //
-// For that it is a string whose bytes are the ID, right where that lies in the constant.
-// Go compares strings by their bytes, and keeps alive the object that they lie in.
-type Ref struct{ id string }
+// For that it is an interface whose value is the ID, right where that lies in the constant.
+// Go compares interfaces by their values, and keeps alive the object that those lie in.
+type Ref struct{ id any }
+
+var anID any = ID{}
 
 // Ref returns the reference to c.
-func (c *Constant) Ref() Ref {
-	return Ref{unsafe.String((*byte)(unsafe.Pointer(c)), unsafe.Sizeof(c.ID))}
-}
+func (c *Constant) Ref() Ref { return Ref{sys.Box(anID, unsafe.Pointer(c))} }
 
 // Constant returns what r refers to, or nil.
-func (r Ref) Constant() *Constant { return (*Constant)(unsafe.Pointer(unsafe.StringData(r.id))) }
+func (r Ref) Constant() *Constant { return (*Constant)(sys.Unbox(r.id)) }
 
 // IsTooLarge reports whether r refers to a value that cannot be recorded.
 func (r Ref) IsTooLarge() bool { return r.Constant() != nil && r.Constant().TooLarge }
@@ -95,6 +95,15 @@ func (p *Pool) newConstant(id ID) *Constant {
 	return &Constant{ID: id, Pool: p, Key: wire.NullElementKey + serial, weight: int(unsafe.Sizeof(Constant{}))}
 }
 
+// shareKey gives a large value a key that comes from its ID. A chunk then has it once, however often
+// the cache and a recording's table forget it. For a small one, that is not worth a key of nine bytes.
+func (c *Constant) shareKey() *Constant {
+	if len(c.Data)+len(c.Tail) >= 256 {
+		c.Key = 1<<62 | c.ID[0]>>2 | 1
+	}
+	return c
+}
+
 // Unique returns a constant that is equal to no other, and has no value until Adopt gives
 // it one. A value that refers to itself needs its constant before it has its contents.
 func (p *Pool) Unique() *Constant {
@@ -111,7 +120,7 @@ func (c *Constant) fill(e *Encoder, value any) *Constant {
 		return c
 	}
 	c.Data, c.Holes, c.Refs = bytes.Clone(e.Data), slices.Clone(e.Holes), slices.Clone(e.Refs)
-	c.weight += 3*len(e.Data) + 48*len(e.Refs) // the Go value is counted in
+	c.weight += 2*len(e.Data) + 48*len(e.Refs) // the Go value is counted in
 	for _, ref := range e.Refs {
 		c.weight = min(c.weight+ref.Constant().weight, maxWeight)
 	}

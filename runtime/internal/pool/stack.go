@@ -20,7 +20,8 @@ var stacks byte
 //
 //go:noinline
 func StackID(skip int) ID {
-	// The walk has a limit, which leaves room for only so many frames to skip.
+	// The walk has a limit, which leaves room for only so many frames to skip. One call may be made
+	// with several values of skip, so that is part of the ID.
 	if high, low, ok := sys.Walk(); ok && skip < sys.MaxFrames/8 {
 		return ID{high + uint64(skip), low}
 	}
@@ -40,7 +41,7 @@ func identifyCallers(callers []uintptr) ID {
 }
 
 // Stack returns the constant for a stack whose ID the caller has from [StackID]. The constant
-// has another ID if that one cannot be trusted.
+// gets another ID if the stack runs through a fault, so that the caller's never finds it.
 //
 //go:noinline
 func Stack(d Describer, id ID, skip int) *Constant {
@@ -51,7 +52,9 @@ func Stack(d Describer, id ID, skip int) *Constant {
 	e := NewEncoder()
 	defer e.Free()
 	p, value, faulted := d.EncodeStack(callers, e)
-	if faulted { // in a function that may have had no frame, so that the walk missed its caller
+	// The function that faulted may have had no frame. The walk has then missed its caller, and gives
+	// one ID to stacks that differ there.
+	if faulted {
 		id = identifyCallers(callers)
 	}
 	c := p.newConstant(id).fill(e, value)

@@ -32,7 +32,7 @@ func Symbol(text string) Ref {
 		// collector takes it. So the constant has the caller's string, until a recording copies that.
 		c := Symbols.newConstant(ID{maphash.Comparable(seeds[0], text), maphash.Comparable(seeds[1], text)})
 		c.Data, c.Tail, c.weight = wire.AppendVarint([]byte{wire.TagUTF8}, uint64(len(text))), text, maxWeight
-		return c.Ref()
+		return c.shareKey().Ref()
 	}
 	return internHinted(&Symbols, text, uint64(uintptr(unsafe.Pointer(unsafe.StringData(text))))*0x9e3779b97f4a7c15>>50)
 }

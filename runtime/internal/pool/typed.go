@@ -21,7 +21,7 @@ func (p *Of[T]) Intern(v T) Ref {
 	id := e.identify(&p.Pool)
 	c := cached(id)
 	if c == nil {
-		c = p.newConstant(id).fill(e, p.clone(v))
+		c = p.newConstant(id).fill(e, p.clone(v)).shareKey()
 		remember(c)
 	}
 	e.Free()

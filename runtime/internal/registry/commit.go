@@ -18,7 +18,8 @@ import (
 //
 //go:noinline
 func (e *Event) Commit(s *State, texts int, refs []pool.Ref, fill func(buffer.Record)) {
-	// This is what follows, unrolled for one listener and an event with no times.
+	// The commonest case comes first: one listener that takes all, and an event with no times and no
+	// verdict. The rest of this function would do the same for it, in a tenth more time.
 	if b := e.only.Load(); b != nil && s.flags == 0 && len(refs) == 0 {
 		moment := sys.Read()
 		if line := sys.CounterLine(); line != nil {
@@ -114,7 +115,7 @@ func (e *Event) deliver(s *State, event *buffer.Event) {
 	default:
 		event.Start, event.Duration = s.interval()
 	}
-	if sys.HasQuickIDs() {
+	if e.shape.HasThread && sys.HasQuickIDs() {
 		event.Goroutine = moment.Goroutine()
 	} else if e.shape.HasThread {
 		event.Goroutine = sys.Goroutine()

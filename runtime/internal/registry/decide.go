@@ -60,7 +60,8 @@ func (e *Event) Accept(s *State) bool {
 // state which sinks take the event. It reports whether any does, or a hook or a tracer: those
 // want all. It remembers a yes.
 func (e *Event) Decide(s *State) bool {
-	// The rest comes to just this for an event with no start under a throttle, of which there may be floods.
+	// A shortcut for floods: if the event was never begun, and its only listener has a throttle, the
+	// rest of this function would only ask that throttle.
 	if route := e.route.Load(); s.flags == 0 && route != nil && route.throttle != nil && atomic.LoadUint32(&e.gate) == recorded {
 		if route.throttle.Admit(0) {
 			s.flags, s.route, s.takenBy = accepted, route, 1
@@ -79,8 +80,8 @@ func (e *Event) Decide(s *State) bool {
 		}
 		s.end, s.flags = now, s.flags|ended|endImplied
 	}
-	// Times or a Keep show that this is the event that was refused before, which must count
-	// only once. Without them, it is taken for the value's next use.
+	// An event that a throttle has refused may be asked about again, and must count only once. Its times
+	// or a Keep show that it is the same event. Without them, the struct is taken to hold the next one.
 	route := e.route.Load()
 	switch {
 	case s.flags&accepted != 0 && s.route == route:

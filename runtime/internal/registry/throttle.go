@@ -26,9 +26,12 @@ type Throttle struct {
 	refusedBefore   atomic.Uint64
 	odds            atomic.Uint32
 
-	// Reading the clock would be most of the cost of a refusal. So in a flood, lots are drawn at the
-	// odds of the last refusal, until one wins or the timer expires. flood is 1 more than those odds,
-	// and otherwise 0. The timer is nil where time is simulated.
+	// Reading the clock would be most of the cost of a refusal. So in a flood, the throttle goes on
+	// with the odds that it had at the last reading, until an event is admitted or expiry fires.
+	// expiry is nil where time is simulated. flood is:
+	//   - 0 while there is no flood
+	//   - closed in a flood of which no event can be admitted
+	//   - otherwise, 1 more than the odds, out of 1<<32, with which an event is
 	flood       atomic.Uint64
 	lastRefusal atomic.Int64
 	expiry      *time.Timer
@@ -74,7 +77,6 @@ func (t *Throttle) Admit(now int64) bool {
 	return admit
 }
 
-// closed is the flood whose odds are 0.
 const closed = 1
 
 // draw is Admit by the clock. It notices a flood, and ends one.

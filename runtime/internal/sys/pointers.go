@@ -35,3 +35,16 @@ func Hide(p unsafe.Pointer) unsafe.Pointer {
 
 // NeedsAlignment reports whether the processor may fault on a number at an odd address.
 const NeedsAlignment = runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" && runtime.GOARCH != "386"
+
+// An interface's second word points at its value, unless that is a single pointer. Package reflect
+// and sync/atomic's Value rely on this too.
+
+// Box returns an interface of the same type as like, whose value is the one at p, and not a copy.
+func Box(like any, p unsafe.Pointer) any {
+	box := like
+	(*[2]unsafe.Pointer)(unsafe.Pointer(&box))[1] = p
+	return box
+}
+
+// Unbox returns the pointer that Box was given, or nil for a nil interface.
+func Unbox(box any) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(&box))[1] }
