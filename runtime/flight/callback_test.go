@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -185,6 +186,28 @@ func TestASerializersValueMayReferToAHugeSymbol(t *testing.T) {
 	e.SetCaller(event.KeyedStackTrace(7))
 	e.Commit()
 	tt.Equal(t, "the name", read[events.EventRefs](t, dump(t, rec))[0].GetCaller().OrZero().Frames[0].Method.OrZero().Name == name, true)
+}
+
+func TestKeyedValuesOutlastAWriteThatFails(t *testing.T) {
+	var failing atomic.Bool
+	var once sync.Once
+	defer events.RegisterTenantSerializer(func(w *event.Serializer[events.Tenant]) {
+		w.Write(3, events.Tenant{Name: strings.Repeat("x", 100), Tier: 7})
+		once.Do(func() { failing.Store(true) }) // the event is in the file, and its value is next
+	}, event.EveryChunk)()
+	options := flight.Options{Path: tempPath(t)}
+	rec := start(t, withFault(options, func() error {
+		if failing.Swap(false) {
+			return syscall.EIO
+		}
+		return nil
+	}))
+	var e events.EventRefs
+	e.SetTenant(events.KeyedTenant(3))
+	e.Commit()
+	tt.Fails(t, rec.Flush(), syscall.EIO.Error())
+	tt.Fails(t, rec.Stop(), syscall.EIO.Error())
+	tt.Equal(t, "the value", read[events.EventRefs](t, onDisk(options))[0].GetTenant().OrZero().Tier, 7)
 }
 
 func TestASecondStopWaitsForTheFirst(t *testing.T) {

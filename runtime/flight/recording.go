@@ -18,7 +18,6 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/settings"
 	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
-	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 var (
@@ -92,8 +91,8 @@ func Start(options Options) (*Recording, error) {
 	sys.StartClock()
 	r.started = time.Now()
 	r.notes = &chunk.Notes{
-		Recording: jfr.Recording{ID: r.id, Name: options.Name, Kind: options.Kind(), Labels: options.Labels, Portable: strings.Join(sys.Portable(), ", ")},
-		Process:   processID(), Began: sys.UnixNow(), Settings: r.config, Losses: r.lossesByName,
+		ID: r.id, Name: options.Name, Kind: options.Kind(), Labels: options.Labels, Portable: strings.Join(sys.Portable(), ", "),
+		Process: processID(), Began: sys.UnixNow(), Settings: r.config, Losses: r.lossesByName,
 	}
 	if err := r.open(converter); err != nil {
 		sys.StopClock()

@@ -64,6 +64,10 @@ type Buffer struct {
 	plan    plan
 	scratch weak.Pointer[[]byte] // in which a large record is put together
 
+	// renewing lets one goroutine of a P at a time take a block. Otherwise each of thousands that found
+	// the block full would hold one of its own. The holder may have slow, and goes on to take mu.
+	renewing [64]sync.Mutex
+
 	// mu guards the rest. It is never held while pinned.
 	mu    lock
 	open  blockList // handed out, and not queued

@@ -3,6 +3,7 @@ package buffer
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"unsafe"
 
@@ -115,5 +116,26 @@ func TestAValueThatStaysInUseLiesInTheTableOnce(t *testing.T) {
 	}
 	if b.Counts().Overwritten == 0 || b.index.Load().count != 50 || b.oldTables != 0 {
 		t.Errorf("the ring has %+v, %d values and %d bytes of old tables", b.Counts(), b.index.Load().count, b.oldTables)
+	}
+}
+
+func TestGoroutinesThatFindABlockFullDoNotTakeOneEach(t *testing.T) {
+	const goroutines = 500
+	b, shape := newBuffer(t, Config{Size: 8 << 20}), Shape{}
+	shape.Measure()
+	var started, done sync.WaitGroup
+	started.Add(goroutines)
+	b.mu.mu.Lock() // so that all of them queue
+	for range goroutines {
+		done.Go(func() {
+			started.Done()
+			b.Write(&Event{Shape: &shape, Fill: func(Record) {}})
+		})
+	}
+	started.Wait()
+	b.mu.mu.Unlock()
+	done.Wait()
+	if b.serials > goroutines/4 || b.Counts().Taken != goroutines {
+		t.Errorf("%d blocks were taken for %+v", b.serials, b.Counts())
 	}
 }

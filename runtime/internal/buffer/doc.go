@@ -46,8 +46,8 @@
 // their Ps still own them. A P's next commit finds no room, and takes a new block. But a commit
 // that has just passed the limit can still add its record. If that refers to values, the table
 // must stay. So such a commit announces that the block is busy before it looks at the limit, and
-// the buffer parts a sealed block from its table only while it is not busy. One of the two always
-// sees the other. Events that refer to no value skip this, since they need no table.
+// the buffer parts a sealed block from its table only while it is not busy. So either the commit
+// sees the seal, or the buffer sees the busy mark. Events that refer to no value skip this, since they need no table.
 //
 // # Size
 //

@@ -105,6 +105,8 @@ func (b *Buffer) Release(segments ...Segment) {
 			b.remove(blk)
 			b.stalled.Store(false)
 			b.wakeWaiter()
+		case blk.list == &b.full && b.config.Policy != Overwrite: // a late commit has added to a sealed block
+			b.Signal()
 		}
 	}
 	if b.waiters > 0 {

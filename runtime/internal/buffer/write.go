@@ -2,6 +2,7 @@ package buffer
 
 import (
 	"slices"
+	"sync"
 	"unsafe"
 	"weak"
 
@@ -70,11 +71,11 @@ func (b *Buffer) Write(e *Event) bool {
 		return found
 	}
 	sys.Unpin(slot)
-	return slot < maxSlots && b.writeToNewBlock(e)
+	return slot < maxSlots && b.writeToNewBlock(e, slot)
 }
 
 //go:norace
-func (b *Buffer) writeToNewBlock(e *Event) bool {
+func (b *Buffer) writeToNewBlock(e *Event, slot int) bool {
 	// An event that is too large must not wait for a block.
 	if uint(e.size()) > uint(b.blockSize-overrun) || slices.ContainsFunc(e.Refs, pool.Ref.IsTooLarge) {
 		return false
@@ -82,7 +83,7 @@ func (b *Buffer) writeToNewBlock(e *Event) bool {
 	if !e.holdsSlow {
 		b.yieldToReader()
 	}
-	return !b.renew(e.size()) || b.Write(e)
+	return !b.renew(e.size(), &b.renewing[slot%len(b.renewing)]) || b.Write(e)
 }
 
 // claimTable marks the block as busy, so that it keeps its table, which must be that of the index.
@@ -129,7 +130,7 @@ func (e *Event) put(p unsafe.Pointer, x *index) (fields Record, found bool) {
 // renew gives the caller's P a fresh block. It returns false if the event is lost.
 //
 //go:norace
-func (b *Buffer) renew(size int) bool {
+func (b *Buffer) renew(size int, turn *sync.Mutex) bool {
 	sys.HideSync()
 	stalled := b.stalled.Load()
 	sys.ShowSync()
@@ -137,12 +138,26 @@ func (b *Buffer) renew(size int) bool {
 		b.Lose(Stalled)
 		return false
 	}
+	sys.HideSync()
+	turn.Lock()
+	sys.ShowSync()
+	defer func() {
+		sys.HideSync()
+		turn.Unlock()
+		sys.ShowSync()
+	}()
+	slot := sys.Pin()
+	isRenewed := b.BlockOf(slot).HasRoom(size)
+	sys.Unpin(slot)
+	if isRenewed { // by the goroutine whose turn it was
+		return true
+	}
 	unneeded := b.take(b.blockSize)
 	if unneeded == nil {
 		return false
 	}
-	slot := sys.Pin()
-	// By now the caller may be on another P, or another goroutine may have renewed this one's block.
+	slot = sys.Pin()
+	// By now the caller may be on another P, whose block has room.
 	if slot < maxSlots && !b.BlockOf(slot).HasRoom(size) {
 		unneeded, b.slots[slot] = b.slots[slot], unneeded
 	}

@@ -56,7 +56,7 @@ func room(records []byte, types []*registry.Event, events int) int {
 		first := unsafe.Pointer(&records[0])
 		return len(records) + 2*types[buffer.Get[uint32](first)-registry.FirstEventID].Shape().Size + 3*int(buffer.Get[uint32](unsafe.Add(first, 4))) + slack
 	}
-	return len(records)*9/4 + slack // as for a span id, or a place with a key of nine bytes
+	return len(records)*9/4 + slack // no part grows more than a span id, from 8 bytes to 18
 }
 
 // convert turns the records of a segment into events, as their types' layouts say. It reuses

@@ -63,6 +63,7 @@ func (m *Maker) Resolve(tables Tables) {
 		p.pending = slices.DeleteFunc(p.pending, func(k keyed) bool {
 			value := p.table[k.userKey]
 			if value != nil {
+				p.resolved = append(p.resolved, k)
 				refs = append(refs, m.putEncoded(from.Index, k.key, &value.Encoded)...)
 			}
 			return value != nil

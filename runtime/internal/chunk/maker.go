@@ -80,6 +80,7 @@ func (m *Maker) Forget() {
 	for i := range m.pools {
 		p := &m.pools[i]
 		clear(p.seen)
+		p.pending, p.resolved, p.asked = append(p.pending, p.resolved...), nil, false
 		for _, k := range p.pending {
 			p.seen[k.key] = struct{}{}
 		}

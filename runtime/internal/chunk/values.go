@@ -17,9 +17,11 @@ type poolState struct {
 
 	// pending are the keyed values that wait for a serializer.
 	pending []keyed
-	table   pool.Table // nil until the serializers have run for this chunk
-	asked   bool       // they have been asked to run since the last value became pending
-	awaited bool       // and their answer has not come
+	// resolved are those that were pending. Their events may be in the file already, so Forget needs them.
+	resolved []keyed
+	table    pool.Table // nil until the serializers have run for this chunk
+	asked    bool       // they have been asked to run since the last value became pending
+	awaited  bool       // and their answer has not come
 }
 
 // isNew reports whether the chunk meets a key for the first time.

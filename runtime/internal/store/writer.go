@@ -52,7 +52,7 @@ func (w *writer) open() error {
 	w.told.ForNewChunk()
 	metadata, told := w.chunk.Metadata(w.told)
 	start := max(w.since+1, sys.UnixNow())
-	// Only at such a rate is it worth taking disk space before it is needed.
+	// Taking disk space before it is needed pays only if a chunk fills within a second.
 	racing := w.lastSize >= w.config.ChunkSize && start-w.began < int64(time.Second)
 	manifest := w.config.Notes.Manifest()
 	manifest.Serial = w.opened + 1
