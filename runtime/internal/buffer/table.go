@@ -34,8 +34,9 @@ type keyedList struct {
 	next     *keyedList
 }
 
-// keyCost estimates the heap that a keyed constant keeps in use: itself, and its pool's weak entry for it.
-const keyCost = 320
+// keyCost estimates the heap that a keyed constant keeps in use: itself, its pool's weak entry for
+// it, and garbage beside them.
+const keyCost = 480
 
 //go:norace
 func (t *table) cost() int { return t.size + keyCost*t.keys }

@@ -98,12 +98,12 @@ func (p *plan) placeOf(x *index, c *pool.Constant) uint32 {
 	return 0
 }
 
-// load estimates the memory that the plan adds: its bytes, and its entries in an index that may
-// be only a quarter full.
+// load estimates the memory that the plan adds: its bytes, and its entries in an index that is
+// partly empty, and beside which the collector lets as much garbage lie.
 //
 //go:norace
 func (p *plan) load(t *table) int {
-	load := p.end - t.end + 3*int(unsafe.Sizeof(indexEntry{}))*len(p.values)
+	load := p.end - t.end + 6*int(unsafe.Sizeof(indexEntry{}))*len(p.values)
 	for _, c := range p.values {
 		load += sizeIf(c.IsKeyed, keyCost)
 	}
