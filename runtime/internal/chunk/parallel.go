@@ -15,7 +15,7 @@ import (
 const window = 16
 
 // A Converter turns segments into events. Segments do not depend on each other, so helpers convert
-// them on as many Ps as there are, up to the window, while the caller writes those that are done.
+// them on other Ps, up to the window, while the caller writes those that are done.
 // The zero value is ready, and one goroutine at a time calls All.
 type Converter struct {
 	slots   [window]Events
@@ -56,7 +56,8 @@ func (c *Converter) All(segments []buffer.Segment) iter.Seq[*Events] {
 			job.done[i] = make(chan struct{}, 1)
 		}
 		job.limit.Store(int64(min(window, len(segments))))
-		for range min(runtime.GOMAXPROCS(0), window, len(segments)/2) - 1 {
+		// Half of the Ps stay with the application. With two, waking a helper costs more than it saves.
+		for range min(runtime.GOMAXPROCS(0)/2, window, len(segments)/2) - 1 {
 			go job.help()
 		}
 		c.current.Store(job)

@@ -28,11 +28,9 @@ type writer struct {
 	committed  int64  // bytes that they can see
 	introduced bool   // they can see whose chunk it is
 
-	// Records are hidden until the next commit reveals them. They are gathered before they are
-	// written, since the kernel takes a third less time over few large writes.
+	// What has been written since the last commit, which will reveal it.
 	hidden       bool
 	hiddenEvents uint64
-	gathered     []byte
 
 	// What the chunks so far leave for the next.
 	since    int64 // when the last one ended
@@ -92,7 +90,7 @@ func (w *writer) mustEnd(next *chunk.Events) bool {
 	if w.live == nil || w.events+w.hiddenEvents == 0 {
 		return false
 	}
-	size := w.live.Used() + int64(len(w.gathered)+w.chunk.Size()+len(next.Bytes))
+	size := w.live.Used() + int64(w.chunk.Size()+len(next.Bytes))
 	if size <= w.hardLimit()*7/8 {
 		return false
 	}
@@ -141,39 +139,20 @@ func (w *writer) write(s *chunk.Events) error {
 	return nil
 }
 
-// hide adds records where no reader sees them yet.
+// hide writes records where no reader sees them yet.
 func (w *writer) hide(records []byte) error {
-	const enough = 512 << 10
 	if w.live == nil {
 		if err := w.open(); err != nil {
 			return w.discard(err)
 		}
 	}
 	if !w.introduced && !w.hidden {
-		w.gathered = append(w.gathered, w.config.Notes.Introduction(w.live.End())...)
+		records = append(w.config.Notes.Introduction(w.live.End()), records...)
 	}
 	w.hidden = true
-	if len(records) >= enough {
-		return w.writeGathered(records)
+	if err := w.live.Write(records); err != nil {
+		return w.discard(err)
 	}
-	w.gathered = append(w.gathered, records...)
-	if len(w.gathered) >= enough {
-		return w.writeGathered(nil)
-	}
-	return nil
-}
-
-// writeGathered writes the records that have been gathered, and then some more.
-func (w *writer) writeGathered(more []byte) error {
-	for _, records := range [][]byte{w.gathered, more} {
-		if len(records) == 0 {
-			continue
-		}
-		if err := w.live.Write(records); err != nil {
-			return w.discard(err)
-		}
-	}
-	w.gathered = w.gathered[:0]
 	return nil
 }
 
@@ -196,9 +175,6 @@ func (w *writer) commit(isLast bool) error {
 	if err := w.hide(part.Notes); err != nil {
 		return err
 	}
-	if err := w.writeGathered(nil); err != nil {
-		return err
-	}
 	if w.Counts().final {
 		return w.discard(errStalled)
 	}
@@ -218,7 +194,7 @@ func (w *writer) commit(isLast bool) error {
 // discard counts the hidden events as lost.
 func (w *writer) discard(err error) error {
 	w.count(func(c *Counts) { c.Failed += w.hiddenEvents })
-	w.hidden, w.hiddenEvents, w.gathered = false, 0, w.gathered[:0]
+	w.hidden, w.hiddenEvents = false, 0
 	if w.live != nil {
 		w.live.Discard()
 		w.chunk.Forget()
