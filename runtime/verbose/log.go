@@ -32,6 +32,7 @@ type Options struct {
 type Log struct {
 	name     string
 	xml      bool
+	hasClock bool
 	maxChain int
 	output   output
 
@@ -83,7 +84,10 @@ func Open(options Options, events ...Source) (*Log, error) {
 	if err := l.output.open(options.Agents, f, l.note); err != nil {
 		return nil, err
 	}
-	sys.StartClock() // the system's clock would take a quarter of the time of a line
+	l.hasClock = !sys.TimeIsFake()
+	if l.hasClock {
+		sys.StartClock() // the system's clock would take a quarter of the time of a line
+	}
 	l.mu.Lock()
 	l.rehook(func(*source) bool { return true })
 	l.mu.Unlock()
@@ -177,7 +181,9 @@ func (l *Log) Close() error {
 	}
 	l.rehook(func(*source) bool { return true })
 	l.mu.Unlock()
-	sys.StopClock()
+	if l.hasClock {
+		sys.StopClock()
+	}
 	open.Lock()
 	open.logs = slices.DeleteFunc(open.logs, func(other *Log) bool { return other == l })
 	open.Unlock()
