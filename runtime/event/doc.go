@@ -11,3 +11,7 @@ const (
 	MinVersion = 2
 	MaxVersion = 2
 )
+
+// State is of no use. Code below MinVersion names it in its structs, and the compiler checks those
+// first. Without it, their errors would crowd out the one at the line that says to run go generate.
+type State struct{}
