@@ -16,13 +16,13 @@ import (
 )
 
 func TestARingKeepsTheNewest(t *testing.T) {
-	const size, n = 256 << 10, 100_000
+	const size, n, recordSize = 256 << 10, 100_000, 32
 	rec := start(t, flight.Options{MaxSize: size})
 	commitNumbers(0, n)
 	tt.Check(t, rec.Stop())
 	data := dump(t, rec)
 	got, stats := numbers(t, data), rec.Stats()
-	if len(data) > size*2 || len(data) < size/2 || got[len(got)-1] != n-1 || stats.Events != n || stats.Overwritten != uint64(n-len(got)) {
+	if len(got)*recordSize > size || len(got)*recordSize < size*3/4 || got[len(got)-1] != n-1 || stats.Events != n || stats.Overwritten != uint64(n-len(got)) {
 		t.Errorf("a ring of %d bytes dumps %d, with %d events up to %d; Stats has %+v", size, len(data), len(got), got[len(got)-1], stats)
 	}
 }
