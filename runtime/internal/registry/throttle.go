@@ -72,7 +72,9 @@ func (t *Throttle) Admit(now int64) bool {
 	admit := (flood == 0 || lot < flood-1) && t.draw(lot, now)
 	sys.ShowSync()
 	if !admit {
-		t.refused.tally.Add(1)
+		slot := sys.Pin()
+		t.refused.tally.Add(slot, 1)
+		sys.Unpin(slot)
 	}
 	return admit
 }
@@ -103,7 +105,11 @@ func (t *Throttle) draw(lot uint64, now int64) bool {
 }
 
 // TakeBack undoes a refusal, for an event that is to be decided on again.
-func (t *Throttle) TakeBack() { t.refused.tally.Add(-1) }
+func (t *Throttle) TakeBack() {
+	slot := sys.Pin()
+	t.refused.tally.Add(slot, -1)
+	sys.Unpin(slot)
+}
 
 // Weigh returns the weight of an admitted event that is about to be written.
 func (t *Throttle) Weigh() uint64 { return 1 + t.refused.carry() }

@@ -12,17 +12,15 @@ type Tally struct {
 	}
 }
 
-// Add changes the count. A P's own share may wrap around; the sum does not.
+// Add changes the count, for a caller that has pinned the slot. A P's own share may wrap around; the sum does not.
 //
 //go:norace
-func (t *Tally) Add(n int64) {
-	slot := Pin()
+func (t *Tally) Add(slot int, n int64) {
 	if uint(slot) < uint(len(t.own)) {
 		Publish(&t.own[slot].count, t.own[slot].count+uint64(n))
 	} else {
 		t.shared.Add(uint64(n))
 	}
-	Unpin(slot)
 }
 
 // Count includes every Add that has returned.

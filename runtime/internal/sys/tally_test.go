@@ -14,7 +14,9 @@ func TestATallyMissesNothing(t *testing.T) {
 	for range goroutines {
 		wg.Go(func() {
 			for range each {
-				tally.Add(1)
+				slot := Pin()
+				tally.Add(slot, 1)
+				Unpin(slot)
 			}
 			if n := tally.Count(); n < each {
 				t.Errorf("the count is %d after %d of this goroutine's own", n, each)
