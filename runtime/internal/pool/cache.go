@@ -47,25 +47,29 @@ func cached(id ID) *Constant {
 // InternComparable is [Of.Intern] for a type whose values are recorded alike if they are ==,
 // which is not so for floats. A value that it has seen lately need not be encoded.
 func InternComparable[T comparable](p *Of[T], v T) Ref {
-	return internHinted(p, v, maphash.Comparable(seeds[0], v))
-}
-
-func internHinted[T comparable](p *Of[T], v T, hash uint64) Ref {
-	c := current.Load()
-	if c == nil {
-		return p.Intern(v)
-	}
-	hint := &c.hints[hash%uint64(len(c.hints))]
-	if known := hint.Load(); known != nil {
+	hash := maphash.Comparable(seeds[0], v)
+	if known := hinted(hash); known != nil {
 		if value, ok := known.Value.(T); ok && value == v {
 			return known.Ref()
 		}
 	}
 	ref := p.Intern(v)
-	if ref.Constant().isLight() {
-		hint.Store(ref.Constant())
-	}
+	hint(hash, ref.Constant())
 	return ref
+}
+
+// hinted returns a constant that may be the one with a hash, or nil.
+func hinted(hash uint64) *Constant {
+	if c := current.Load(); c != nil {
+		return c.hints[hash%uint64(len(c.hints))].Load()
+	}
+	return nil
+}
+
+func hint(hash uint64, constant *Constant) {
+	if c := current.Load(); c != nil && constant.isLight() {
+		c.hints[hash%uint64(len(c.hints))].Store(constant)
+	}
 }
 
 // isLight reports whether a constant may be cached.
