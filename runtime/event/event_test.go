@@ -213,6 +213,19 @@ func TestALongSymbolIsReadAnewWhenItsMemoryIsReused(t *testing.T) {
 	tt.Equal(t, "symbols", got, "aabb")
 }
 
+func TestAnInternedValueCopiesItsSymbols(t *testing.T) {
+	for _, size := range []int{10, 1000, 100_000} {
+		rec, memory := flighttest.Record(t), bytes.Repeat([]byte("c"), size)
+		method := event.InternMethod(event.Method{Name: unsafe.String(&memory[0], size)})
+		memory[0] = 'd'
+		var e events.EventRefs
+		e.SetCaller(event.InternStackTrace(event.StackTrace{Frames: []event.StackFrame{{Method: method}}}))
+		e.Commit()
+		frames := flighttest.Events[events.EventRefs](rec)[0].GetCaller().OrZero().Frames
+		tt.Equal(t, "the start of the name", frames[0].Method.OrZero().Name[:2], "cc")
+	}
+}
+
 func TestInternedValuesAreFreed(t *testing.T) {
 	heap := func() uint64 {
 		runtime.GC()

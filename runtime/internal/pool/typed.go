@@ -21,7 +21,12 @@ func (p *Of[T]) Intern(v T) Ref {
 	id := e.identify(&p.Pool)
 	c := cached(id)
 	if c == nil {
-		c = p.newConstant(id).fill(e, p.clone(v)).shareKey()
+		v = p.clone(v)
+		if len(e.Refs) > 0 { // a huge symbol among them has the caller's string, and must have the clone's
+			e.reset()
+			p.Write(v, e)
+		}
+		c = p.newConstant(id).fill(e, v).shareKey()
 		remember(c)
 	}
 	e.Free()
