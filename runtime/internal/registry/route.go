@@ -22,7 +22,7 @@ type route struct {
 	takesAll bool
 	// isPlain says that writing an event is all there is to do: there is no stack, weight, alarm or hook.
 	isPlain bool
-	// throttle is that of the only sink, if it has one and no alarm.
+	// throttle is that of the only sink, if it has one and no alarm, and the type is not periodic.
 	throttle *Throttle
 
 	// Commit calls these two through the route, so that they are linked only if a route can be made.
@@ -35,7 +35,7 @@ func newRoute(e *Event, sinks []Sink) *route {
 	alarmed := slices.ContainsFunc(sinks, func(s Sink) bool { return len(s.Alarms) > 0 })
 	r := &route{sinks: sinks, takesAll: !throttled && !e.Schema.Periodic, deliver: (*Event).deliver, write: write}
 	r.isPlain = !throttled && !alarmed && !e.Schema.StackTrace && len(e.hooks.All()) == 0 && sys.HasQuickIDs()
-	if len(sinks) == 1 && !alarmed {
+	if len(sinks) == 1 && !alarmed && !e.Schema.Periodic {
 		r.throttle = sinks[0].Throttle
 	}
 	return r

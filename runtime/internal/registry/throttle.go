@@ -31,7 +31,7 @@ type Throttle struct {
 	// expiry is nil where time is simulated. flood is:
 	//   - 0 while there is no flood
 	//   - closed in a flood of which no event can be admitted
-	//   - otherwise, 1 more than the odds, out of 1<<32, with which an event is
+	//   - otherwise, 1 more than the odds of admission, out of 1<<32
 	flood       atomic.Uint64
 	lastRefusal atomic.Int64
 	expiry      *time.Timer
@@ -79,6 +79,7 @@ func (t *Throttle) Admit(now int64) bool {
 	return admit
 }
 
+// closed is a value of Throttle.flood.
 const closed = 1
 
 // draw is Admit by the clock. It notices a flood, and ends one.
