@@ -191,6 +191,24 @@ func TestACommitInASynctestBubbleMayWaitForTheDisk(t *testing.T) {
 	checkBalance(t, rec, rec.Stop(), onDisk(options), 20_000)
 }
 
+func TestACommitInFakeTimeGivesUpOnAHungDisk(t *testing.T) {
+	var disk sync.Mutex
+	options := flight.Options{Path: tempPath(t), BufferSize: 64 << 10}
+	rec := start(t, withFault(options, func() error {
+		disk.Lock()
+		defer disk.Unlock()
+		return nil
+	}))
+	disk.Lock()
+	resume := sync.OnceFunc(disk.Unlock)
+	defer time.AfterFunc(10*time.Second, resume).Stop()
+	synctest.Test(t, func(*testing.T) { commitNumbers(0, 20_000) })
+	resume()
+	if checkBalance(t, rec, rec.Stop(), onDisk(options), 20_000) == 0 {
+		t.Error("the commits waited for the disk")
+	}
+}
+
 func TestADeletedFolder(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("an open file cannot be deleted")

@@ -95,6 +95,7 @@ func Start(options Options) (*Recording, error) {
 		Process: processID(), Began: sys.UnixNow(), Settings: r.config, Losses: r.lossesByName,
 	}
 	if err := r.open(converter); err != nil {
+		r.buffer.Close()
 		sys.StopClock()
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 	"weak"
 
+	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
@@ -65,7 +66,8 @@ type Buffer struct {
 	scratch weak.Pointer[[]byte] // in which a large record is put together
 
 	// renewing lets one goroutine of a P at a time take a block. Otherwise each of thousands that found
-	// the block full would hold one of its own. The holder may have slow, and goes on to take mu.
+	// the block full would hold one of its own. Its holder may wait for the reader. Locks are taken in
+	// the order slow, renewing, mu.
 	renewing [64]sync.Mutex
 
 	// mu guards the rest. It is never held while pinned.
@@ -84,10 +86,11 @@ type Buffer struct {
 
 	// Commits that find no room wait for a token on progress, and each that stops waiting passes one on.
 	// (A sync.Cond would be fatal for a committer in a testing/synctest bubble, when the reader woke it.)
-	// The watchdog ends their wait at the deadline, which each Release puts off.
 	progress chan struct{}
-	watchdog *time.Timer
 	waiters  int
+	// The first waiter clears the deadline, and wakes the watchdog through watched. The watchdog sets
+	// the deadline and ends the wait then, unless a Release has put it off.
+	watched  chan struct{}
 	deadline time.Time
 }
 
@@ -99,9 +102,9 @@ const (
 	maxBlockSize = 128 << 10
 )
 
-// New returns a buffer whose blocks are ready, so that commits do not allocate.
+// New returns a buffer whose blocks are ready, so that commits do not allocate. The caller closes it.
 func New(config Config) (*Buffer, error) {
-	b := &Buffer{config: config, blockSize: maxBlockSize, ready: make(chan struct{}, 1), progress: make(chan struct{}, 1)}
+	b := &Buffer{config: config, blockSize: maxBlockSize, ready: make(chan struct{}, 1), progress: make(chan struct{}, 1), watched: make(chan struct{}, 1)}
 	// Blocks are small enough that a ring gives up little at a time, and that those of all Ps
 	// take at most a quarter of the buffer.
 	for b.blockSize > minBlockSize && (b.blockSize > config.Size/max(32, 4*sys.Slots()) || config.Batch > 0 && b.blockSize > config.Batch) {
@@ -113,9 +116,10 @@ func New(config Config) (*Buffer, error) {
 	for slot := range b.slots {
 		b.slots[slot] = &noBlock
 	}
-	b.watchdog = time.AfterFunc(time.Hour, b.checkProgress)
-	b.watchdog.Stop()
 	b.startTable()
+	if config.Policy == Wait {
+		go b.watchdog()
+	}
 	return b, nil
 }
 
@@ -143,7 +147,7 @@ func (b *Buffer) Close() {
 	b.closed.Store(true)
 	b.replaceTable()
 	b.arena.close()
-	b.watchdog.Stop()
+	callback.Signal(b.watched)
 	b.wakeWaiter()
 }
 

@@ -14,9 +14,10 @@
 // record.go has the layout.
 //
 // A committer whose block has no room takes a fresh one, under the buffer's lock, and retires
-// the old one to the queue of full blocks. A record that is larger than a block gets a chain of
-// blocks to itself. If the buffer is full, its [Policy] decides: a ring gives up its oldest
-// block, and any other buffer waits for its reader or drops the event.
+// the old one to the queue of full blocks. The goroutines of one P take turns at this, and the
+// later ones find room. A record that is larger than a block gets a chain of blocks to itself.
+// If the buffer is full, its [Policy] decides: a ring gives up its oldest block, and any other
+// buffer waits for its reader or drops the event.
 //
 // # Readers
 //
@@ -35,9 +36,9 @@
 //
 // Nothing is removed from a table. Once it has taken half of the buffer's size, an empty one
 // succeeds it, and values that are still in use are copied again. (If those alone take more than
-// half, most commits copy their values: they are slower, and the buffer holds fewer.)
-// Each block belongs to the
-// table that was current when it was handed out, and a table is freed with the last of its blocks.
+// half, most commits copy their values: they are slower, and the buffer holds fewer.) Each block
+// belongs to the table that was current when it was handed out, and a table is freed with the
+// last of its blocks.
 //
 // # Idle Ps
 //
@@ -47,7 +48,8 @@
 // that has just passed the limit can still add its record. If that refers to values, the table
 // must stay. So such a commit announces that the block is busy before it looks at the limit, and
 // the buffer parts a sealed block from its table only while it is not busy. So either the commit
-// sees the seal, or the buffer sees the busy mark. Events that refer to no value skip this, since they need no table.
+// sees the seal, or the buffer sees the busy mark. Events that refer to no value skip this, since
+// they need no table.
 //
 // # Size
 //

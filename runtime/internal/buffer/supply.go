@@ -45,8 +45,8 @@ func (b *Buffer) makeRoom(size int) bool {
 			b.Lose(Stalled)
 			return false
 		case b.waiters == 0:
-			b.deadline = time.Now().Add(MaxWait)
-			b.watchdog.Reset(MaxWait)
+			b.deadline = time.Time{}
+			callback.Signal(b.watched)
 		}
 		b.waiters++
 		b.mu.Unlock()
@@ -68,17 +68,34 @@ func (b *Buffer) wakeWaiter() {
 	}
 }
 
-// checkProgress ends the wait of commits once the reader has been still for MaxWait.
+// watchdog times the wait of commits until the buffer is closed. They cannot set a timer themselves:
+// one in a testing/synctest bubble would set it by its fake clock, and then all would wait for good.
+func (b *Buffer) watchdog() {
+	var due <-chan time.Time
+	for !b.closed.Load() {
+		select {
+		case <-b.watched:
+		case <-due:
+		}
+		due = nil
+		if left := b.checkProgress(); left > 0 {
+			due = time.After(left)
+		}
+	}
+}
+
+// checkProgress ends the wait of commits once the reader has been still for MaxWait. It returns
+// how soon it must look again, or 0.
 //
 //go:norace
-func (b *Buffer) checkProgress() {
+func (b *Buffer) checkProgress() time.Duration {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	// On a busy host the reader may only be waiting for a P, so the watchdog steps aside a few
 	// times before it gives up. On an idle host that takes no time.
 	const turns = 16
 	for range turns {
-		if b.waiters == 0 || time.Until(b.deadline) > 0 {
+		if b.waiters == 0 || b.deadline.IsZero() || time.Until(b.deadline) > 0 {
 			break
 		}
 		b.mu.Unlock()
@@ -87,14 +104,18 @@ func (b *Buffer) checkProgress() {
 	}
 	switch left := time.Until(b.deadline); {
 	case b.waiters == 0:
+		return 0
+	case b.deadline.IsZero():
+		b.deadline = time.Now().Add(MaxWait)
+		return MaxWait
 	case left > 0:
-		b.watchdog.Reset(left)
+		return left
 	case b.full.first == nil: // the waiters are about to wake, and no Release would end a stall
-		b.watchdog.Reset(MaxWait)
-	default:
-		b.stalled.Store(true)
-		b.wakeWaiter()
+		return MaxWait
 	}
+	b.stalled.Store(true)
+	b.wakeWaiter()
+	return 0
 }
 
 // take hands out a chain with room for size bytes of records. Readers can find it from now on.
