@@ -86,10 +86,12 @@ func (c *Chunk) frame(pos int) (record, bool) {
 	return record{pos, body, pos + int(size), id}, true
 }
 
-// usualFrame reads a size and a type that together take three bytes: eventgen gives two
-// to the size, and a JVM to the type. For any other record, the size is 0.
+// usualFrame reads a size and a type that together take two or three bytes, as those of nearly
+// all events do. For any other record, the size is 0.
 func (data span) usualFrame(pos int) (size, id uint64, body int) {
 	switch opening := uint64(binary.LittleEndian.Uint32(data[pos : pos+4])); opening & 0x808080 {
+	case 0, 0x800000:
+		return opening & 0x7f, opening >> 8 & 0x7f, pos + 2
 	case 0x80:
 		return opening&0x7f | opening>>1&0x3f80, opening >> 16 & 0x7f, pos + 3
 	case 0x8000:
