@@ -34,11 +34,13 @@ func (e *Event) Commit(s *State, texts int, refs []pool.Ref, fill func(buffer.Re
 			sys.Unpin(slot)
 		}
 	}
-	// A route that takes all has nothing to decide about an event with no times and no verdict.
 	route, endsHere := e.route.Load(), s.flags == begun
 	var takenBy uint32
 	switch {
-	case s.flags == 0 && route != nil && route.takesAll:
+	case s.flags == 0 && route != nil && route.isSimple: // as in Decide, but nobody will ask for the verdict
+		if !route.takesUntimed() {
+			return
+		}
 		takenBy = allSinks
 	case e.Accept(s):
 		route, takenBy = s.route, s.takenBy

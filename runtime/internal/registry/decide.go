@@ -60,10 +60,8 @@ func (e *Event) Accept(s *State) bool {
 // state which sinks take the event. It reports whether any does, or a hook or a tracer: those
 // want all. It remembers a yes.
 func (e *Event) Decide(s *State) bool {
-	// An event with no times and no verdict meets no threshold. So the rest of this function would
-	// accept it, or at most ask the one throttle that its route has.
-	if route := e.route.Load(); s.flags == 0 && route != nil && (route.takesAll || route.throttle != nil) && atomic.LoadUint32(&e.gate) == recorded {
-		if route.takesAll || route.throttle.Admit(0) {
+	if route := e.route.Load(); s.flags == 0 && route != nil && route.isSimple && atomic.LoadUint32(&e.gate) == recorded {
+		if route.takesUntimed() {
 			s.flags, s.route, s.takenBy = accepted, route, allSinks
 			return true
 		}

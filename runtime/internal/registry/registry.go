@@ -31,7 +31,7 @@ type Event struct {
 	gate uint32
 	// route is nil while the type has no listener and no hook.
 	route atomic.Pointer[route]
-	// only is the buffer of a route that has one sink, takes all and is plain.
+	// only is the buffer of a route that has one sink, and is simple and plain.
 	only atomic.Pointer[buffer.Buffer]
 
 	// These are set when the catalog is admitted, as it is by [All].
@@ -186,7 +186,7 @@ func (e *Event) reroute() {
 		r = newRoute(e, sinks)
 	}
 	var only *buffer.Buffer
-	if len(sinks) == 1 && r.takesAll && r.isPlain {
+	if len(sinks) == 1 && r.isSimple && r.isPlain {
 		only = sinks[0].Buffer
 	}
 	e.route.Store(r)

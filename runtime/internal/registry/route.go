@@ -17,13 +17,13 @@ const allSinks = 1<<MaxSinks - 1
 // no lock, and a verdict can name sinks by their places in it.
 type route struct {
 	sinks []Sink
-	// takesAll says that every sink takes an event that has no start: none has a throttle, and
-	// the type is not periodic.
-	takesAll bool
+	// isSimple says that takesUntimed is the whole decision on an event with no times and no verdict,
+	// which meets no threshold. The type is not periodic, and either no sink has a throttle, or there is
+	// one sink, with this throttle, and no alarm or hook that would want a refused event.
+	isSimple bool
+	throttle *Throttle
 	// isPlain says that writing an event is all there is to do: there is no stack, weight, alarm or hook.
 	isPlain bool
-	// throttle is that of the only sink, if it has one and no alarm, and the type is not periodic.
-	throttle *Throttle
 
 	// Commit calls these two through the route, so that they are linked only if a route can be made.
 	deliver func(*Event, *State, *buffer.Event)
@@ -33,13 +33,18 @@ type route struct {
 func newRoute(e *Event, sinks []Sink) *route {
 	throttled := slices.ContainsFunc(sinks, func(s Sink) bool { return s.Throttle != nil })
 	alarmed := slices.ContainsFunc(sinks, func(s Sink) bool { return len(s.Alarms) > 0 })
-	r := &route{sinks: sinks, takesAll: !throttled && !e.Schema.Periodic, deliver: (*Event).deliver, write: write}
-	r.isPlain = !throttled && !alarmed && !e.Schema.StackTrace && len(e.hooks.All()) == 0 && sys.HasQuickIDs()
-	if len(sinks) == 1 && !alarmed && !e.Schema.Periodic {
+	watched := alarmed || len(e.hooks.All()) > 0
+	r := &route{sinks: sinks, deliver: (*Event).deliver, write: write}
+	if len(sinks) == 1 && !watched {
 		r.throttle = sinks[0].Throttle
 	}
+	r.isSimple = !e.Schema.Periodic && (!throttled || r.throttle != nil)
+	r.isPlain = !throttled && !watched && !e.Schema.StackTrace && sys.HasQuickIDs()
 	return r
 }
+
+// takesUntimed reports whether the sinks of a simple route take an event. Either all do, or none.
+func (r *route) takesUntimed() bool { return r.throttle == nil || r.throttle.Admit(0) }
 
 // A Sink is one listener's wishes for one event type.
 type Sink struct {
