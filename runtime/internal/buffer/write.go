@@ -70,20 +70,25 @@ func (b *Buffer) Write(e *Event) bool {
 		sys.Unpin(slot)
 		return found
 	}
+	opened := blk.opened
 	sys.Unpin(slot)
-	return slot < maxSlots && b.writeToNewBlock(e, slot)
+	return slot < maxSlots && b.writeToNewBlock(e, slot, opened)
 }
 
+// writeToNewBlock is Write for a slot whose block, opened at the given time, has no room.
+//
 //go:norace
-func (b *Buffer) writeToNewBlock(e *Event, slot int) bool {
+func (b *Buffer) writeToNewBlock(e *Event, slot int, opened int64) bool {
 	// An event that is too large must not wait for a block.
 	if uint(e.size()) > uint(b.blockSize-overrun) || slices.ContainsFunc(e.Refs, pool.Ref.IsTooLarge) {
 		return false
 	}
+	const floodPace = 8 // nanoseconds for each byte, or two million small events a second
+	isFlood := sys.WallTime(sys.Now())-opened < floodPace*int64(b.blockSize)
 	if !e.holdsSlow {
 		b.yieldToReader()
 	}
-	return !b.renew(e.size(), &b.renewing[slot%len(b.renewing)]) || b.Write(e)
+	return !b.renew(e.size(), &b.renewing[slot%len(b.renewing)], isFlood) || b.Write(e)
 }
 
 // claimTable marks the block as busy, so that it keeps its table, which must be that of the index.
@@ -130,7 +135,7 @@ func (e *Event) put(p unsafe.Pointer, x *index) (fields Record, found bool) {
 // renew gives the caller's P a fresh block. It returns false if the event is lost.
 //
 //go:norace
-func (b *Buffer) renew(size int, turn *sync.Mutex) bool {
+func (b *Buffer) renew(size int, turn *sync.Mutex, isFlood bool) bool {
 	sys.HideSync()
 	stalled := b.stalled.Load()
 	sys.ShowSync()
@@ -155,6 +160,11 @@ func (b *Buffer) renew(size int, turn *sync.Mutex) bool {
 	unneeded := b.take(b.blockSize)
 	if unneeded == nil {
 		return false
+	}
+	if isFlood && b.config.Policy != Overwrite {
+		// The block is in the cache of the reader's core. Commits would fetch it a line at a time, which
+		// between distant cores doubles their cost. One sweep over it fetches many lines at once.
+		clear(unneeded.data)
 	}
 	slot = sys.Pin()
 	// By now the caller may be on another P, whose block has room.
