@@ -19,6 +19,7 @@ import (
 	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 func commitExtremes() {
@@ -158,6 +159,26 @@ func TestTheJDKReadsEveryTypeAtItsExtremes(t *testing.T) {
 			tt.Contains(t, jdk.Run(t, "jfr", "print", withoutArrays), "size = 1.5 kB", "load = 25.00%", `"goroutine `, "flight_test.commitExtremes() line: ", "i32 = N/A")
 			tt.Contains(t, jdk.Run(t, "jfr", "metadata", path), `@Category({"Test", "Types"})`, `@Description("Every number.")`, `@Timespan("MICROSECONDS")`)
 		})
+	})
+}
+
+func TestTheJDKReadsAnEmptySymbolThatStandsAlone(t *testing.T) {
+	options := flight.Options{Path: tempPath(t)}
+	rec := start(t, options)
+	for range 2 {
+		new(events.EventTexts).Commit()
+		dump(t, rec) // which ends the chunk
+	}
+	tt.Check(t, rec.Stop())
+	var repaired bytes.Buffer
+	for c, err := range jfr.Chunks(bytes.NewReader(onDisk(options))) {
+		tt.Check(t, err)
+		tt.Check(t, c.Repair(&repaired, nil))
+	}
+	tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {
+		for _, path := range []string{options.Path, save(t, repaired.Bytes())} {
+			tt.Equal(t, "symbols", column(jdk.Events(t, path), "test.Texts", "symbol"), `"" ""`)
+		}
 	})
 }
 

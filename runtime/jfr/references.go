@@ -1,6 +1,10 @@
 package jfr
 
-import "github.com/eventgen/eventgen/runtime/internal/wire"
+import (
+	"bytes"
+
+	"github.com/eventgen/eventgen/runtime/internal/wire"
+)
 
 // references gathers the pooled values that some events need, directly or not.
 type references struct {
@@ -46,13 +50,18 @@ func (r *references) pools() (pools []*Pool) {
 		}
 		pool := &Pool{TypeID: t.ID}
 		for _, key := range t.constants.keys {
-			if pos := t.constants.find(key); r.needed[pos] {
+			if pos := t.constants.find(key); r.needed[pos] || r.isFiller(t, key, pos) {
 				pool.Add(key, c.data[pos:c.data.skipValue(t, pos, c.size)])
 			}
 		}
 		pools = append(pools, pool)
 	}
 	return pools
+}
+
+// isFiller reports whether the value at pos is the filler of a symbol that is needed.
+func (r *references) isFiller(t *Type, key uint64, pos int) bool {
+	return t.Name == "jdk.types.Symbol" && bytes.HasPrefix(r.chunk.data[pos:], []byte(wire.FillerSymbol)) && r.needed[t.constants.find(key-1)]
 }
 
 // eachReference calls found with each key in the sound value of type t at pos, and

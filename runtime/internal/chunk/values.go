@@ -94,5 +94,9 @@ func (m *Maker) putSpliced(index int, key uint64, data []byte, holes int, hole f
 		m.scratch.Data, out = wire.Grow(m.scratch.Data[:0], len(data)+wire.MaxVarint*holes)
 		data = wire.Until(m.scratch.Data, splice(out, data, holes, hole))
 	}
-	m.put(m.declared.Pools[index].Layout, key, data)
+	layout := m.declared.Pools[index].Layout
+	if index == pool.Symbols.Index && string(data) == wire.EmptySymbol {
+		m.put(layout, key+1, []byte(wire.FillerSymbol)) // the keys of constants are odd, so this one is free
+	}
+	m.put(layout, key, data)
 }

@@ -12,7 +12,7 @@ import (
 var Symbols = Of[string]{
 	Write: func(text string, e *Encoder) {
 		if text == "" {
-			e.Byte(uint8(wire.TagUTF8)).Byte(uint8(0)) // async-profiler's reader knows no other form
+			e.Data = append(e.Data, wire.EmptySymbol...)
 		} else {
 			e.String(text)
 		}

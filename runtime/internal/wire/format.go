@@ -41,3 +41,11 @@ func UnknownText(values []EnumValue) string {
 	}
 	return text
 }
+
+const (
+	// EmptySymbol is "" as a symbol, with TagUTF8: async-profiler's reader knows no other tag.
+	EmptySymbol = "\x03\x00"
+	// FillerSymbol goes before each EmptySymbol, under the next key, and nothing refers to it. The JDK
+	// reads an empty symbol as null if it is the first that it parses.
+	FillerSymbol = "\x03\x01 "
+)
