@@ -22,7 +22,7 @@ func TestARingKeepsTheNewest(t *testing.T) {
 	tt.Check(t, rec.Stop())
 	data := dump(t, rec)
 	got, stats := numbers(t, data), rec.Stats()
-	if len(got)*recordSize > size || len(got)*recordSize < size*3/4 || got[len(got)-1] != n-1 || stats.Events != n || stats.Overwritten != uint64(n-len(got)) {
+	if len(data) > size*2 || len(got)*recordSize > size || len(got)*recordSize < size*3/4 || got[len(got)-1] != n-1 || stats.Events != n || stats.Overwritten != uint64(n-len(got)) {
 		t.Errorf("a ring of %d bytes dumps %d, with %d events up to %d; Stats has %+v", size, len(data), len(got), got[len(got)-1], stats)
 	}
 }
