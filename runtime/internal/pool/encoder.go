@@ -36,15 +36,11 @@ func NewEncoder() *Encoder { return encoders.Get() }
 
 // Free lets go of the encoder and of all that it refers to.
 func (e *Encoder) Free() {
-	e.reset()
-	encoders.Put(e)
-}
-
-func (e *Encoder) reset() {
 	if len(e.Refs) > 0 {
 		clear(e.Refs)
 	}
 	e.Data, e.Holes, e.Refs, e.TooLarge = e.Data[:0], e.Holes[:0], e.Refs[:0], false
+	encoders.Put(e)
 }
 
 // fits reports whether the value can have n more bytes.

@@ -21,13 +21,13 @@ func (p *Of[T]) Intern(v T) Ref {
 	id := e.identify(&p.Pool)
 	c := cached(id)
 	if c == nil {
-		v = p.clone(v)
-		if len(e.Refs) > 0 { // a huge symbol among them has the caller's string, and must have the clone's
-			e.reset()
-			p.Write(v, e)
+		c = p.newConstant(id)
+		if len(e.Refs) == 0 {
+			c.fill(e, p.clone(v))
+		} else { // a huge symbol among them has the caller's string, so the clone is encoded anew
+			p.fill(c, p.clone(v))
 		}
-		c = p.newConstant(id).fill(e, v).shareKey()
-		remember(c)
+		remember(c.shareKey())
 	}
 	e.Free()
 	return c.Ref()
