@@ -60,6 +60,8 @@ func (e *Event) Accept(s *State) bool {
 // state which sinks take the event. It reports whether any does, or a hook or a tracer: those
 // want all. It remembers a yes.
 func (e *Event) Decide(s *State) bool {
+	// A shortcut for an event with no times and no verdict, which no hook or tracer wants. The rest of
+	// this function would give the same answer.
 	if route := e.route.Load(); s.flags == 0 && route != nil && route.isSimple && atomic.LoadUint32(&e.gate) == recorded {
 		if route.takesUntimed() {
 			s.flags, s.route, s.takenBy = accepted, route, allSinks
