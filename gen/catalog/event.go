@@ -39,6 +39,7 @@ func (r *resolver) event(n *node) *Event {
 			r.fail(r.fieldNodes[f], r.fieldNodes[f].at("name"), "%s", fault)
 			f.Name = ""
 		}
+		r.checkImplicitNames(e, f)
 		e.Fields = append(e.Fields, f)
 	}
 	r.settings(e, n)
@@ -62,6 +63,19 @@ func implicitClash(e *Event, f *Field) string {
 		return `context="true" adds a field of this name already`
 	}
 	return ""
+}
+
+// checkImplicitNames keeps a field from taking over an implicit one, or from hiding one that readers need.
+func (r *resolver) checkImplicitNames(e *Event, f *Field) {
+	n := r.fieldNodes[f]
+	for _, old := range f.Was {
+		if jfr.IsImplicit(old) || e.Context && (old == "traceId" || old == "spanId") {
+			r.fail(n, near(n.at("was"), old), "was: %s is the name of a field that an event has of itself", quote(old))
+		}
+	}
+	if f.Sensitive && jfr.IsImplicit(f.Name) {
+		r.fail(n, n.at("sensitive"), "readers need a field %s as it is: choose another name for a sensitive one", quote(f.Name))
+	}
 }
 
 func (r *resolver) settings(e *Event, n *node) {
@@ -99,6 +113,9 @@ func (r *resolver) settings(e *Event, n *node) {
 		add(setting.Throttle, "off")
 	default:
 		add(setting.Throttle, throttle)
+	}
+	if n.flag("retain", false) {
+		add(setting.Retain, "true")
 	}
 	if len(e.Levels) > 0 {
 		add(setting.Level, e.Levels[0])

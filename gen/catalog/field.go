@@ -20,6 +20,9 @@ func (r *resolver) fields(parent *node) []*Field {
 			fields, r.fieldNodes[f] = append(fields, f), n
 		}
 	}
+	for _, f := range fields {
+		f.Was = r.earlierNames(r.fieldNodes[f], "", seen)
+	}
 	return fields
 }
 
@@ -65,7 +68,7 @@ func (r *resolver) field(n *node) *Field {
 	default:
 		f.Transition = strings.ToUpper(transition[:1]) + transition[1:]
 	}
-	f.Optional = n.flag("optional", false)
+	f.Optional, f.Sensitive = n.flag("optional", false), n.flag("sensitive", false)
 	switch {
 	case !f.Optional:
 	case n.parent.spec.name != "Event":

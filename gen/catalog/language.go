@@ -45,6 +45,7 @@ var (
 	description  = attributeSpec{"description", text, false, "What it means, for the docs and the recording."}
 	experimental = attributeSpec{"experimental", flag, false, "Marks it as liable to change."}
 	goName       = attributeSpec{"goName", text, false, "The Go name to use in place of one made from name."}
+	was          = attributeSpec{"was", text, false, "Earlier names, with commas, under which old recordings are found."}
 	internal     = attributeSpec{"internal", flag, false, "Accepted for the JDK's catalogs, and ignored."}
 )
 
@@ -70,17 +71,18 @@ var language = []elementSpec{
 		{"enabled", flag, false, "false leaves the event off until a recording's settings turn it on."},
 		{"threshold", text, false, "Shorter events are not recorded, as in \"10 ms\"."},
 		{"throttle", text, false, "The most events to record, as in \"100/s\"."},
+		{"retain", flag, false, "Keeps a flood of other events from pushing this one out of a ring or a folder."},
 		{"period", period, false, "Makes the event periodic: beginChunk, endChunk, everyChunk, or an interval such as \"1 s\"."},
 		{"cutoff", flag, false, "Gives the event a cutoff setting in place of a threshold."},
 		{"level", text, false, "The choices for a level setting, with commas; the first is the default."},
 		{"probe", text, false, "Fires a USDT probe of this name, or provider:name. The provider defaults to the namespace."},
 		{"probeArgs", text, false, "The probe's arguments, as paths with commas. The default is the event's fields."},
-		experimental, goName, internal,
+		experimental, goName, was, internal,
 		{"commitState", text, false, "Accepted for the JDK's catalogs, and ignored."},
 	}},
 	{"Type", "A struct, or with Value elements an enum.", []string{"Field", "Value"}, []attributeSpec{
 		{"name", text, true, "Recorded as namespace.types.Name."},
-		label, description, experimental, goName,
+		label, description, experimental, goName, was,
 	}},
 	{"Field", "A field of an event or type.", nil, []attributeSpec{
 		{"name", text, true, "The recorded name, such as bytesRead."},
@@ -90,16 +92,17 @@ var language = []elementSpec{
 		{"array", flag, false, "Makes the field a slice."},
 		{"struct", flag, false, "Writes the type's fields in place, and not as a reference."},
 		{"optional", flag, false, "Makes an event's field absent until it is set."},
+		{"sensitive", flag, false, "Leaves the value out of every output, unless a recording asks for its hash or its value."},
 		{"relation", text, false, "The Relation that this field takes part in."},
 		{"transition", transition, false, "Marks a thread that the event hands work from or to."},
-		experimental, goName, internal,
+		experimental, goName, was, internal,
 	}},
 	{"Value", "A value of an enum.", nil, []attributeSpec{
 		{"name", text, true, "The Go constant is TypeName."},
 		{"label", text, false, "What the recording shows, in place of the name."},
 		description,
 		{"value", text, false, "Its number. The default is one more than the value before, and 1 for the first."},
-		goName,
+		goName, was,
 	}},
 	{"Relation", "Ties together fields that hold the same kind of id.", nil, []attributeSpec{
 		{"name", text, true, "What fields give as their relation."},

@@ -2,9 +2,11 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/eventgen/eventgen/text/setting"
 	"github.com/eventgen/eventgen/text/xmlfile"
 )
 
@@ -33,6 +35,8 @@ type Decl struct {
 	Label        string
 	Description  string
 	Experimental bool
+	// Was lists the earlier names. Those of an event or a type are full names.
+	Was []string
 }
 
 // An Event is an event type.
@@ -54,6 +58,17 @@ type Event struct {
 
 // SamplesCounters reports whether e is the event that holds a catalog's counters.
 func (e *Event) SamplesCounters() bool { return len(e.Fields) > 0 && e.Fields[0].Counter != nil }
+
+// Default returns that of one of the event's settings, or "".
+func (e *Event) Default(name string) string {
+	if i := slices.IndexFunc(e.Settings, func(s Setting) bool { return s.Name == name }); i >= 0 {
+		return e.Settings[i].Default
+	}
+	return ""
+}
+
+// IsRetained reports whether, by default, a flood of other events does not push e out.
+func (e *Event) IsRetained() bool { return e.Default(setting.Retain) == "true" }
 
 // A Setting is a setting of an event, with its default.
 type Setting struct{ Name, Default string }
@@ -130,6 +145,11 @@ type Field struct {
 	Array   bool
 	// Optional says that the field is absent until it is set.
 	Optional bool
+	// Sensitive says that outputs leave the value out, unless a recording asks for it.
+	Sensitive bool
+	// Concealed says that the model was made from a recording which has no value of the field,
+	// or only a hash. Its declared type is then not known.
+	Concealed bool
 	// Counter is what the field samples, if anything.
 	Counter *Counter
 

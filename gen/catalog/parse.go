@@ -270,6 +270,8 @@ func (p *parser) misplaced(tag string, n *node) {
 var mistakenAttributes = map[string]string{
 	"unit": "contentType", "units": "contentType", "repeated": "array", "list": "array", "inline": "struct",
 	"duration": "startTime", "instant": "startTime", "stack": "stackTrace", "goroutine": "thread",
+	"secret": "sensitive", "private": "sensitive", "pii": "sensitive", "redact": "sensitive", "redacted": "sensitive",
+	"keep": "retain", "retained": "retain", "alias": "was", "aliases": "was", "oldName": "was", "renamedFrom": "was",
 	"desc": "description", "doc": "description", "title": "label", "package": "namespace", "file": "href", "src": "href", "path": "href",
 }
 
@@ -294,6 +296,9 @@ func (p *parser) attributes(e *etree.Element, n *node) {
 		hint := p.faults.hint(key, n.spec.attributeNames)
 		if meant := mistakenAttributes[key]; n.spec.attribute(meant) != nil {
 			hint = fmt.Sprintf(": did you mean %q?", meant)
+		}
+		if key == "sensitive" && n.spec.name != "Field" {
+			hint = ": only a <Field> can be sensitive"
 		}
 		hints.WriteString(hint)
 		p.fail(n, places[i].Name, "unknown attribute %s of <%s>%s", quote(key), e.Tag, hint)

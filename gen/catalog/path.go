@@ -27,6 +27,11 @@ func (p Path) String() string {
 	return strings.Join(steps, ".")
 }
 
+// IsSensitive reports whether any field on the way is.
+func (p Path) IsSensitive() bool {
+	return slices.ContainsFunc(p, func(f *Field) bool { return f.Sensitive })
+}
+
 // IsStruct reports whether a field's value has fields of its own in Go.
 func (f *Field) IsStruct() bool { return f.Type != nil && !f.Type.IsEnum() && !f.Type.IsSymbol() }
 

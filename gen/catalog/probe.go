@@ -104,6 +104,9 @@ func (p *Probe) Signature() string {
 	var arguments []string
 	for _, path := range p.Arguments {
 		arguments = append(arguments, path.String())
+		if path.IsSensitive() {
+			arguments[len(arguments)-1] += " (withheld)"
+		}
 		if path.Last().TakesTwo() {
 			arguments = append(arguments, "len("+path.String()+")")
 		}

@@ -16,6 +16,8 @@ const (
 	// counterAnnotation gives a counter's name, units and variability.
 	counterAnnotation = "eventgen.Counter"
 	javaString        = "java.lang.String"
+	// RuntimeNamespace is that of package goruntime, whose events a program records beside its own.
+	RuntimeNamespace = "go"
 )
 
 // RecordedType returns the name of the field's type in a recording.
@@ -66,7 +68,7 @@ func (f *Field) RecordedAnnotations() []string {
 
 // FromRecording returns the model of the types that a recording declares, without
 // the recorder's own. Of two with one name, it takes the later. The namespace is
-// that of the most events.
+// that of the most events, and [RuntimeNamespace] only if there is no other.
 func FromRecording(declared []*jfr.Type) *Catalog {
 	m := modeller{&Catalog{Recorded: true}, map[string]*Type{}, map[string]*Relation{}}
 	for _, t := range Builtins().Types {
@@ -89,7 +91,7 @@ func FromRecording(declared []*jfr.Type) *Catalog {
 	for i, t := range structs {
 		m.Types[i].Fields = m.fields(t.Fields)
 		for _, v := range t.EnumValues() {
-			value := &Value{Decl{Name: v.Name}, v.Number}
+			value := &Value{Decl{Name: v.Name, Was: v.EarlierNames()}, v.Number}
 			if v.Text != v.Name {
 				value.Label = v.Text
 			}
@@ -102,7 +104,7 @@ func FromRecording(declared []*jfr.Type) *Catalog {
 			m.Events = append(m.Events, m.event(t))
 			space := names.Namespace(t.Name)
 			counts[space]++
-			if counts[space] > counts[m.Namespace] {
+			if m.Namespace == "" || space != RuntimeNamespace && (m.Namespace == RuntimeNamespace || counts[space] > counts[m.Namespace]) {
 				m.Namespace = space
 			}
 		}
@@ -117,7 +119,7 @@ type modeller struct {
 }
 
 func recordedDecl(name string, a jfr.Annotations) Decl {
-	return Decl{Name: name, Label: a.Text("jdk.jfr.Label"), Description: a.Text("jdk.jfr.Description"), Experimental: a.Has("jdk.jfr.Experimental")}
+	return Decl{Name: name, Label: a.Text("jdk.jfr.Label"), Description: a.Text("jdk.jfr.Description"), Experimental: a.Has("jdk.jfr.Experimental"), Was: a.Was()}
 }
 
 func (m modeller) event(t *jfr.Type) *Event {
@@ -145,6 +147,7 @@ func (m modeller) fields(recorded []jfr.Field) []*Field {
 		a := from.Annotations
 		f := &Field{Decl: recordedDecl(from.Name, a), Array: from.Array, Optional: a.Has(jfr.OptionalAnnotation), Type: m.types[from.Type.Name]}
 		f.Inline = f.Type != nil && !from.Pooled
+		f.Sensitive, f.Concealed = a.Has(jfr.SensitiveAnnotation), from.IsWithheld() || from.IsHashed()
 		if f.Type == nil {
 			f.Base, _ = baseOf(cmp.Or(a.Text(jfr.CatalogTypeAnnotation), from.Type.Name))
 			f.Widened = f.Base == Byte && from.Type.Name == string(Short)

@@ -73,14 +73,22 @@ func resolve(path string, data []byte, prelude *resolver) *resolver {
 
 	for _, t := range r.catalog.Types {
 		r.defineType(t, typeNodes[t])
+		t.Was = r.earlierNames(typeNodes[t], r.typePrefix(), r.typeNames)
 	}
 	seen = register{}
+	fullNames := register{}
+	if counters := byKind["Counter"]; len(counters) > 0 {
+		fullNames[r.catalog.Namespace+"."+countersEvent] = counters[0]
+	}
 	for _, n := range byKind["Event"] {
 		e := r.event(n)
 		if !r.claim(seen, e.Name, n, "name", "event") {
 			e.Name = ""
 		}
-		r.catalog.Events = append(r.catalog.Events, e)
+		r.catalog.Events, fullNames[e.FullName] = append(r.catalog.Events, e), n
+	}
+	for _, e := range r.catalog.Events {
+		e.Was = r.earlierNames(r.eventNodes[e], r.catalog.Namespace+".", fullNames)
 	}
 	r.checkNesting()
 	probes := register{}
@@ -216,6 +224,7 @@ func (r *resolver) defineType(t *Type, n *node) {
 	t.Fields = r.fields(n)
 	names, numbers, texts := register{}, register{}, register{}
 	next := int64(1)
+	var valueNodes []*node
 	for _, child := range n.children {
 		if child.spec.name != "Value" {
 			continue
@@ -236,8 +245,11 @@ func (r *resolver) defineType(t *Type, n *node) {
 			// Reading back tells values apart by their text.
 			r.claim(texts, v.Text(), child, "label", "label")
 		}
-		t.Values = append(t.Values, v)
+		t.Values, valueNodes = append(t.Values, v), append(valueNodes, child)
 		next++
+	}
+	for i, v := range t.Values {
+		v.Was = r.earlierNames(valueNodes[i], "", names)
 	}
 	switch {
 	case !t.IsEnum() && len(t.Fields) == 0:
@@ -246,6 +258,8 @@ func (r *resolver) defineType(t *Type, n *node) {
 		t.Fields = []*Field{{Pos: n.pos, Name: "value", Base: String}}
 	case t.IsEnum() && (len(t.Fields) > 1 || t.Fields[0].Base != String || t.Fields[0].Array):
 		r.fail(n, t.Fields[0].Pos, "an enum has no field, or a single one of type string")
+	case t.IsEnum() && t.Fields[0].Sensitive:
+		r.fail(n, t.Fields[0].Pos, "an enum's own field cannot be sensitive: mark the fields that have this type")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/eventgen/eventgen/runtime/jfr"
 	"github.com/eventgen/eventgen/text/terminal"
 )
 
@@ -109,6 +110,9 @@ func (t *templateReader) sequence(stops string) ([]Part, error) {
 		part, err := t.placeholder()
 		if err != nil {
 			return nil, err
+		}
+		if part.Path.IsSensitive() { // with its choices, which would tell the value
+			part = Part{Literal: jfr.WithheldMark}
 		}
 		parts = append(parts, part)
 	}

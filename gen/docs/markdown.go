@@ -82,7 +82,14 @@ func explain(a about) string {
 	if label != "" && a.Description != "" {
 		label += ":"
 	}
-	return sentence(label, plain(a.Description))
+	var was []string
+	for _, name := range a.Was {
+		was = append(was, code(name))
+	}
+	if len(was) == 0 {
+		return sentence(label, plain(a.Description))
+	}
+	return sentence(label, plain(a.Description), "(was "+strings.Join(was, ", ")+")")
 }
 
 // table leaves out the columns that are empty.

@@ -27,6 +27,8 @@ type about struct {
 	Label        string `json:"label,omitempty"`
 	Description  string `json:"description,omitempty"`
 	Experimental bool   `json:"experimental,omitempty"`
+	// Was lists the earlier names.
+	Was []string `json:"was,omitempty"`
 }
 
 type event struct {
@@ -35,6 +37,7 @@ type event struct {
 	Kind       string            `json:"kind"`
 	Thread     bool              `json:"thread"`
 	StackTrace bool              `json:"stackTrace"`
+	Retained   bool              `json:"retained,omitempty"`
 	Settings   map[string]string `json:"settings"`
 	Size       size              `json:"size"`
 	Fields     []field           `json:"fields"`
@@ -53,6 +56,7 @@ type field struct {
 	Array      bool   `json:"array,omitempty"`
 	Reference  bool   `json:"reference,omitempty"`
 	Optional   bool   `json:"optional,omitempty"`
+	Sensitive  bool   `json:"sensitive,omitempty"`
 	Unit       string `json:"unit,omitempty"`
 	Relation   string `json:"relation,omitempty"`
 	Transition string `json:"transition,omitempty"`
@@ -135,13 +139,13 @@ func (d *describer) about(name, goName string, decl catalog.Decl) about {
 	if !d.hasGo {
 		goName = ""
 	}
-	return about{name, goName, decl.Label, decl.Description, decl.Experimental}
+	return about{name, goName, decl.Label, decl.Description, decl.Experimental, decl.Was}
 }
 
 func (d *describer) event(from *catalog.Event, packageName string) *event {
 	e := &event{
 		about: d.about(from.FullName, golang.EventName(from), from.Decl), Category: append([]string{}, from.Category...), Kind: "instant",
-		Thread: from.Thread, StackTrace: from.StackTrace, Settings: map[string]string{}, defaults: from.Settings,
+		Thread: from.Thread, StackTrace: from.StackTrace, Retained: from.IsRetained(), Settings: map[string]string{}, defaults: from.Settings,
 		Size: sizeOfEvent(from), Fields: d.fields(from.FullName, from.Fields),
 	}
 	if from.Periodic {
@@ -196,7 +200,10 @@ func (d *describer) fields(owner string, from []*catalog.Field) []field {
 	for _, f := range from {
 		to := field{
 			about: d.about(f.Name, golang.FieldName(f), f.Decl), Type: f.TypeName(), TypeName: f.TypeName(), Array: f.Array,
-			Reference: f.IsStruct() && !f.Inline, Optional: f.Optional, Unit: f.Unit(), Transition: strings.ToLower(f.Transition),
+			Reference: f.IsStruct() && !f.Inline, Optional: f.Optional, Sensitive: f.Sensitive, Unit: f.Unit(), Transition: strings.ToLower(f.Transition),
+		}
+		if f.Concealed && f.Type == nil {
+			to.Type, to.TypeName = "concealed", "concealed"
 		}
 		if d.hasGo {
 			to.GoType = golang.GoType(f)
@@ -242,7 +249,7 @@ func (e *event) Traits() []string {
 	for _, trait := range []struct {
 		has  bool
 		word string
-	}{{e.Thread, "goroutine"}, {e.StackTrace, "stack trace"}, {e.Experimental, "experimental"}} {
+	}{{e.Thread, "goroutine"}, {e.StackTrace, "stack trace"}, {e.Retained, "retained"}, {e.Experimental, "experimental"}} {
 		if trait.has {
 			traits = append(traits, trait.word)
 		}
@@ -262,6 +269,9 @@ func (e *event) Defaults() []string {
 // Remarks says in words what the field's type does not.
 func (f field) Remarks() []string {
 	var remarks []string
+	if f.Sensitive {
+		remarks = append(remarks, "sensitive")
+	}
 	if f.Optional {
 		remarks = append(remarks, "optional")
 	}

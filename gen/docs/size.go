@@ -8,7 +8,7 @@ import (
 )
 
 // A size is the bytes that an event takes in a file. Small numbers take fewer.
-// Pooled values, which a chunk holds once, are not counted.
+// Pooled values, which a chunk holds once, are not counted, and sensitive fields count as withheld.
 type size struct {
 	Min int `json:"min"`
 	Max int `json:"max"`
@@ -53,6 +53,8 @@ func sizeOfEvent(e *catalog.Event) size {
 func sizeOfFields(fields []*catalog.Field, known map[*catalog.Type]size, depth int) (total size) {
 	for _, f := range fields {
 		switch {
+		case f.Sensitive: // by default it is withheld
+			total.add(size{Min: 1, Max: 1})
 		case f.Array:
 			total.add(size{1, 4, true})
 		case f.Inline && depth < jfr.MaxNesting:

@@ -102,9 +102,34 @@ const (
 	DeclaredAnnotation = "eventgen.Declared"
 	// NoteAnnotation marks the JDK's event types in which the recorder speaks of itself.
 	NoteAnnotation = "eventgen.Note"
+	// SensitiveAnnotation marks a field that the catalog calls sensitive.
+	SensitiveAnnotation = "eventgen.Sensitive"
+	// WithheldAnnotation marks a field whose value was left out. It is always null, and unless it
+	// is a reference it is recorded as a string, whatever its type was.
+	WithheldAnnotation = "eventgen.Withheld"
+	// HashedAnnotation marks a field that is recorded as a string with a keyed hash of its value.
+	HashedAnnotation = "eventgen.Hashed"
+	// WasAnnotation lists the earlier names of an event, a type or a field.
+	WasAnnotation = "eventgen.Was"
+	// ValuesWereAnnotation lists the renamed values of an enum, each as its name, a space and its EnumValue.Was.
+	ValuesWereAnnotation = "eventgen.ValuesWere"
 	// LevelAnnotation lists the choices for an event's level.
 	LevelAnnotation = "jdk.jfr.internal.Level"
 )
+
+// WithheldMark is what outputs show in place of a value that was left out.
+const WithheldMark = "@withheld"
+
+// IsWithheld reports whether the recording has no values of the field. A nil field is not withheld.
+func (f *Field) IsWithheld() bool { return f != nil && f.Annotations.Has(WithheldAnnotation) }
+
+// IsHashed reports whether the recording has only hashes of the field's values.
+func (f *Field) IsHashed() bool { return f.Annotations.Has(HashedAnnotation) }
+
+// IsImplicit reports whether readers take an event's field of this name for its time, goroutine or stack.
+func IsImplicit(field string) bool {
+	return field == "startTime" || field == "duration" || field == "eventThread" || field == "stackTrace"
+}
 
 // The bits that stand for no value in an optional field. The JDK shows them as N/A.
 // A time or duration is always optional.
@@ -146,6 +171,12 @@ func (list Annotations) Has(name string) bool {
 	return ok
 }
 
+// Was returns the earlier names of what the list annotates.
+func (list Annotations) Was() []string {
+	names, _ := list.Find(WasAnnotation)
+	return names
+}
+
 // Text returns the first value of the named annotation, or "".
 func (list Annotations) Text(name string) string {
 	if values, _ := list.Find(name); len(values) > 0 {
@@ -166,8 +197,8 @@ func (t *Type) Category() []string {
 	return path
 }
 
-// An EnumValue is a value of one of eventgen's enums, with its Number, its Name and the Text
-// that is recorded for it.
+// An EnumValue is a value of one of eventgen's enums, with its Number, its Name, the Text
+// that is recorded for it, and its EarlierNames.
 type EnumValue = wire.EnumValue
 
 // UnknownText returns what is recorded for a number that none of an enum's values
@@ -177,11 +208,17 @@ func UnknownText(values []EnumValue) string { return wire.UnknownText(values) }
 // EnumValues returns the values of an enum, and nil for any other type.
 func (t *Type) EnumValues() []EnumValue {
 	var values []EnumValue
+	renamed, _ := t.Annotations.Find(ValuesWereAnnotation)
+	was := map[string]string{}
+	for _, item := range renamed {
+		name, earlier, _ := strings.Cut(item, " ")
+		was[name] = earlier
+	}
 	listed, _ := t.Annotations.Find(EnumAnnotation)
 	for _, item := range listed {
 		if parts := strings.SplitN(item, " ", 3); len(parts) == 3 {
 			number, _ := strconv.ParseInt(parts[0], 10, 32)
-			values = append(values, EnumValue{Number: int32(number), Name: parts[1], Text: parts[2]})
+			values = append(values, EnumValue{Number: int32(number), Name: parts[1], Text: parts[2], Was: was[parts[1]]})
 		}
 	}
 	return values

@@ -19,10 +19,11 @@ const (
 	Throttle   = "throttle"
 	Cutoff     = "cutoff"
 	Level      = "level"
+	Retain     = "retain"
 )
 
 // Names lists the settings.
-var Names = []string{Enabled, Threshold, StackTrace, Period, Throttle, Cutoff, Level}
+var Names = []string{Enabled, Threshold, StackTrace, Period, Throttle, Cutoff, Level, Retain}
 
 // Infinity is the timespan that is never reached.
 const Infinity = time.Duration(math.MaxInt64)
@@ -31,7 +32,7 @@ const Infinity = time.Duration(math.MaxInt64)
 func Normalize(name, value string) (string, error) {
 	value = strings.TrimSpace(value)
 	switch name {
-	case Enabled, StackTrace:
+	case Enabled, StackTrace, Retain:
 		if lower := strings.ToLower(value); lower == "true" || lower == "false" {
 			return lower, nil
 		}

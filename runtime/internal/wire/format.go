@@ -3,6 +3,7 @@ package wire
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // The bits that stand for no value in an optional field. The JDK shows them as N/A.
@@ -28,6 +29,16 @@ type Frame struct {
 type EnumValue struct {
 	Number     int32
 	Name, Text string
+	// Was has the earlier names, with spaces between them.
+	Was string
+}
+
+// EarlierNames returns those in Was, or nil.
+func (v EnumValue) EarlierNames() []string {
+	if v.Was == "" {
+		return nil
+	}
+	return strings.Fields(v.Was)
 }
 
 func (v EnumValue) String() string { return strconv.Itoa(int(v.Number)) + " " + v.Name + " " + v.Text }

@@ -1,0 +1,34 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+)
+
+// earlierNames reads the attribute "was". taken has the current names of the declaration's scope,
+// and gains the earlier ones: a reader could not tell whose an old recording's values are if two
+// declarations answered to one name. An event's or a type's name gets the prefix, unless it has dots.
+func (r *resolver) earlierNames(n *node, prefix string, taken register) (names []string) {
+	for _, old := range commaList(n.get("was")) {
+		place, full, parts := near(n.at("was"), old), prefix+old, []string{old}
+		if prefix != "" && strings.Contains(old, ".") {
+			full, parts = old, strings.Split(old, ".")
+		}
+		isName := func(part string) bool { return isIdentifier(part) || n.spec.name == "Value" && isWord(part) }
+		switch other := taken[full]; {
+		case len(old) > 2*maxNameLength || slices.ContainsFunc(parts, func(part string) bool { return !isName(part) }):
+			r.fail(n, place, "was: %s is not a name; give earlier names, not labels, with commas between them", quote(old))
+		case slices.Contains(names, full):
+			r.fail(n, place, "was: %s is listed twice", quote(old))
+		case other == n:
+			r.fail(n, place, "was: %s is its current name; name gives the new one, and was the old", quote(old))
+		case other != nil && (slices.Contains(commaList(other.get("was")), old) || slices.Contains(commaList(other.get("was")), full)) && other.get("name") != old:
+			r.fail(n, place, "was: %s is also an earlier name of %s at %v, and old recordings can belong to only one", quote(old), other.get("name"), other.at("was"))
+		case other != nil:
+			r.fail(n, place, "was: %s is in use at %v, so old recordings would be taken for both: remove it here, or rename the other", quote(old), other.at("name"))
+		default:
+			names, taken[full] = append(names, full), n
+		}
+	}
+	return names
+}
