@@ -15,6 +15,7 @@ import (
 	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/gen/golang"
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/internal/testtools/roundtrip"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -31,7 +32,7 @@ func exercise(t *testing.T, path string, seed uint64, times int) (recording, log
 	c := tt.Must(catalog.Load(path))
 	var events, interns, templates, examples string
 	for _, e := range c.Events {
-		events += "roundtrip.Of[events." + golang.EventName(e) + "](),\n"
+		events += "roundtrip.Of(events.Hook" + strings.TrimPrefix(golang.EventName(e), "Event") + "),\n"
 		if e.Verbose != nil {
 			templates += "events.Verbose" + strings.TrimPrefix(golang.EventName(e), "Event") + "(),\n"
 		}
@@ -68,7 +69,11 @@ func main() {
 		flags += " -N -l"
 	}
 	recording, log = filepath.Join(dir, "out.jfr"), tt.Run(t, dir, "go", "run", flags, ".")
-	checkSizes(t, recording, tt.Read(t, dir, "events.json"))
+	if withheld := filepath.Join(dir, "withheld.jfr"); slices.ContainsFunc(c.Events, roundtrip.HoldsSensitive) {
+		checkSizes(t, withheld, tt.Read(t, dir, "events.json"))
+	} else {
+		checkSizes(t, recording, tt.Read(t, dir, "events.json"))
+	}
 	return recording, log
 }
 
@@ -155,13 +160,18 @@ func compareMetadata(t *testing.T, jdk tt.JDK, recording string) {
 	}
 }
 
-func TestRandomCatalogsAndValuesComeBackEqual(t *testing.T) {
+func TestRandomCatalogsAndValuesComeBackEqualAndKeepTheirSecrets(t *testing.T) {
 	tt.PlainOnly(t)
 	for seed := range uint64(4) {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
 			dir := t.TempDir()
 			recording, log := exercise(t, tt.Write(t, dir, "metadata.xml", randomCatalog(rand.New(rand.NewPCG(seed, 1)))), seed, 8)
-			tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) { jdk.Agrees(t, recording) })
+			tt.Equal(t, "markers in the verbose log", roundtrip.Markers([]byte(log)), nil)
+			concealed := filepath.Join(filepath.Dir(recording), []string{"hashed.jfr", "withheld.jfr"}[seed%2])
+			tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {
+				jdk.Agrees(t, recording)
+				jdk.Agrees(t, concealed)
+			})
 			t.Run("xmllint", func(t *testing.T) { tt.Run(t, dir, tt.Need(t, "xmllint"), "--noout", tt.Write(t, dir, "log.xml", log)) })
 		})
 	}
@@ -204,7 +214,7 @@ func randomCatalog(r *rand.Rand) string {
 			if ofEvent && !strings.Contains(extra, `="true"`) && kind != "boolean" && kind != "char" {
 				extra += chance(3, ` optional="true"`)
 			}
-			xml += fmt.Sprintf(`<Field name="%s" type="%s"%s/>`+"\n", name, kind, extra)
+			xml += fmt.Sprintf(`<Field name="%s" type="%s"%s%s/>`+"\n", name, kind, extra, chance(5, ` sensitive="true"`))
 		}
 		return xml, scalars
 	}

@@ -131,6 +131,12 @@ func main() {
 	e.SetColor(events.ColorInfrared)
 	e.SetNode(events.InternNode(events.Node{Owner: events.InternTenant(events.Tenant{Name: "acme"})}))
 	e.Commit()
+	var login events.EventLogin
+	login.SetEmail("alice@example.com")
+	login.SetPin(1234)
+	login.SetSite("shop")
+	login.SetUser(events.InternUser(events.User{Email: "alice@example.com"}))
+	login.Commit()
 }`)
 	program := filepath.Join(dir, "program")
 	tt.Run(t, dir, "go", "build", "-o", program)
@@ -140,4 +146,8 @@ func main() {
 		"p $_probe_argc", "p $_probe_arg1", "p $_probe_arg2", "p *(char*)$_probe_arg3@4", "p $_probe_arg5", "p $_probe_arg6", "continue")
 	tt.Contains(t, out, "enabled: true", "exited normally")
 	tt.Equal(t, "arguments", strings.Join(regexp.MustCompile(`(?m)^\$.*`).FindAllString(out, -1), "; "), `$1 = 8; $2 = 0; $3 = -5; $4 = "acme"; $5 = -5; $6 = 2000000000`)
+
+	out = debug(t, program, "break -probe-stap test:login", "run", "set language c", `eval "p *(char*)$_probe_arg0@%d", $_probe_arg1`,
+		"p $_probe_arg2", "p *(char*)$_probe_arg3@4", `eval "p *(char*)$_probe_arg5@%d", $_probe_arg6`)
+	tt.Contains(t, out, `$1 = "@withheld"`, "$2 = 0\n", `$3 = "shop"`, `$4 = "@withheld"`)
 }

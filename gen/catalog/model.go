@@ -80,6 +80,8 @@ type Type struct {
 	Builtin  bool
 	Fields   []*Field
 	Values   []*Value
+	// HoldsSensitive says that a sensitive field is among its own, or those of the types that they have.
+	HoldsSensitive bool
 }
 
 // IsEnum reports whether t is an enum.
@@ -204,6 +206,9 @@ func (f *Field) TimeUnit() time.Duration {
 	}
 	return 1
 }
+
+// HoldsSensitive reports whether the field is sensitive, or any within its value is.
+func (f *Field) HoldsSensitive() bool { return f.Sensitive || f.Type != nil && f.Type.HoldsSensitive }
 
 // Pooled reports whether the field is recorded as a key.
 func (f *Field) Pooled() bool { return f.Type != nil && !f.Inline }

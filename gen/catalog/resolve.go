@@ -91,6 +91,7 @@ func resolve(path string, data []byte, prelude *resolver) *resolver {
 		e.Was = r.earlierNames(r.eventNodes[e], r.catalog.Namespace+".", fullNames)
 	}
 	r.checkNesting()
+	markHolders(r.catalog.Types)
 	probes := register{}
 	for _, e := range r.catalog.Events {
 		e.Verbose, e.Probe = r.verbose(e), r.probe(e, probes)
@@ -260,6 +261,25 @@ func (r *resolver) defineType(t *Type, n *node) {
 		r.fail(n, t.Fields[0].Pos, "an enum has no field, or a single one of type string")
 	case t.IsEnum() && t.Fields[0].Sensitive:
 		r.fail(n, t.Fields[0].Pos, "an enum's own field cannot be sensitive: mark the fields that have this type")
+	}
+}
+
+// markHolders sets HoldsSensitive. References may form cycles, so it spreads from each type to its users.
+func markHolders(types []*Type) {
+	users := map[*Type][]*Type{}
+	var queue []*Type
+	for _, t := range types {
+		for _, f := range t.Fields {
+			users[f.Type] = append(users[f.Type], t)
+			if f.Sensitive {
+				queue = append(queue, t)
+			}
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if t := queue[0]; !t.HoldsSensitive {
+			t.HoldsSensitive, queue = true, append(queue, users[t]...)
+		}
 	}
 }
 

@@ -61,7 +61,17 @@ func describe(opening string, d catalog.Decl, remark string) string {
 	if d.Experimental {
 		text += " It is experimental."
 	}
+	if d.Was != nil {
+		text += " It was " + strings.Join(d.Was, ", and ") + "."
+	}
 	return text
+}
+
+func describeField(opening string, f *catalog.Field) string {
+	if f.Sensitive {
+		return describe(opening, f.Decl, unitRemark(f)) + " It is sensitive: by default, no output has its value."
+	}
+	return describe(opening, f.Decl, unitRemark(f))
 }
 
 // unitRemark says in what unit a field is given, or recorded.

@@ -14,6 +14,7 @@ func (e *emitter) events(c *catalog.Catalog) {
 		x.structure()
 		x.gates()
 		x.writer()
+		x.discloser()
 		x.accessors()
 		x.registration()
 		x.probe()
@@ -118,7 +119,7 @@ func (x eventEmitter) accessors() {
 		if f.Optional {
 			set = assign(jen.Id("v"), jen.True())
 		}
-		x.method("Set"+FieldName(f), describe("sets "+f.Name, f.Decl, unitRemark(f))).Params(jen.Id("v").Add(goType(f))).Custom(oneLine, set)
+		x.method("Set"+FieldName(f), describeField("sets "+f.Name, f)).Params(jen.Id("v").Add(goType(f))).Custom(oneLine, set)
 		x.method("Get"+FieldName(f), "returns "+f.Name+".").Params().Add(goType(f)).Custom(oneLine, jen.Return(x.field(f)))
 		if f.Optional {
 			x.method("Has"+FieldName(f), "reports whether "+f.Name+" is set.").Params().Bool().Custom(oneLine, jen.Return(x.isSet(f)))

@@ -77,6 +77,7 @@ func periodicName(e *catalog.Event) string  { return "Register" + declName(e.Dec
 func hookName(e *catalog.Event) string      { return "Hook" + declName(e.Decl) }
 func templateName(e *catalog.Event) string  { return "Verbose" + declName(e.Decl) }
 func probeVariable(e *catalog.Event) string { return "probeOf" + EventName(e) }
+func discloserName(e *catalog.Event) string { return "disclose" + EventName(e) }
 func serializerName(t *catalog.Type) string { return "Register" + TypeName(t) + "Serializer" }
 func typeVariable(e *catalog.Event) string  { return "typeOf" + EventName(e) }
 
@@ -181,7 +182,7 @@ func CheckNames(c *catalog.Catalog, options Options) catalog.Faults {
 	}
 	for _, e := range c.Events {
 		what := "event " + e.Name
-		names := []string{EventName(e), typeVariable(e), hookName(e), probeVariable(e)}
+		names := []string{EventName(e), typeVariable(e), hookName(e), probeVariable(e), discloserName(e)}
 		if e.Verbose != nil {
 			names = append(names, templateName(e))
 		}

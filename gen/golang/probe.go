@@ -7,6 +7,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/eventgen/eventgen/gen/catalog"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 func (x eventEmitter) probe() {
@@ -36,7 +37,12 @@ func (x eventEmitter) fireProbe() []jen.Code {
 	for _, path := range x.event.Probe.Arguments {
 		maker, _ := argument(path.Last())
 		value := x.valueAt(path)
-		if isID(path.Last()) {
+		switch { // tracers take arguments by number, so a withheld one keeps its place
+		case path.IsSensitive() && path.Last().TakesTwo():
+			maker, value = "String", jen.Lit(jfr.WithheldMark)
+		case path.IsSensitive():
+			maker, value = "Bool", jen.False()
+		case isID(path.Last()):
 			value = idBytes(path, value)
 		}
 		arguments = append(arguments, jen.Qual(usdtPath, maker).Call(value))

@@ -3,6 +3,7 @@ package golang
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -73,6 +74,9 @@ func (x eventEmitter) schema() members {
 	}))
 	m.fields(ev.Fields)
 	m.text("Layout", x.layout())
+	if x.holdsSensitive() {
+		m.add("Disclose", jen.Id(discloserName(ev)))
+	}
 	return m
 }
 
@@ -83,6 +87,7 @@ func enumTable(t *catalog.Type) jen.Code {
 		m.add("Number", jen.Lit(int(v.Number)))
 		m.text("Name", v.Name)
 		m.text("Text", v.Text())
+		m.text("Was", strings.Join(v.Was, " "))
 		rows = append(rows, jen.Values(m...))
 	}
 	return impl("Enum").Custom(lines("{", "}"), rows...)
@@ -126,6 +131,7 @@ func (m *members) describe(name string, d catalog.Decl) {
 	m.text("Label", d.Label)
 	m.text("Description", d.Description)
 	m.flag("Experimental", d.Experimental)
+	m.strings("Was", d.Was)
 }
 
 func (m *members) fields(fields []*catalog.Field) {
@@ -138,6 +144,9 @@ func (m *members) fields(fields []*catalog.Field) {
 		field.flag("Pooled", f.Pooled())
 		field.strings("Annotations", f.RecordedAnnotations())
 		field.text("Transition", f.Transition)
+		if f.Sensitive {
+			field.add("Secret", impl(secretKind(f)))
+		}
 		items = append(items, jen.Values(field...))
 	}
 	m.list("Fields", jen.Index().Add(impl("Field")), items)

@@ -28,7 +28,7 @@ func (e *emitter) enum(t *catalog.Type) {
 	e.declare("The values of " + name + ".").Const().DefsFunc(func(g *jen.Group) {
 		for _, v := range t.Values {
 			doc := ""
-			if v.Description != "" {
+			if v.Description != "" || v.Was != nil {
 				doc = describe(ValueName(t, v)+" is "+v.Name, v.Decl, "")
 			}
 			g.Add(comment(doc)).Id(ValueName(t, v)).Id(name).Op("=").Lit(int(v.Number))
@@ -44,7 +44,7 @@ func (e *emitter) structure(t *catalog.Type) {
 	e.declare(describe(TypeName(t)+" is the type "+t.FullName, t.Decl, "")).Type().Id(TypeName(t)).StructFunc(func(g *jen.Group) {
 		for _, f := range t.Fields {
 			opening := FieldName(f) + " is " + f.Name
-			doc := describe(opening, f.Decl, unitRemark(f))
+			doc := describeField(opening, f)
 			if doc == opening+"." {
 				doc = ""
 			}

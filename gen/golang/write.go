@@ -21,7 +21,7 @@ type store struct {
 
 // letters has, for each method, what the runtime's table of an event's layout calls it.
 var letters = map[string]byte{
-	"Bool": 'b', "Byte": 'b', "Short": 's', "Int": 'i', "Long": 'l', "Float": 'f', "Double": 'd', "TraceID": 't', "SpanID": 'p',
+	"Bool": 'b', "Withheld": 'b', "Byte": 'b', "Short": 's', "Int": 'i', "Long": 'l', "Float": 'f', "Double": 'd', "TraceID": 't', "SpanID": 'p',
 	"String": 'S', "OptionalString": 'S', "Bytes": 'B', "Ref": 'R',
 }
 
@@ -86,20 +86,24 @@ func (e *emitter) storeOf(f *catalog.Field, value *jen.Statement) store {
 	return call(methods[f.Base], value)
 }
 
-// flatten appends the stores of a value whose width is fixed, with those of
-// its inline structs. It fails for any other, and for one that is very large.
+// flatten appends the stores of a value whose width is fixed once its sensitive fields are withheld,
+// with those of its inline structs. It fails for any other, and for one that is very large.
 func (e *emitter) flatten(list []store, fields []*catalog.Field, access accessor) ([]store, bool) {
 	const maxSpeltOut = 256
 	for _, f := range fields {
 		switch {
-		case f.Array && !f.IsBytes() || len(list) > maxSpeltOut:
+		case f.Array && !f.IsBytes() && !f.Sensitive || len(list) > maxSpeltOut:
 			return nil, false
+		case f.Sensitive:
+			list = append(list, store{method: "Withheld"})
 		case f.Inline:
 			var ok bool
 			list, ok = e.flatten(list, f.Type.Fields, membersOf(access(f)))
 			if !ok {
 				return nil, false
 			}
+		case f.HoldsSensitive():
+			list = append(list, store{"Ref", []jen.Code{impl("Withhold").Call(e.storeOf(f, access(f)).arguments...)}})
 		default:
 			list = append(list, e.storeOf(f, access(f)))
 		}
@@ -134,7 +138,11 @@ func (x eventEmitter) commitBody() []jen.Code {
 	}
 	if !isFlat {
 		body = append(body, jen.Id("w").Op(":=").Add(impl("NewEncoder")).Call())
-		body = append(body, x.encode(x.event.Fields, x.field)...)
+		if x.holdsSensitive() {
+			body = append(body, jen.Id(discloserName(x.event)).Call(state(), jen.Id("w")), jen.Id("w").Op("=").Id("w").Dot("Withhold").Call())
+		} else {
+			body = append(body, x.encode(x.event.Fields, x.field)...)
+		}
 		return append(body, x.eventType().Dot("Commit").Call(state(), impl("Size").Call(jen.Id("w")), jen.Id("w").Dot("Refs"),
 			jen.Func().Params(jen.Id("r").Add(impl("Record"))).Custom(oneLine, jen.Id("r").Dot("Encoded").Call(jen.Id("w")))), jen.Id("w").Dot("Free").Call())
 	}
@@ -143,12 +151,12 @@ func (x eventEmitter) commitBody() []jen.Code {
 	var lengths, refs []jen.Code
 	var stored []store
 	for _, s := range stores {
-		value := &s.arguments[len(s.arguments)-1]
 		switch letters[s.method] {
 		case 'R':
-			refs = append(refs, *value)
+			refs = append(refs, s.arguments[0])
 			continue
 		case 'S', 'B':
+			value := &s.arguments[len(s.arguments)-1]
 			name := "text" + strconv.Itoa(len(lengths)+1)
 			body, lengths = append(body, jen.Id(name).Op(":=").Add(*value)), append(lengths, jen.Len(jen.Id(name)))
 			*value = jen.Id(name)
@@ -189,7 +197,7 @@ func chain(variable string, stores []store) jen.Code {
 // takesWork reports whether fields of fixed width should wait for the verdict on their event.
 func takesWork(fields []*catalog.Field) bool {
 	return slices.ContainsFunc(fields, func(f *catalog.Field) bool {
-		return f.Base == catalog.Error || f.Type != nil && f.Type.IsSymbol() || f.Inline && takesWork(f.Type.Fields)
+		return !f.Sensitive && (f.Base == catalog.Error || f.Type != nil && f.Type.IsSymbol() || f.Inline && takesWork(f.Type.Fields))
 	})
 }
 
@@ -197,11 +205,17 @@ func takesWork(fields []*catalog.Field) bool {
 func (e *emitter) encode(fields []*catalog.Field, access accessor) []jen.Code {
 	var statements []jen.Code
 	for _, f := range fields {
+		if f.Sensitive {
+			statements = append(statements, jen.Id("w").Dot("Secret").Call(e.secretKindAt(f, access(f))))
+		}
 		if f.Array && !f.IsBytes() {
 			statements = append(statements, jen.For(jen.List(jen.Id("_"), jen.Id("item")).Op(":=").Range().Id("w").Dot("Array").Call(access(f))).
 				Block(e.encodeElement(f, jen.Id("item"))...))
 		} else {
 			statements = append(statements, e.encodeElement(f, access(f))...)
+		}
+		if f.Sensitive {
+			statements = append(statements, jen.Id("w").Dot("EndSecret").Call())
 		}
 	}
 	return statements

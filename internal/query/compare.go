@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,12 +37,18 @@ func sameOrNot(same bool) order {
 	return unordered
 }
 
+var hashForm = regexp.MustCompile(`^[0-9a-f]{16}$`)
+
 // A comparison takes a value that is not null.
 type comparison func(jfr.Value) order
 
 // comparison reads the condition's value as the kind of the field at a route's end.
 func (c *Condition) comparison(r *Route) (comparison, error) {
 	switch kind := r.Field.ElementKind(); {
+	case r.Field.IsWithheld():
+		return nil, fmt.Errorf("%q is withheld: the recording does not have its values", r.Field.Name)
+	case r.Field.IsHashed() && !c.wantsNull() && (c.orders() || !hashForm.MatchString(c.value)):
+		return nil, fmt.Errorf("%q is recorded as a hash: compare it with = or != to one of 16 hex digits", r.Field.Name)
 	case c.wantsNull() && c.orders():
 		return nil, errors.New("null has no order")
 	case c.wantsNull() && kind != jfr.String:

@@ -121,7 +121,7 @@ func (g *grouper) find(e *Event, v jfr.Value) *Row {
 		id, name := v.Thread()
 		value = spell.ThreadName(id, name)
 		row.detail = value + " (id " + strconv.FormatInt(id, 10) + " of " + cmp.Or(spell.Title(g.chunk.Recording), g.chunk.Process) + ")"
-	case key[keyOpening-1] == kindText && (value == "null" || value == furtherValues):
+	case key[keyOpening-1] == kindText && (value == "null" || value == jfr.WithheldMark || value == furtherValues):
 		row.detail = strconv.Quote(value)
 	}
 	g.rows[key], g.bytes = row, g.bytes+len(key)

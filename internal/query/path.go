@@ -140,10 +140,13 @@ func resolve(t *jfr.Type, place int, rest []string) (*Route, error) {
 				rest = rest[1:]
 			}
 		}
-		if len(rest) == 0 {
+		if len(rest) == 0 || r.Field.IsWithheld() { // and so is all within it
 			return r, nil
 		}
 		name := t.Fields[place].Name
+		if r.Field.IsHashed() {
+			return nil, fmt.Errorf("%q is recorded as one hash, without its fields", name)
+		}
 		t = r.Field.Type
 		place = t.FieldIndex(rest[0])
 		step = place

@@ -75,6 +75,8 @@ func (q *Query) Profile(field string) (*Profile, error) {
 		switch {
 		case unit == "":
 			return nil, fmt.Errorf("field %q of %q is not a number", field, name)
+		case unit == concealed:
+			return nil, fmt.Errorf("field %q of %q is withheld or hashed, and cannot be added up", field, name)
 		case unit != p.Unit:
 			return nil, fmt.Errorf("field %q is in %s in %q, and in %s in another type: choose one with --events", field, unit, name, p.Unit)
 		}
@@ -147,9 +149,13 @@ func (s *Sample) addInteger(n int64, weight uint64) {
 	}
 }
 
-// unit returns "" unless the route ends in one number.
+const concealed = "concealed"
+
+// unit returns concealed for a field that is, and else "" unless the route ends in one number.
 func (r *Route) unit() string {
 	switch kind := r.Field.ElementKind(); {
+	case r.Field.IsWithheld() || r.Field.IsHashed():
+		return concealed
 	case r.Many || kind != jfr.Duration && kind != jfr.Int && kind != jfr.Uint && kind != jfr.Float:
 		return ""
 	case kind == jfr.Duration:

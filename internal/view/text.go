@@ -30,7 +30,7 @@ func (p *Printer) appendText(b []byte, e jfr.Event) []byte {
 	}
 	b = p.AppendFields(append(b, l.Closing...), e, l.Names)
 	if l.stack != nil { // it is long, and would push the fields out of sight
-		if stack := e.Field(query.StackField); stack.Kind() != jfr.Null {
+		if stack := e.Field(query.StackField); stack.Kind() != jfr.Null || stack.IsWithheld() {
 			b = p.Append(append(b, l.stack...), e, stack)
 		}
 	}

@@ -34,6 +34,11 @@ type Options struct {
 	// StopAny lets a request stop any recording in memory, and so discard it. By default
 	// it can stop only those that requests have started.
 	StopAny bool
+	// AllowShow lets requests get the values of sensitive fields: start a recording with
+	// sensitive=show, or download one that has them.
+	AllowShow bool
+	// HashKey is that of the recordings which requests start with sensitive=hash.
+	HashKey []byte
 }
 
 type handler struct {
@@ -47,7 +52,7 @@ type handler struct {
 const index = `GET  events                   the event types
 GET  counters                 the counters and their values
 GET  recordings               the recordings that are running
-POST recordings               start one in memory: name=x,maxsize=32MiB,maxage=5m,shop.Request#threshold=5ms
+POST recordings               start one in memory: name=x,maxsize=32MiB,maxage=5m,sensitive=hash,shop.Request#threshold=5ms
 GET  recordings/ID            one recording, with its settings; a name serves for the ID
 GET  recordings/ID/dump       download it
 POST recordings/ID/settings   change settings: shop.Request#threshold=5ms,shop.Query#enabled=false

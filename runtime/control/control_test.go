@@ -161,3 +161,16 @@ func TestCountersAndVerboseLogs(t *testing.T) {
 	tt.Equal(t, "enabled", events.EventMaybe{}.Enabled(), false)
 	tt.Contains(t, send("POST verbose/other", "Maybe=off"), "404 ")
 }
+
+func TestOnlyTheProgramCanLetARequestShowSensitiveFields(t *testing.T) {
+	guarded, open := serve(t, control.Options{HashKey: []byte("key")}), serve(t, control.Options{AllowShow: true})
+	tt.Contains(t, guarded("POST recordings", "name=a,Sensitive=SHOW"), "403 ", "AllowShow")
+	tt.Contains(t, guarded("POST recordings", "name=hashed,sensitive=hash"), "200 ", `"sensitive": "hash"`)
+	tt.Contains(t, open("POST recordings", "name=shown,sensitive=show"), "200 ")
+	var e events.EventLogin
+	e.SetEmail("The quick brown fox jumps over the lazy dog")
+	e.Commit()
+	tt.Contains(t, guarded("GET recordings/hashed/dump", ""), "200 ", "f7bc83f430538424") // a well-known HMAC
+	tt.Contains(t, guarded("GET recordings/shown/dump", ""), "403 ", "AllowShow")
+	tt.Contains(t, open("GET recordings/shown/dump", ""), "200 ", "lazy dog")
+}

@@ -10,6 +10,9 @@ import (
 
 func (h *handler) dump(w http.ResponseWriter, r *http.Request) {
 	rec, err := find(r)
+	if err == nil {
+		err = h.checkDisclosure(rec.Options())
+	}
 	if err != nil {
 		fail(w, err)
 		return

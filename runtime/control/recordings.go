@@ -19,6 +19,7 @@ type recording struct {
 	Started     time.Time                    `json:"started"`
 	Labels      map[string]string            `json:"labels"`
 	MaxSize     int64                        `json:"maxSize,omitempty"`
+	Sensitive   flight.Disclosure            `json:"sensitive"`
 	Events      uint64                       `json:"events"`
 	Overwritten uint64                       `json:"overwritten"`
 	Throttled   uint64                       `json:"throttled"`
@@ -30,7 +31,7 @@ type recording struct {
 func describe(rec *flight.Recording, settings flight.Settings) recording {
 	options, stats := rec.Options(), rec.Stats()
 	d := recording{
-		ID: rec.ID(), Name: options.Name, Kind: options.Kind(), Started: stats.Started, Labels: options.Labels, MaxSize: options.MaxSize,
+		ID: rec.ID(), Name: options.Name, Kind: options.Kind(), Started: stats.Started, Labels: options.Labels, MaxSize: options.MaxSize, Sensitive: options.Sensitive,
 		Events: stats.Events, Overwritten: stats.Overwritten, Throttled: stats.Throttled,
 		Lost: map[flight.Cause]uint64{}, Settings: map[string]map[string]string{},
 	}
@@ -120,6 +121,13 @@ func (h *handler) stop(rec *flight.Recording, _ *http.Request) error {
 	return nil
 }
 
+func (h *handler) checkDisclosure(options flight.Options) error {
+	if options.Sensitive == flight.Show && !h.options.AllowShow {
+		return refuse(http.StatusForbidden, "a request cannot get the values of sensitive fields, unless the program sets control.Options.AllowShow")
+	}
+	return nil
+}
+
 func (h *handler) start(r *http.Request) (recording, error) {
 	list, err := items(r)
 	if err != nil {
@@ -132,16 +140,20 @@ func (h *handler) start(r *http.Request) (recording, error) {
 		if key == "label.pid" {
 			return recording{}, errors.New("a request cannot give the label pid, which says whose recording it is")
 		}
-		if !strings.Contains(key, "#") && !strings.HasPrefix(key, "label.") && !slices.Contains([]string{"name", "maxsize", "maxage"}, strings.ToLower(key)) {
-			return recording{}, fmt.Errorf("a request cannot give %q; it can give name, maxsize, maxage, label.KEY and event#setting", key)
+		if !strings.Contains(key, "#") && !strings.HasPrefix(key, "label.") && !slices.Contains([]string{"name", "maxsize", "maxage", "sensitive"}, strings.ToLower(key)) {
+			return recording{}, fmt.Errorf("a request cannot give %q; it can give name, maxsize, maxage, sensitive, label.KEY and event#setting", key)
 		}
 	}
-	flag := flight.Flag{Options: flight.Options{MaxSize: min(16<<20, h.options.MaxSize)}}
+	flag := flight.Flag{Options: flight.Options{MaxSize: min(16<<20, h.options.MaxSize), HashKey: h.options.HashKey}}
 	if err := flag.Set(strings.Join(texts, ",")); err != nil {
 		return recording{}, err
 	}
 	if size := flag.Options.MaxSize; size == 0 || size > h.options.MaxSize {
 		return recording{}, fmt.Errorf("maxsize must be from 64 KiB to %d bytes", h.options.MaxSize)
+	}
+
+	if err := h.checkDisclosure(flag.Options); err != nil {
+		return recording{}, err
 	}
 
 	h.mu.Lock()

@@ -274,14 +274,17 @@ func TestCommitsDoNotAllocate(t *testing.T) {
 	defer event.SetTraceExtractor(nil)
 	tenant, longs, points := events.InternTenant(events.Tenant{Name: "acme"}), []uint64{1, 2}, []events.Point{{X: 1}}
 	failure, ctx, large := errors.New("failed"), t.Context(), strings.Repeat("x", 1000)
+	users := []event.Ref[events.User]{events.InternUser(events.User{Email: "a"})}
 	commits := map[string]func(){
-		"instant": func() { var e events.EventNumbered; e.SetN(1); e.Commit() },
-		"stack":   func() { var e events.EventWork; e.Begin(); e.SetName(large); e.Commit() },
-		"texts":   func() { var e events.EventTexts; e.SetSymbol("s"); e.SetErr(failure); e.Commit() },
-		"refs":    func() { var e events.EventRefs; e.SetTenant(tenant); e.SetPoint(points[0]); e.Commit() },
-		"arrays":  func() { var e events.EventArrays; e.SetLongs(longs); e.SetPoints(points); e.Commit() },
-		"context": func() { var e events.EventTraced; e.SetContext(ctx); e.Commit() },
-		"intern":  func() { events.InternTenant(events.Tenant{Name: "acme"}) },
+		"instant":          func() { var e events.EventNumbered; e.SetN(1); e.Commit() },
+		"stack":            func() { var e events.EventWork; e.Begin(); e.SetName(large); e.Commit() },
+		"texts":            func() { var e events.EventTexts; e.SetSymbol("s"); e.SetErr(failure); e.Commit() },
+		"refs":             func() { var e events.EventRefs; e.SetTenant(tenant); e.SetPoint(points[0]); e.Commit() },
+		"arrays":           func() { var e events.EventArrays; e.SetLongs(longs); e.SetPoints(points); e.Commit() },
+		"secrets":          func() { var e events.EventLogin; e.SetEmail("a"); e.SetUser(users[0]); e.Commit() },
+		"array of secrets": func() { var e events.EventMeeting; e.SetGuests(users); e.Commit() },
+		"context":          func() { var e events.EventTraced; e.SetContext(ctx); e.Commit() },
+		"intern":           func() { events.InternTenant(events.Tenant{Name: "acme"}) },
 	}
 	const tries = 4
 	check := func(when string) {

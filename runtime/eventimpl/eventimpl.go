@@ -3,6 +3,8 @@
 package eventimpl
 
 import (
+	"unsafe"
+
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
@@ -16,6 +18,7 @@ import (
 //	Duration() time.Duration   returns its duration
 //	Goroutine() uint64         returns who committed it, or 0
 //	Stack() []event.Frame      returns the stack trace of an event that was read back, or nil
+//	Withheld() []string        names the fields whose values the recording of such an event does not have
 type EventState = registry.State
 
 // TimedEventState is [EventState] for an event that has a duration, with one more method:
@@ -65,6 +68,24 @@ func NewEncoder() *Encoder { return pool.NewEncoder() }
 
 // Size returns the bytes that the fields in an encoder take in a record.
 func Size(w *Encoder) int { return buffer.EncodedSize(w) }
+
+// The kinds of a sensitive field, which say how it is hashed.
+const (
+	Unhashed  = pool.Unhashed
+	Text      = pool.Text
+	Int16     = pool.Int16
+	Int32     = pool.Int32
+	Int64     = pool.Int64
+	Unsigned  = pool.Unsigned
+	Reference = pool.Reference
+	Composite = pool.Composite
+)
+
+// Withhold returns the reference to a value without its sensitive fields.
+func Withhold(r Ref) Ref { return pool.Withhold(r) }
+
+// EventOf returns the event whose struct opens with a state.
+func EventOf[E any](s *EventState) *E { return (*E)(unsafe.Pointer(s)) }
 
 // InternComparable is Pool.Intern for a type whose values are recorded alike if they are ==.
 func InternComparable[T comparable](p *Pool[T], v T) Ref { return pool.InternComparable(p, v) }

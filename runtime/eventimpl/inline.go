@@ -9,6 +9,6 @@ var _ = func(t *Type, s *EventState, r Record, w *Encoder) {
 	t.Begin(s)
 	t.End(s)
 	s.Keep()
-	r.Bool(true).Float(0).Double(0).TraceID([16]byte{}).SpanID([8]byte{}).String("").OptionalString(true, "").Int(int32(0))
+	r.Withheld().Bool(true).Float(0).Double(0).TraceID([16]byte{}).SpanID([8]byte{}).String("").OptionalString(true, "").Int(int32(0))
 	w.String("")
 }

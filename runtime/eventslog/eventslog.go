@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"log/slog"
 	"reflect"
+	"slices"
 	"strconv"
 	"time"
 	"unsafe"
@@ -32,7 +33,7 @@ type Event[E any] interface {
 // goroutine. The record has the event's start for its time and its full name for
 // its message. Its attributes are "duration" and "goroutine" where the event has
 // them, and the fields by their names in the catalog, without optional ones that
-// are not set. A struct or a reference is a group.
+// are not set. A struct or a reference is a group, and a sensitive field is "@withheld".
 func Forward[E any, P Event[E]](handler slog.Handler, level slog.Level, hook func(func(E)) (remove func())) (remove func()) {
 	t := P(new(E)).Type()
 	fields := layout.Of((*eventimpl.Type)(t)).Fields
@@ -58,15 +59,15 @@ func newRecord[E any, P Event[E]](e P, level slog.Level, fields []jfr.Field) slo
 	members, optional := reflect.ValueOf(e).Elem(), 0
 	budget := maxValues
 	for i, f := range fields {
-		if f.Annotations.Has(jfr.OptionalAnnotation) {
+		if slices.Contains(t.Schema.Fields[i].Annotations, jfr.OptionalAnnotation) {
 			optional++
-			if !members.Field(1 + len(fields)).Index(optional - 1).Bool() {
+			if !members.Field(1+len(fields)).Index(optional-1).Bool() && !isSensitive(f) {
 				continue
 			}
 		}
 		member := members.Field(1 + i)
 		readable := reflect.NewAt(member.Type(), unsafe.Pointer(member.UnsafeAddr())).Elem()
-		record.AddAttrs(slog.Attr{Key: f.Name, Value: valueOf(readable, f.Type, &budget)})
+		record.AddAttrs(attrOf(f, readable, &budget))
 	}
 	return record
 }
@@ -74,7 +75,22 @@ func newRecord[E any, P Event[E]](e P, level slog.Level, fields []jfr.Field) slo
 // maxValues bounds the references that one record follows. They may form a cycle.
 const maxValues = 256
 
+var refType = reflect.TypeFor[eventimpl.Ref]()
+
+func isSensitive(f jfr.Field) bool { return f.Annotations.Has(jfr.SensitiveAnnotation) }
+
+func attrOf(f jfr.Field, v reflect.Value, budget *int) slog.Attr {
+	if isSensitive(f) {
+		return slog.String(f.Name, jfr.WithheldMark)
+	}
+	return slog.Attr{Key: f.Name, Value: valueOf(v, f.Type, budget)}
+}
+
 func valueOf(v reflect.Value, t *jfr.Type, budget *int) slog.Value {
+	// A String or Error method that the program has given a catalog's struct could show what is sensitive.
+	if v.Kind() == reflect.Struct && len(t.Fields) > 0 && !v.CanConvert(refType) {
+		return composite(v, t, budget)
+	}
 	switch value := v.Interface().(type) {
 	case nil, time.Time, time.Duration:
 	case error:
@@ -89,7 +105,7 @@ func valueOf(v reflect.Value, t *jfr.Type, budget *int) slog.Value {
 	case interface{ String() string }:
 		return slog.StringValue(value.String())
 	case interface{ HasValue() bool }: // an event.Ref
-		target := v.Convert(reflect.TypeFor[eventimpl.Ref]()).Interface().(eventimpl.Ref).Value()
+		target := v.Convert(refType).Interface().(eventimpl.Ref).Value()
 		if target == nil {
 			return slog.AnyValue(nil)
 		}
@@ -116,7 +132,7 @@ func composite(v reflect.Value, t *jfr.Type, budget *int) slog.Value {
 	switch {
 	case v.Kind() == reflect.Struct:
 		for i, f := range t.Fields {
-			members = append(members, slog.Attr{Key: f.Name, Value: valueOf(v.Field(i), f.Type, budget)})
+			members = append(members, attrOf(f, v.Field(i), budget))
 		}
 	case v.Kind() != reflect.Slice:
 		return slog.AnyValue(v.Interface())

@@ -21,7 +21,7 @@ import (
 //
 // Commas separate settings and these options: name, path, dir, maxsize, maxage,
 // settings (a .jfc file), label.KEY, flush, chunksize, chunkage, buffersize, mode,
-// neverwait and timeout. The word "memory" asks for a ring with the defaults.
+// neverwait, timeout and sensitive (omit, hash or show). The word "memory" asks for a ring with the defaults.
 // A value with a comma stands in quotes: label.zones="a,b". In a path, ~ is the
 // home folder, %p the process id, %t the time and %% a percent sign.
 //
@@ -164,6 +164,7 @@ func (o *Options) setters() map[string]func(string) error {
 			return nil
 		},
 		"neverwait":  func(s string) (err error) { o.NeverWait, err = strconv.ParseBool(s); return err },
+		"sensitive":  func(s string) error { return o.Sensitive.UnmarshalText([]byte(s)) },
 		"maxsize":    size(&o.MaxSize),
 		"chunksize":  size(&o.ChunkSize),
 		"buffersize": size(&o.BufferSize),

@@ -44,6 +44,12 @@ type Options struct {
 	// in every chunk, along with the label "pid".
 	Labels map[string]string
 
+	// Sensitive says what is recorded of the fields that a catalog marks as sensitive: by default, nothing.
+	Sensitive Disclosure
+	// HashKey is the secret for [Hash]. Processes that have the same one give the same hashes. By default
+	// it is random in each process. It is never recorded.
+	HashKey []byte
+
 	// FlushInterval is how often buffered events reach the file and subscribers.
 	// The default is a second.
 	FlushInterval time.Duration
@@ -119,6 +125,8 @@ func (o *Options) check() error {
 		return fmt.Errorf("ChunkSize is %d bytes; it must be from 4 KiB to 64 MiB", o.ChunkSize)
 	case o.FileMode&^fs.ModePerm != 0:
 		return fmt.Errorf("FileMode %v is not a permission", o.FileMode)
+	case o.Sensitive > Show:
+		return fmt.Errorf("the option Sensitive is %v; it must be Omit, Hash or Show", o.Sensitive)
 	case labels > maxLabelsSize:
 		return errors.New("the name and labels exceed 64 KiB")
 	}
@@ -133,7 +141,7 @@ func (o *Options) check() error {
 // withDefaults returns options that share no memory with the caller's, and whose
 // paths do not depend on the working directory.
 func (o Options) withDefaults() (Options, error) {
-	o.Settings = slices.Clone(o.Settings)
+	o.Settings, o.HashKey = slices.Clone(o.Settings), slices.Clone(o.HashKey)
 	labels := map[string]string{"pid": strconv.Itoa(os.Getpid())}
 	maps.Copy(labels, o.Labels)
 	o.Labels = labels

@@ -101,7 +101,7 @@ func Start(options Options) (*Recording, error) {
 	r.notes = &chunk.Notes{
 		ID: r.id, Name: options.Name, Kind: options.Kind(), Labels: options.Labels,
 		Destination: options.destination(), MaxSize: options.MaxSize, MaxAge: options.MaxAge, FlushInterval: options.FlushInterval,
-		Process: processID(), Began: sys.UnixNow(), Settings: r.config, Losses: r.lossesByName, LostBytes: r.lostBytes,
+		Process: processID(), Began: sys.UnixNow(), Settings: r.config, Redactor: options.redactor(), Losses: r.lossesByName, LostBytes: r.lostBytes,
 	}
 	if err := r.open(converter, volume); err != nil {
 		r.buffer.Close()
@@ -148,12 +148,25 @@ func (r *Recording) open(converter *chunk.Converter, volume *disk.Volume) (err e
 	return err
 }
 
-func (r *Recording) sink(e *registry.Event) *registry.Sink {
+// wishes returns what the recording and its subscribers alike want of an event type, or nil.
+func (r *Recording) wishes(e *registry.Event) *registry.Sink {
 	sink := r.config.Sink(e)
 	if sink == nil {
 		return nil
 	}
-	sink.Buffer, sink.Recording = r.buffer, r.serial
+	sink.Recording = r.serial
+	if r.options.Sensitive != Omit && e.Schema.Disclose != nil {
+		sink.Redactor = r.notes.Redactor
+	}
+	return sink
+}
+
+func (r *Recording) sink(e *registry.Event) *registry.Sink {
+	sink := r.wishes(e)
+	if sink == nil {
+		return nil
+	}
+	sink.Buffer = r.buffer
 	for _, t := range r.triggers.All() {
 		if t.watches(e) {
 			sink.Alarms = append(sink.Alarms, &t.alarm)
@@ -181,7 +194,7 @@ func (r *Recording) Options() Options {
 		return Options{}
 	}
 	o := r.options
-	o.Settings, o.Labels = slices.Clone(o.Settings), maps.Clone(o.Labels)
+	o.Settings, o.Labels, o.HashKey = slices.Clone(o.Settings), maps.Clone(o.Labels), slices.Clone(o.HashKey)
 	return o
 }
 

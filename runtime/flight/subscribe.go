@@ -106,9 +106,9 @@ func (s *subscriber) sink(e *registry.Event) *registry.Sink {
 	if e.ID() != s.typeID {
 		return nil
 	}
-	sink := s.r.config.Sink(e)
+	sink := s.r.wishes(e)
 	if sink != nil {
-		sink.Buffer, sink.Recording, sink.Throttle = s.buffer, s.r.serial, sink.Throttle.Twin()
+		sink.Buffer, sink.Throttle = s.buffer, sink.Throttle.Twin()
 	}
 	return sink
 }

@@ -22,7 +22,7 @@ type Recording struct {
 const ringSize = 64 << 20
 
 // Record starts a recording in memory with every event enabled, and with no
-// threshold or throttle. Periodic events come only from [Recording.Fire]. The
+// threshold or throttle. It has the values of sensitive fields. Periodic events come only from [Recording.Fire]. The
 // settings, as flight.ParseSettings reads them, apply on top of that.
 //
 // A recording sees the events of the whole process, so a test that records cannot
@@ -32,8 +32,8 @@ func Record(t testing.TB, settings ...string) *Recording {
 	if !forbidParallel(t) {
 		t.Fatal("flighttest: a parallel test would see the events of others; remove t.Parallel from this test and its parents")
 	}
-	options := flight.Options{Name: t.Name(), MaxSize: ringSize}
-	for _, s := range [][2]string{{"enabled", "true"}, {"threshold", "0"}, {"throttle", "off"}, {"period", "infinity"}} {
+	options := flight.Options{Name: t.Name(), MaxSize: ringSize, Sensitive: flight.Show}
+	for _, s := range [][2]string{{"enabled", "true"}, {"threshold", "0"}, {"throttle", "off"}, {"period", "infinity"}, {"retain", "false"}} {
 		options.Settings = append(options.Settings, flight.Setting{Event: "*", Name: s[0], Value: s[1], Optional: true})
 	}
 	for _, text := range settings {

@@ -222,6 +222,7 @@ func (f *Field) classify() {
 	if !ok {
 		f.kind = Struct
 	}
+	f.withheld, f.hashed = f.Annotations.Has(WithheldAnnotation), f.Annotations.Has(HashedAnnotation)
 	f.optional = f.Annotations.Has(OptionalAnnotation) || f.Annotations.Has(NullElementAnnotation)
 	if f.kind != Int {
 		return

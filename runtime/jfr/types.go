@@ -48,8 +48,9 @@ type Field struct {
 	Pooled      bool
 	Annotations Annotations
 
-	chunk *Chunk
-	wire  encoding // of the whole field
+	chunk            *Chunk
+	wire             encoding // of the whole field
+	withheld, hashed bool
 	// The rest is of one element.
 	kind       Kind
 	optional   bool
@@ -104,8 +105,8 @@ const (
 	NoteAnnotation = "eventgen.Note"
 	// SensitiveAnnotation marks a field that the catalog calls sensitive.
 	SensitiveAnnotation = "eventgen.Sensitive"
-	// WithheldAnnotation marks a field whose value was left out. It is always null, and unless it
-	// is a reference it is recorded as a string, whatever its type was.
+	// WithheldAnnotation marks a field whose value was left out. It is always null, and
+	// may be a string whatever its type was.
 	WithheldAnnotation = "eventgen.Withheld"
 	// HashedAnnotation marks a field that is recorded as a string with a keyed hash of its value.
 	HashedAnnotation = "eventgen.Hashed"
@@ -120,11 +121,22 @@ const (
 // WithheldMark is what outputs show in place of a value that was left out.
 const WithheldMark = "@withheld"
 
-// IsWithheld reports whether the recording has no values of the field. A nil field is not withheld.
-func (f *Field) IsWithheld() bool { return f != nil && f.Annotations.Has(WithheldAnnotation) }
+// IsWithheld reports whether the recording left out the values of the field, which then all read as Null.
+// A nil field is not withheld.
+func (f *Field) IsWithheld() bool { return f != nil && f.withheld }
 
 // IsHashed reports whether the recording has only hashes of the field's values.
-func (f *Field) IsHashed() bool { return f.Annotations.Has(HashedAnnotation) }
+func (f *Field) IsHashed() bool { return f.hashed }
+
+// DescribesValue reports whether an annotation, given by its name, says how to read a field's value. One
+// that is withheld or hashed has no such annotation.
+func DescribesValue(annotation string) bool {
+	switch annotation {
+	case "jdk.jfr.Label", "jdk.jfr.Description", "jdk.jfr.Experimental", SensitiveAnnotation, WasAnnotation:
+		return false
+	}
+	return true
+}
 
 // IsImplicit reports whether readers take an event's field of this name for its time, goroutine or stack.
 func IsImplicit(field string) bool {

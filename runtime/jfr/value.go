@@ -13,7 +13,7 @@ type Kind uint8
 
 // The kinds of value.
 const (
-	Null Kind = iota // also a number that is absent
+	Null Kind = iota // also a number that is absent, and a value that is withheld
 	Bool
 	Int
 	Uint
@@ -46,6 +46,9 @@ type Value struct {
 
 // Kind returns the kind of the value.
 func (v Value) Kind() Kind { return v.kind }
+
+// IsWithheld tells a Null that stands for a value which the recording left out.
+func (v Value) IsWithheld() bool { return v.kind == Null && v.field.IsWithheld() }
 
 // Type returns the type of the value, or of an array's elements. It is nil for Null.
 func (v Value) Type() *Type {

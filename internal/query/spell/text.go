@@ -59,6 +59,9 @@ func (textNotation) appendScalar(b []byte, v jfr.Value) []byte {
 	case jfr.Int, jfr.Uint, jfr.Float:
 		return appendQuantity(b, v)
 	case jfr.String:
+		if v.Descriptor().IsHashed() {
+			b = append(b, "hash "...)
+		}
 		if text := v.Bytes(); plainLength(text) == len(text) {
 			return append(append(append(b, '"'), text...), '"')
 		}

@@ -92,6 +92,8 @@ func (w *Speller) appendValue(b []byte, v jfr.Value) []byte {
 		return w.leaveOut(b, "@cut")
 	case kind == jfr.Array:
 		return w.appendArray(b, v)
+	case v.IsWithheld():
+		return w.appendMark(b, jfr.WithheldMark)
 	case kind != jfr.Struct:
 		return w.appendScalar(b, v)
 	case !v.Descriptor().Pooled:

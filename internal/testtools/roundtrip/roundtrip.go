@@ -1,17 +1,20 @@
 // Package roundtrip is the body of a test program. It commits seeded random values
-// through a generated package, and checks that they read back the same.
+// through a generated package, and checks that they read back the same, and that those of
+// sensitive fields reach no output that has not asked for them.
 package roundtrip
 
 import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"log/slog"
 	"math/rand/v2"
 	"reflect"
 
 	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/gen/golang"
-	"github.com/eventgen/eventgen/runtime/event"
+	"github.com/eventgen/eventgen/runtime/eventslog"
 	"github.com/eventgen/eventgen/runtime/flight"
 	"github.com/eventgen/eventgen/runtime/verbose"
 )
@@ -20,16 +23,28 @@ import (
 type Event struct {
 	goType reflect.Type
 	read   func(path string) ([]reflect.Value, error)
+	// forward sends the events to a handler, and subscribe returns a function that gives those of a stopped recording.
+	forward   func(slog.Handler)
+	subscribe func(*flight.Recording) (func() ([]reflect.Value, error), error)
 }
 
-// Of returns the Event for a generated struct.
-func Of[E any, P event.Loadable[E]]() Event {
-	return Event{reflect.TypeFor[E](), func(path string) (events []reflect.Value, failed error) {
-		for e, err := range flight.ReadFile[E, P](path) {
+// Of returns the Event for a generated hook.
+func Of[E any, P eventslog.Event[E]](hook func(func(E)) func()) Event {
+	collect := func(all iter.Seq2[E, error]) (events []reflect.Value, failed error) {
+		for e, err := range all {
 			events, failed = append(events, reflect.ValueOf(&e)), errors.Join(failed, err)
 		}
 		return events, failed
-	}}
+	}
+	return Event{
+		goType:  reflect.TypeFor[E](),
+		read:    func(path string) ([]reflect.Value, error) { return collect(flight.ReadFile[E, P](path)) },
+		forward: func(h slog.Handler) { eventslog.Forward[E, P](h, slog.LevelInfo, hook) },
+		subscribe: func(rec *flight.Recording) (func() ([]reflect.Value, error), error) {
+			s, err := flight.Subscribe[E, P](rec)
+			return func() ([]reflect.Value, error) { return collect(s.All()) }, err
+		},
+	}
 }
 
 // A Package is what a catalog generated.
@@ -42,18 +57,23 @@ type Package struct {
 	Templates []verbose.Source
 }
 
-// Run commits each event so many times to a file, and to a verbose log if it has a template.
+// Run commits each event so many times to a file, and to a verbose log if it has a template. The file
+// shows sensitive fields. If there are any, the outputs of a [watch] lie beside it.
 func (p Package) Run(path string, log io.Writer, seed uint64, times int) error {
 	c, err := catalog.Load(p.Catalog)
 	if err != nil {
 		return err
 	}
 	g := newGenerator(rand.New(rand.NewPCG(seed, 0)), p.Interns)
-	options := flight.Options{Path: path}
+	options := flight.Options{Path: path, Sensitive: flight.Show}
 	for _, s := range [][2]string{{"enabled", "true"}, {"throttle", "off"}, {"period", "infinity"}} {
 		options.Settings = append(options.Settings, flight.Setting{Event: "*", Name: s[0], Value: s[1], Optional: true})
 	}
 	rec, err := flight.Start(options)
+	if err != nil {
+		return err
+	}
+	w, err := p.newWatch(c, options)
 	if err != nil {
 		return err
 	}
@@ -78,7 +98,7 @@ func (p Package) Run(path string, log io.Writer, seed uint64, times int) error {
 		}
 		errs = append(errs, err)
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, w.finish(committed))...)
 }
 
 func call(v reflect.Value, method string, args ...reflect.Value) []reflect.Value {

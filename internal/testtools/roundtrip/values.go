@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/runtime/event"
@@ -14,12 +15,14 @@ import (
 
 type generator struct {
 	*rand.Rand
-	now     time.Time
+	now time.Time
+	// secret says that the value at hand lies in a sensitive field, and so bears a marker.
+	secret  bool
 	interns map[reflect.Type]reflect.Value // by the type of reference
 }
 
 func newGenerator(r *rand.Rand, interns []any) *generator {
-	g := &generator{r, time.Now(), map[reflect.Type]reflect.Value{}}
+	g := &generator{r, time.Now(), false, map[reflect.Type]reflect.Value{}}
 	for _, intern := range append(interns, event.InternThread, event.InternThreadGroup, event.InternClass, event.InternClassLoader,
 		event.InternPackage, event.InternModule, event.InternMethod, event.InternStackTrace, event.InternStackFrame, event.InternFrameType) {
 		g.interns[reflect.TypeOf(intern).Out(0)] = reflect.ValueOf(intern)
@@ -28,6 +31,15 @@ func newGenerator(r *rand.Rand, interns []any) *generator {
 }
 
 func (g *generator) field(f *catalog.Field, t reflect.Type, depth int) reflect.Value {
+	if f.Sensitive && !g.secret {
+		g.secret = true
+		defer func() { g.secret = false }()
+	}
+	if g.secret && f.IsBytes() {
+		bytes := reflect.MakeSlice(t, len(markerText), len(markerText))
+		copy(unsafe.Slice((*byte)(bytes.UnsafePointer()), len(markerText)), markerText)
+		return bytes
+	}
 	if !f.Array {
 		return g.element(f, t, depth)
 	}
@@ -51,6 +63,7 @@ func (g *generator) element(f *catalog.Field, t reflect.Type, depth int) reflect
 		g.reference(f, v, depth)
 	case f.Type != nil:
 		v.SetInt(int64(f.Type.Values[g.IntN(len(f.Type.Values))].Number))
+	case g.secret && mark(f, v):
 	case f.DurationUnit() > 0:
 		// The JDK converts through a float64, and takes the ends of a type's range for marks.
 		n := g.Int64N(min(1<<(f.Base.Bits()-1)-1, 1<<52/int64(f.DurationUnit()))) >> g.IntN(40)
@@ -106,6 +119,9 @@ func (g *generator) text() string {
 	var text strings.Builder
 	for range g.IntN(4) {
 		text.WriteString(pieces[g.IntN(len(pieces))])
+	}
+	if g.secret {
+		text.WriteString(markerText)
 	}
 	return text.String()
 }

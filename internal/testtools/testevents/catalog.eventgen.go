@@ -9,8 +9,8 @@ import (
 
 // These fail to compile with a runtime that does not support this code.
 const (
-	_ uint = event.MaxVersion - 2 // The runtime is too old: go get github.com/eventgen/eventgen@latest
-	_ uint = 2 - event.MinVersion // This code is too old: run go generate
+	_ uint = event.MaxVersion - 3 // The runtime is too old: go get github.com/eventgen/eventgen@latest
+	_ uint = 3 - event.MinVersion // This code is too old: run go generate
 )
 
 // This runs before every init function of the package, which may commit.
@@ -35,6 +35,8 @@ var _ = eventimpl.Register(&eventimpl.Catalog{
 		&typeOfEventCycleStart,
 		&typeOfEventCycleStep,
 		&typeOfEventCycleEnd,
+		&typeOfEventLogin,
+		&typeOfEventMeeting,
 		&typeOfEventCounters,
 	},
 	Types: []eventimpl.DataType{
@@ -67,6 +69,16 @@ var _ = eventimpl.Register(&eventimpl.Catalog{
 				{Name: "tier", Type: "int"},
 			},
 			Pool: &poolOfTenant,
+		},
+		{
+			Name: "test.types.User",
+			Fields: []eventimpl.Field{
+				{Name: "tier", Type: "int"},
+				{Name: "email", Type: "java.lang.String", Secret: eventimpl.Text},
+				{Name: "banned", Type: "boolean", Secret: eventimpl.Unhashed},
+				{Name: "boss", Type: "test.types.User", Pooled: true},
+			},
+			Pool: &poolOfUser,
 		},
 		{
 			Name: "test.types.Node",
@@ -331,6 +343,41 @@ var typeOfEventCycleEnd = eventimpl.Type{Schema: eventimpl.Schema{
 		{Name: "freed", Type: "long", Annotations: []string{"eventgen.Optional"}},
 	},
 	Layout: "ll",
+}}
+
+var typeOfEventLogin = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:       "test.Login",
+	Was:        []string{"test.SignIn"},
+	Category:   []string{"Test", "Sensitive"},
+	Thread:     true,
+	StackTrace: true,
+	Settings:   []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "stackTrace", Default: "true"}},
+	Fields: []eventimpl.Field{
+		{Name: "site", Type: "java.lang.String"},
+		{Name: "email", Type: "java.lang.String", Secret: eventimpl.Text},
+		{Name: "alias", Type: "jdk.types.Symbol", Pooled: true, Secret: eventimpl.Text},
+		{Name: "pin", Type: "int", Secret: eventimpl.Int32},
+		{Name: "balance", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "eventgen.Optional"}, Secret: eventimpl.Unsigned},
+		{Name: "admin", Type: "boolean", Secret: eventimpl.Unhashed},
+		{Name: "color", Type: "test.types.Color", Pooled: true, Secret: eventimpl.Unhashed},
+		{Name: "tokens", Type: "java.lang.String", Array: true, Secret: eventimpl.Composite},
+		{Name: "home", Type: "test.types.Node", Pooled: true, Secret: eventimpl.Reference},
+		{Name: "user", Type: "test.types.User", Pooled: true},
+	},
+	Layout:   "SbbbbbbbbR",
+	Disclose: discloseEventLogin,
+}}
+
+var typeOfEventMeeting = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:     "test.Meeting",
+	Category: []string{"Test", "Sensitive"},
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
+		{Name: "host", Type: "test.types.User"},
+		{Name: "guests", Type: "test.types.User", Array: true, Pooled: true, Annotations: []string{"eventgen.element.Optional"}},
+	},
+	Layout:   "E",
+	Disclose: discloseEventMeeting,
 }}
 
 var typeOfEventCounters = eventimpl.Type{Schema: eventimpl.Schema{

@@ -1445,6 +1445,237 @@ func (e *EventCycleEnd) ClearFreed() {
 // HookCycleEnd has every commit call hook, in the committing goroutine.
 func HookCycleEnd(hook func(EventCycleEnd)) (remove func()) { return typeOfEventCycleEnd.Hook(hook) }
 
+// EventLogin is the event test.Login. It was test.SignIn.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// stackTrace=true.
+type EventLogin struct {
+	eventimpl.EventState
+	site    string
+	email   string
+	alias   string
+	pin     int32
+	balance uint64
+	admin   bool
+	color   Color
+	tokens  []string
+	home    event.Ref[Node]
+	user    event.Ref[User]
+	has     [1]bool
+}
+
+// Type returns the event's type.
+func (EventLogin) Type() *event.Type { return (*event.Type)(&typeOfEventLogin) }
+
+// Enabled reports whether anything listens.
+func (EventLogin) Enabled() bool { return typeOfEventLogin.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventLogin) ShouldCommit() bool {
+	return typeOfEventLogin.Enabled() && typeOfEventLogin.Decide(&e.EventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventLogin) Commit() {
+	if typeOfEventLogin.Pass(&e.EventState) {
+		e.commit()
+	}
+}
+
+//go:noinline
+func (e *EventLogin) commit() {
+	if typeOfEventLogin.Probed(&e.EventState) {
+		probeOfEventLogin.Fire([]usdt.Arg{
+			usdt.String("@withheld"),
+			usdt.Bool(false),
+			usdt.String(e.site),
+			usdt.String("@withheld"),
+		})
+	}
+	text1 := e.site
+	refs := []eventimpl.Ref{eventimpl.Withhold(eventimpl.Ref(e.user))}
+	typeOfEventLogin.Commit(&e.EventState, len(text1), refs, func(r eventimpl.Record) {
+		r.String(text1).
+			Withheld().
+			Withheld().
+			Withheld().
+			Withheld().
+			Withheld().
+			Withheld().
+			Withheld().
+			Withheld()
+	})
+}
+
+func discloseEventLogin(s *eventimpl.EventState, w *eventimpl.Encoder) {
+	e := eventimpl.EventOf[EventLogin](s)
+	w.String(e.site)
+	w.Secret(eventimpl.Text)
+	w.String(e.email)
+	w.EndSecret()
+	w.Secret(eventimpl.Text)
+	w.Ref(eventimpl.Symbol(e.alias))
+	w.EndSecret()
+	w.Secret(eventimpl.Int32)
+	w.Int(e.pin)
+	w.EndSecret()
+	w.Secret(eventimpl.Optional(e.has[0], eventimpl.Unsigned, eventimpl.Unhashed))
+	w.Long(eventimpl.Optional(e.has[0], int64(e.balance), eventimpl.NoLong))
+	w.EndSecret()
+	w.Secret(eventimpl.Unhashed)
+	w.Bool(e.admin)
+	w.EndSecret()
+	w.Secret(eventimpl.Unhashed)
+	w.Int(enumOfColor.Key(e.color))
+	w.EndSecret()
+	w.Secret(eventimpl.Composite)
+	for _, item := range w.Array(e.tokens) {
+		w.String(item)
+	}
+	w.EndSecret()
+	w.Secret(eventimpl.Reference)
+	w.Ref(eventimpl.Ref(e.home))
+	w.EndSecret()
+	w.Ref(eventimpl.Ref(e.user))
+}
+
+// SetSite sets site.
+func (e *EventLogin) SetSite(v string) { e.site = v }
+
+// GetSite returns site.
+func (e *EventLogin) GetSite() string { return e.site }
+
+// SetEmail sets email. It is sensitive: by default, no output has its value.
+func (e *EventLogin) SetEmail(v string) { e.email = v }
+
+// GetEmail returns email.
+func (e *EventLogin) GetEmail() string { return e.email }
+
+// SetAlias sets alias. It is sensitive: by default, no output has its value.
+func (e *EventLogin) SetAlias(v string) { e.alias = v }
+
+// GetAlias returns alias.
+func (e *EventLogin) GetAlias() string { return e.alias }
+
+// SetPin sets pin. It is sensitive: by default, no output has its value.
+func (e *EventLogin) SetPin(v int32) { e.pin = v }
+
+// GetPin returns pin.
+func (e *EventLogin) GetPin() int32 { return e.pin }
+
+// SetBalance sets balance. It is sensitive: by default, no output has its
+// value.
+func (e *EventLogin) SetBalance(v uint64) { e.balance, e.has[0] = v, true }
+
+// GetBalance returns balance.
+func (e *EventLogin) GetBalance() uint64 { return e.balance }
+
+// HasBalance reports whether balance is set.
+func (e *EventLogin) HasBalance() bool { return e.has[0] }
+
+// ClearBalance makes balance absent again.
+func (e *EventLogin) ClearBalance() {
+	var zero uint64
+	e.balance, e.has[0] = zero, false
+}
+
+// SetAdmin sets admin. It is sensitive: by default, no output has its value.
+func (e *EventLogin) SetAdmin(v bool) { e.admin = v }
+
+// GetAdmin returns admin.
+func (e *EventLogin) GetAdmin() bool { return e.admin }
+
+// SetColor sets color. It is sensitive: by default, no output has its value.
+func (e *EventLogin) SetColor(v Color) { e.color = v }
+
+// GetColor returns color.
+func (e *EventLogin) GetColor() Color { return e.color }
+
+// SetTokens sets tokens. It is sensitive: by default, no output has its value.
+func (e *EventLogin) SetTokens(v []string) { e.tokens = v }
+
+// GetTokens returns tokens.
+func (e *EventLogin) GetTokens() []string { return e.tokens }
+
+// SetHome sets home. It is sensitive: by default, no output has its value.
+func (e *EventLogin) SetHome(v event.Ref[Node]) { e.home = v }
+
+// GetHome returns home.
+func (e *EventLogin) GetHome() event.Ref[Node] { return e.home }
+
+// SetUser sets user.
+func (e *EventLogin) SetUser(v event.Ref[User]) { e.user = v }
+
+// GetUser returns user.
+func (e *EventLogin) GetUser() event.Ref[User] { return e.user }
+
+// HookLogin has every commit call hook, in the committing goroutine.
+func HookLogin(hook func(EventLogin)) (remove func()) { return typeOfEventLogin.Hook(hook) }
+
+var probeOfEventLogin = usdt.Probe{Magic: usdt.Magic, Type: &typeOfEventLogin, Name: "test:login", Arguments: "s -4 s s"}
+
+// EventMeeting is the event test.Meeting.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventMeeting struct {
+	eventimpl.EventState
+	host   User
+	guests []event.Ref[User]
+}
+
+// Type returns the event's type.
+func (EventMeeting) Type() *event.Type { return (*event.Type)(&typeOfEventMeeting) }
+
+// Enabled reports whether anything listens.
+func (EventMeeting) Enabled() bool { return typeOfEventMeeting.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventMeeting) ShouldCommit() bool {
+	return typeOfEventMeeting.Enabled() && typeOfEventMeeting.Decide(&e.EventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventMeeting) Commit() {
+	if typeOfEventMeeting.Pass(&e.EventState) {
+		e.commit()
+	}
+}
+
+//go:noinline
+func (e *EventMeeting) commit() {
+	if !typeOfEventMeeting.Accept(&e.EventState) {
+		return
+	}
+	w := eventimpl.NewEncoder()
+	discloseEventMeeting(&e.EventState, w)
+	w = w.Withhold()
+	typeOfEventMeeting.Commit(&e.EventState, eventimpl.Size(w), w.Refs, func(r eventimpl.Record) { r.Encoded(w) })
+	w.Free()
+}
+
+func discloseEventMeeting(s *eventimpl.EventState, w *eventimpl.Encoder) {
+	e := eventimpl.EventOf[EventMeeting](s)
+	e.host.write(w)
+	for _, item := range w.Array(e.guests) {
+		w.Element(eventimpl.Ref(item))
+	}
+}
+
+// SetHost sets host.
+func (e *EventMeeting) SetHost(v User) { e.host = v }
+
+// GetHost returns host.
+func (e *EventMeeting) GetHost() User { return e.host }
+
+// SetGuests sets guests.
+func (e *EventMeeting) SetGuests(v []event.Ref[User]) { e.guests = v }
+
+// GetGuests returns guests.
+func (e *EventMeeting) GetGuests() []event.Ref[User] { return e.guests }
+
+// HookMeeting has every commit call hook, in the committing goroutine.
+func HookMeeting(hook func(EventMeeting)) (remove func()) { return typeOfEventMeeting.Hook(hook) }
+
 // EventCounters is the event test.Counters. The values of the catalog's
 // counters.
 //

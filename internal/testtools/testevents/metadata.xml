@@ -112,6 +112,23 @@
     <Field name="freed" type="long" optional="true"/>
     <Verbose cycle="end"><end used="{used}" freed="{freed}"/></Verbose>
   </Event>
+  <Event name="Login" startTime="false" thread="true" stackTrace="true" category="Test, Sensitive" was="SignIn" probe="login" probeArgs="email, pin, site, user.email">
+    <Field name="site" type="string"/>
+    <Field name="email" type="string" sensitive="true"/>
+    <Field name="alias" type="Symbol" sensitive="true"/>
+    <Field name="pin" type="int" sensitive="true"/>
+    <Field name="balance" type="ulong" sensitive="true" optional="true"/>
+    <Field name="admin" type="boolean" sensitive="true"/>
+    <Field name="color" type="Color" sensitive="true"/>
+    <Field name="tokens" type="string" array="true" sensitive="true"/>
+    <Field name="home" type="Node" sensitive="true"/>
+    <Field name="user" type="User"/>
+    <Verbose line="{site} {email} {admin|true=admin|false=guest} {user.tier} {user.email:q} {home.owner.name}"/>
+  </Event>
+  <Event name="Meeting" startTime="false" category="Test, Sensitive">
+    <Field name="host" type="User" struct="true"/>
+    <Field name="guests" type="User" array="true"/>
+  </Event>
 
   <Counter name="hits" units="events"/>
   <Counter name="test.busy" units="ticks"/>
@@ -135,6 +152,12 @@
   <Type name="Tenant">
     <Field name="name" type="string"/>
     <Field name="tier" type="int"/>
+  </Type>
+  <Type name="User">
+    <Field name="tier" type="int"/>
+    <Field name="email" type="string" sensitive="true"/>
+    <Field name="banned" type="boolean" sensitive="true"/>
+    <Field name="boss" type="User"/>
   </Type>
   <Type name="Node">
     <Field name="owner" type="Tenant"/>

@@ -106,6 +106,48 @@ func (v Tenant) clone() Tenant {
 	return v
 }
 
+// User is the type test.types.User.
+type User struct {
+	Tier int32
+	// Email is email. It is sensitive: by default, no output has its value.
+	Email string
+	// Banned is banned. It is sensitive: by default, no output has its value.
+	Banned bool
+	Boss   event.Ref[User]
+}
+
+var poolOfUser = eventimpl.Pool[User]{Write: User.write, Clone: User.clone}
+
+// InternUser returns the reference to v. Equal values give equal references.
+func InternUser(v User) event.Ref[User] {
+	return event.Ref[User](eventimpl.InternComparable(&poolOfUser, v))
+}
+
+// KeyedUser returns the reference to what a serializer gives for key.
+func KeyedUser(key uint64) event.Ref[User] { return event.Ref[User](poolOfUser.Keyed(key)) }
+
+// RegisterUserSerializer adds a source of values for KeyedUser. It runs off the
+// hot path, and may take locks.
+func RegisterUserSerializer(serialize func(w *event.Serializer[User]), caching event.Caching) (remove func()) {
+	return eventimpl.RegisterSerializer(&poolOfUser, "test.types.User", serialize, caching == event.Cached)
+}
+
+func (v User) write(w *eventimpl.Encoder) {
+	w.Int(v.Tier)
+	w.Secret(eventimpl.Text)
+	w.String(v.Email)
+	w.EndSecret()
+	w.Secret(eventimpl.Unhashed)
+	w.Bool(v.Banned)
+	w.EndSecret()
+	w.Ref(eventimpl.Ref(v.Boss))
+}
+
+func (v User) clone() User {
+	v.Email = strings.Clone(v.Email)
+	return v
+}
+
 // Node is the type test.types.Node.
 type Node struct {
 	Owner event.Ref[Tenant]

@@ -173,3 +173,29 @@ func VerboseCycleEnd() *verbose.Event[EventCycleEnd] {
 		},
 	}
 }
+
+// VerboseLogin returns the template of EventLogin, for verbose.Open.
+func VerboseLogin() *verbose.Event[EventLogin] {
+	return &verbose.Event[EventLogin]{
+		Type:  (*event.Type)(&typeOfEventLogin),
+		Hook:  HookLogin,
+		Cycle: verbose.Alone,
+		Write: func(e EventLogin, w *verbose.Writer) {
+			w.Text(e.site)
+			w.Literal(" ")
+			w.Literal("@withheld")
+			w.Literal(" ")
+			w.Literal("@withheld")
+			w.Literal(" ")
+			if e.user.HasValue() {
+				w.Int(int64(e.user.OrZero().Tier), 10, 0, ' ')
+			} else {
+				w.Literal("null")
+			}
+			w.Literal(" ")
+			w.Literal("@withheld")
+			w.Literal(" ")
+			w.Literal("@withheld")
+		},
+	}
+}

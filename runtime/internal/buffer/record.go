@@ -10,7 +10,7 @@ import (
 
 // A record has these parts, in the processor's byte order and with no padding:
 //
-//	type       4 bytes
+//	type       4 bytes, with DisclosedBit
 //	references 4 bytes: twice their number, plus 1 if there is a weight
 //	start      8 bytes: Unix nanoseconds
 //	goroutine  8 bytes, if the type has one
@@ -26,6 +26,9 @@ const (
 	PlaceSize = 4
 	// NullBit is set in the length of a string that is null.
 	NullBit = 1 << 31
+	// DisclosedBit is set in the type of a record that has sensitive fields, or their hashes. Its
+	// layout is then Encoded.
+	DisclosedBit = 1 << 31
 )
 
 // A Layout has a letter for each field of an event type, in recorded order. The generator
@@ -129,6 +132,9 @@ type Record struct{ p unsafe.Pointer }
 
 // Bool stores a boolean.
 func (r Record) Bool(v bool) Record { return Record{put(r.p, v)} }
+
+// Withheld stores a byte that readers take for a null string.
+func (r Record) Withheld() Record { return r.Bool(false) }
 
 // Byte stores a byte.
 func (r Record) Byte[T int8 | uint8](v T) Record { return Record{put(r.p, uint8(v))} }

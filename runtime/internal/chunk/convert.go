@@ -54,7 +54,7 @@ func room(records []byte, types []*registry.Event, events int) int {
 	const slack = 64
 	if events == 1 { // which may be large, and then mostly text
 		first := unsafe.Pointer(&records[0])
-		return len(records) + 2*types[buffer.Get[uint32](first)-registry.FirstEventID].Shape().Size + 3*int(buffer.Get[uint32](unsafe.Add(first, 4))) + slack
+		return len(records) + 2*registry.ShapeOf(types, buffer.Get[uint32](first)).Size + 3*int(buffer.Get[uint32](unsafe.Add(first, 4))) + slack
 	}
 	return len(records)*9/4 + slack // no part grows more than a span id, from 8 bytes to 18
 }
@@ -72,7 +72,7 @@ func (c *Events) convert(s buffer.Segment, types []*registry.Event) {
 	var shape *buffer.Shape
 	for end := uintptr(in) + uintptr(len(records)); uintptr(in) < end; {
 		if id := uint64(buffer.Get[uint32](in)); id != c.typeID.value {
-			c.typeID, shape = newNumber(id, id), types[id-registry.FirstEventID].Shape()
+			c.typeID, shape = newNumber(id, id&^buffer.DisclosedBit), registry.ShapeOf(types, uint32(id))
 		}
 		c.start, c.references = uintptr(out), buffer.Get[uint32](unsafe.Add(in, 4))
 		out = wire.Raw(unsafe.Add(out, c.sizeWidth), c.typeID.bytes, c.typeID.size)

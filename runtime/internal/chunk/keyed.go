@@ -19,10 +19,23 @@ type keyed struct{ key, userKey uint64 }
 func (m *Maker) addKeyed(index int, k keyed) []pool.Ref {
 	p := &m.pools[index]
 	if value := p.table[k.userKey]; value != nil {
-		return m.putEncoded(index, k.key, &value.Encoded)
+		return m.putSerialized(index, k.key, value)
 	}
 	p.pending, p.asked = append(p.pending, k), false
 	return nil
+}
+
+// putSerialized adds what a serializer gave, in the recording's form, and returns its references.
+func (m *Maker) putSerialized(index int, key uint64, value *pool.Constant) []pool.Ref {
+	if m.notes.Redactor.Form == pool.Shown || !value.HasSecrets() {
+		return m.putEncoded(index, key, &value.Encoded)
+	}
+	redacted := m.notes.Redactor.Copy(&value.Encoded)
+	defer redacted.Free()
+	if redacted.TooLarge { // by its hashes; the reference is then null
+		return nil
+	}
+	return slices.Clone(m.putEncoded(index, key, &redacted.Encoded))
 }
 
 // Unresolved returns the pools whose serializers should run: those with values
@@ -64,7 +77,7 @@ func (m *Maker) Resolve(tables Tables) {
 			value := p.table[k.userKey]
 			if value != nil {
 				p.resolved = append(p.resolved, k)
-				refs = append(refs, m.putEncoded(from.Index, k.key, &value.Encoded)...)
+				refs = append(refs, m.putSerialized(from.Index, k.key, value)...)
 			}
 			return value != nil
 		})

@@ -91,7 +91,7 @@ func (m *Maker) Forget() {
 // declare takes note of the catalogs that have registered.
 func (m *Maker) declare() {
 	known := m.declared
-	m.declared = layout.All()
+	m.declared = layout.In(m.notes.Redactor.Form)
 	if len(m.declared.Types) == len(known.Types) {
 		return
 	}

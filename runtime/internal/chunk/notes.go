@@ -33,6 +33,8 @@ type Notes struct {
 	// Began is when the recording started, in Unix nanoseconds.
 	Began    int64
 	Settings *settings.Config
+	// Redactor gives the recording's form of sensitive fields.
+	Redactor *pool.Redactor
 	// Losses returns the counts of lost events so far, by the name of their cause.
 	Losses iter.Seq2[string, uint64]
 	// LostBytes returns the room in the buffer of those that were never written.

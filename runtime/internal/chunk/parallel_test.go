@@ -17,7 +17,7 @@ func manySegments() []buffer.Segment {
 	registry.Register(&registry.Catalog{Events: []*registry.Event{e}})
 	b := tt.Must(buffer.New(buffer.Config{Size: 4 << 20}))
 	for i := range 100_000 {
-		b.Write(&buffer.Event{Shape: e.Shape(), Fill: func(r buffer.Record) { r.Long(int64(i)) }})
+		b.Write(&buffer.Event{Shape: registry.ShapeOf(registry.All().Events, uint32(e.ID())), Fill: func(r buffer.Record) { r.Long(int64(i)) }})
 	}
 	return b.Snapshot()
 }

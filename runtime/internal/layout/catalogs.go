@@ -33,7 +33,9 @@ type Enum struct {
 	Values [][]byte // encoded; keys count from 1
 }
 
-var known struct {
+// known has the declarations for each form of sensitive fields. Their pooled types have ids of their own,
+// since the JDK would carry values from one form into another.
+var known [pool.Forms]struct {
 	sync.Mutex
 	Declared
 	catalogs int
@@ -42,23 +44,26 @@ var known struct {
 	byName map[string]*registry.Event
 }
 
-// All returns the declarations so far. It works them out when they are first asked for, so a
+// All returns the declarations so far, with sensitive fields withheld.
+func All() Declared { return In(pool.Withheld) }
+
+// In is All for any form. It works the declarations out when they are first asked for, so a
 // program that never records does not pay for them.
-func All() Declared {
-	catalogs := registry.All().Catalogs
-	known.Lock()
-	defer known.Unlock()
-	for ; known.catalogs < len(catalogs); known.catalogs++ {
-		s := &scope{own: map[string]*jfr.Type{}, builtins: known.builtins}
-		if known.builtins == nil { // their catalog comes first
-			known.builtins, known.byName = s.own, map[string]*registry.Event{}
+func In(form pool.Form) Declared {
+	catalogs, k := registry.All().Catalogs, &known[form]
+	k.Lock()
+	defer k.Unlock()
+	for ; k.catalogs < len(catalogs); k.catalogs++ {
+		s := &scope{own: map[string]*jfr.Type{}, builtins: k.builtins, form: form}
+		if k.builtins == nil { // their catalog comes first
+			k.builtins, k.byName = s.own, map[string]*registry.Event{}
 		}
-		known.add(catalogs[known.catalogs], s)
-		if known.catalogs > 0 {
-			known.keepApart(catalogs[known.catalogs], s, known.byName)
+		k.add(catalogs[k.catalogs], s)
+		if k.catalogs > 0 {
+			k.keepApart(catalogs[k.catalogs], s, k.byName)
 		}
 	}
-	return known.Declared
+	return k.Declared
 }
 
 // Of returns the layout of an event type.
@@ -68,7 +73,10 @@ func Of(e *registry.Event) *jfr.Type {
 }
 
 // A scope finds the types that a catalog can use, by their recorded names.
-type scope struct{ own, builtins map[string]*jfr.Type }
+type scope struct {
+	own, builtins map[string]*jfr.Type
+	form          pool.Form
+}
 
 func (s *scope) find(name string) *jfr.Type {
 	if t := cmp.Or(s.own[name], s.builtins[name]); t != nil {
@@ -85,7 +93,7 @@ func (all *Declared) add(c *registry.Catalog, s *scope) {
 	for _, d := range c.Types {
 		t := s.own[d.Name]
 		owners, all.Types = append(owners, t), append(all.Types, t)
-		t.Annotations, t.Fields = Describe(d.Label, d.Description, d.Experimental), s.fields(d.Fields)
+		t.Annotations, t.Fields = append(Describe(d.Label, d.Description, d.Experimental), was(d.Was)...), s.fields(d.Fields)
 		// The JDK's reader unwraps a simple type without looking for a cycle.
 		t.Simple = len(t.Fields) == 1 && !t.Fields[0].Array && t.Fields[0].Type == Primitive(d.Fields[0].Type)
 		if d.Pool == nil {
@@ -111,11 +119,17 @@ func (all *Declared) add(c *registry.Catalog, s *scope) {
 
 // enum lists an enum's values among the annotations of its type, and returns its pool.
 func enum(t *jfr.Type, values registry.Enum) Enum {
-	var listed []string
+	var listed, renamed []string
 	for _, v := range values {
 		listed = append(listed, v.String())
+		if v.Was != "" {
+			renamed = append(renamed, v.Name+" "+v.Was)
+		}
 	}
 	t.Annotations = append(t.Annotations, Annotate(jfr.EnumAnnotation, listed...))
+	if renamed != nil {
+		t.Annotations = append(t.Annotations, Annotate(jfr.ValuesWereAnnotation, renamed...))
+	}
 	e := Enum{Layout: t}
 	for _, text := range values.Texts() {
 		e.Values = append(e.Values, new(pool.Encoder).String(text).Data)
@@ -158,7 +172,7 @@ func (s *scope) event(schema *registry.Schema, id uint64) *jfr.Type {
 		t.Annotations = append(t.Annotations, Annotate("jdk.jfr.Category", schema.Category...))
 	}
 	// A JVM has this order for an event, and another for a field.
-	t.Annotations = slices.Concat(t.Annotations, Describe(schema.Label, schema.Description, false), Describe("", "", schema.Experimental))
+	t.Annotations = slices.Concat(t.Annotations, Describe(schema.Label, schema.Description, false), Describe("", "", schema.Experimental), was(schema.Was))
 	if len(schema.Levels) > 0 {
 		t.Annotations = append(t.Annotations, Annotate(jfr.LevelAnnotation, schema.Levels...))
 	}
@@ -195,11 +209,35 @@ func (s *scope) fields(schemas []registry.FieldSchema) []jfr.Field {
 			}
 			f.Annotations = append(f.Annotations, Annotate(name, values...))
 		}
-		f.Annotations = append(f.Annotations, Describe(schema.Label, schema.Description, schema.Experimental)...)
+		f.Annotations = slices.Concat(f.Annotations, Describe(schema.Label, schema.Description, schema.Experimental), was(schema.Was))
 		if schema.Transition != "" {
 			f.Annotations = append(f.Annotations, Annotate("jdk.jfr.Transition"+schema.Transition))
+		}
+		if schema.Secret != 0 {
+			s.markSensitive(&f, schema.Secret)
 		}
 		fields = append(fields, f)
 	}
 	return fields
+}
+
+// markSensitive also makes a field the string that pool.Redactor writes in its place, if it does.
+func (s *scope) markSensitive(f *jfr.Field, kind pool.SecretKind) {
+	f.Annotations = append(f.Annotations, Annotate(jfr.SensitiveAnnotation))
+	if s.form == pool.Shown {
+		return
+	}
+	mark := jfr.WithheldAnnotation
+	if s.form == pool.Hashed && kind != pool.Unhashed {
+		mark = jfr.HashedAnnotation
+	}
+	kept := slices.DeleteFunc(f.Annotations, func(a jfr.Annotation) bool { return jfr.DescribesValue(a.Type.Name) })
+	*f = jfr.Field{Name: f.Name, Type: String(), Annotations: append(kept, Annotate(mark))}
+}
+
+func was(names []string) jfr.Annotations {
+	if len(names) == 0 {
+		return nil
+	}
+	return jfr.Annotations{Annotate(jfr.WasAnnotation, names...)}
 }

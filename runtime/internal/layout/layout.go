@@ -54,7 +54,10 @@ func Primitive(name string) *jfr.Type { return share(name, func(*jfr.Type) {}) }
 // String returns the type of strings.
 func String() *jfr.Type { return Primitive("java.lang.String") }
 
-var holdsList = map[string]bool{"jdk.jfr.Category": true, jfr.LevelAnnotation: true, jfr.EnumAnnotation: true, jfr.DeclaredAnnotation: true}
+var holdsList = map[string]bool{
+	"jdk.jfr.Category": true, jfr.LevelAnnotation: true, jfr.EnumAnnotation: true, jfr.DeclaredAnnotation: true,
+	jfr.WasAnnotation: true, jfr.ValuesWereAnnotation: true,
+}
 
 // Annotate returns an annotation with no value, with one, or if it holds a list
 // with several. One that is neither the JDK's nor eventgen's is a relation.

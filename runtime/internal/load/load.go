@@ -14,23 +14,28 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/names"
 )
 
 // A Decoder turns recorded events into generated structs. The zero value is
 // ready to use. It remembers the pooled values of the chunk it last read from.
 type Decoder struct {
-	chunk  *jfr.Chunk
-	refs   map[refID]*loadedRef
-	stacks map[int]*[]jfr.Frame
-	texts  map[int]string
-	fields []namedValue // of the structs that are being read
-	depth  int          // of the references that are being read
-	budget int          // of elements, for one event
-	err    error
+	chunk    *jfr.Chunk
+	refs     map[refID]*loadedRef
+	shared   map[sharedID]*registry.ReadBack
+	withheld map[*jfr.Type][]string
+	texts    map[int]string
+	fields   []namedValue // of the structs that are being read
+	depth    int          // of the references that are being read
+	budget   int          // of elements, for one event
+	err      error
 
 	// The last event's thread, by its ID.
 	thread    int
 	goroutine int64
+	// Its entry in shared.
+	lastID sharedID
+	last   *registry.ReadBack
 }
 
 type namedValue struct {
@@ -55,12 +60,12 @@ func (r Reader[E]) Read(d *Decoder, e jfr.Event, into *E) error {
 
 func (d *Decoder) event(e jfr.Event, members []member, into unsafe.Pointer) error {
 	if e.Chunk() != d.chunk {
-		*d = Decoder{chunk: e.Chunk(), refs: map[refID]*loadedRef{}, stacks: map[int]*[]jfr.Frame{}, texts: map[int]string{}}
+		*d = Decoder{chunk: e.Chunk(), refs: map[refID]*loadedRef{}, shared: map[sharedID]*registry.ReadBack{}, withheld: map[*jfr.Type][]string{}, texts: map[int]string{}}
 	}
 	d.fields, d.err, d.budget = d.fields[:0], nil, d.chunk.Size()
 	r := d.record(e.Value())
 	start, duration := e.Interval()
-	registry.Observe((*registry.State)(into), start, int64(duration), d.goroutineOf(r.field("eventThread")), d.stackOf(r.field("stackTrace")))
+	registry.Observe((*registry.State)(into), start, int64(duration), d.goroutineOf(r.field("eventThread")), d.readBack(e.Type, r.field("stackTrace")))
 	d.members(r, members, into)
 	if d.err != nil {
 		clear(d.refs) // some are incomplete
@@ -77,15 +82,45 @@ func (d *Decoder) goroutineOf(thread jfr.Value) uint64 {
 	return uint64(d.goroutine)
 }
 
-func (d *Decoder) stackOf(stack jfr.Value) *[]jfr.Frame {
-	if stack.Kind() != jfr.Struct {
-		return nil
+type sharedID struct {
+	eventType *jfr.Type
+	stack     int
+}
+
+func (d *Decoder) readBack(t *jfr.Type, stack jfr.Value) *registry.ReadBack {
+	id := sharedID{t, stack.ID()}
+	if id == d.lastID {
+		return d.last
 	}
-	if d.stacks[stack.ID()] == nil {
-		frames, _ := stack.Frames()
-		d.stacks[stack.ID()] = &frames
+	if d.shared[id] == nil {
+		if _, known := d.withheld[t]; !known {
+			d.withheld[t] = concealedIn(t)
+		}
+		d.shared[id] = &registry.ReadBack{Withheld: d.withheld[t]}
+		if stack.Kind() == jfr.Struct {
+			d.shared[id].Stack, _ = stack.Frames()
+		}
 	}
-	return d.stacks[stack.ID()]
+	d.lastID, d.last = id, d.shared[id]
+	return d.last
+}
+
+// concealedIn names the withheld and hashed fields of an event type, and of the types that it leads to.
+func concealedIn(event *jfr.Type) (fields []string) {
+	seen := map[*jfr.Type]bool{}
+	for queue, prefix := []*jfr.Type{event}, ""; len(queue) > 0; queue = queue[1:] {
+		if queue[0] != event {
+			prefix = names.Short(queue[0].Name) + "."
+		}
+		for _, f := range queue[0].Fields {
+			if f.IsWithheld() || f.IsHashed() {
+				fields = append(fields, prefix+f.Name)
+			} else if !seen[f.Type] {
+				seen[f.Type], queue = true, append(queue, f.Type)
+			}
+		}
+	}
+	return fields
 }
 
 func (d *Decoder) fail(err error) {
@@ -130,6 +165,9 @@ func (d *Decoder) members(r record, members []member, into unsafe.Pointer) {
 	for i := range members {
 		m := &members[i]
 		value := r.field(m.name)
+		if !m.isText && value.Kind() == jfr.String && value.Descriptor().IsHashed() {
+			continue
+		}
 		m.read(d, value, unsafe.Add(into, m.offset))
 		if m.isSetAt != 0 {
 			*(*bool)(unsafe.Add(into, m.isSetAt)) = value.Kind() != jfr.Null

@@ -20,6 +20,8 @@ type member struct {
 	offset uintptr
 	// isSetAt is the offset of an optional field's flag, or 0.
 	isSetAt uintptr
+	// isText says that the field can hold a hash in place of its value.
+	isText bool
 }
 
 // A planner works out the members of the structs that one event needs.
@@ -53,8 +55,13 @@ func eventMembers(e *registry.Event, t reflect.Type) []member {
 func (p planner) fill(members []member, fields []registry.FieldSchema, t reflect.Type, first int) {
 	for i, f := range fields {
 		goField := t.Field(first + i)
-		members[i] = member{name: f.Name, read: p.field(f, goField.Type), offset: goField.Offset}
+		members[i] = member{name: f.Name, read: p.field(f, goField.Type), offset: goField.Offset, isText: holdsText(f, goField.Type)}
 	}
+}
+
+// holdsText is also true of a struct that is not sensitive itself, since one with a single field reads as that field.
+func holdsText(f registry.FieldSchema, t reflect.Type) bool {
+	return t.Kind() == reflect.String || t == reflect.TypeFor[error]() || t.Kind() == reflect.Struct && f.Secret == 0
 }
 
 func (p planner) field(f registry.FieldSchema, t reflect.Type) reader {

@@ -23,11 +23,15 @@ type Encoded struct {
 	Refs  []Ref
 	// TooLarge says that the value exceeds MaxSize, and that the rest is incomplete.
 	TooLarge bool
+	secrets  []secret
 }
 
 // An Encoder gathers a value that has no fixed width: a pooled one, or an event with an array.
 // Its methods return the encoder, and mirror those with which buffer.Record takes other events.
-type Encoder struct{ Encoded }
+type Encoder struct {
+	Encoded
+	openSecrets int
+}
 
 var encoders sys.Recycler[Encoder]
 
@@ -39,7 +43,7 @@ func (e *Encoder) Free() {
 	if len(e.Refs) > 0 {
 		clear(e.Refs)
 	}
-	e.Data, e.Holes, e.Refs, e.TooLarge = e.Data[:0], e.Holes[:0], e.Refs[:0], false
+	e.Data, e.Holes, e.Refs, e.TooLarge, e.secrets = e.Data[:0], e.Holes[:0], e.Refs[:0], false, e.secrets[:0]
 	encoders.Put(e)
 }
 

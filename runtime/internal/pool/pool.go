@@ -34,6 +34,10 @@ type Constant struct {
 	// Value is the Go value. Only the typed pool that made it looks inside.
 	Value any
 
+	// withheld stands for a constant that has secrets, or refers to any, in a recording that has none.
+	withheld *Constant
+	isUnique bool
+
 	// A keyed constant has no value. A serializer gives one for its UserKey.
 	IsKeyed bool
 	UserKey uint64
@@ -92,8 +96,10 @@ func (p *Pool) newConstant(id ID) *Constant {
 	sys.HideSync()
 	serial := p.keys.Add(2)
 	sys.ShowSync()
-	return &Constant{ID: id, Pool: p, Key: wire.NullElementKey + serial, weight: int(unsafe.Sizeof(Constant{}))}
+	return &Constant{ID: id, Pool: p, Key: wire.NullElementKey + serial, weight: constantSize}
 }
+
+const constantSize = int(unsafe.Sizeof(Constant{}))
 
 // shareKey gives a large value a key that comes from its ID. A chunk then has it once, however often
 // the cache and a recording's table forget it. For a small one, that is not worth a key of nine bytes.
@@ -107,8 +113,15 @@ func (c *Constant) shareKey() *Constant {
 // Unique returns a constant that is equal to no other, and has no value until Adopt gives
 // it one. A value that refers to itself needs its constant before it has its contents.
 func (p *Pool) Unique() *Constant {
-	c := p.newConstant(randomID())
-	c.weight = maxWeight // since its contents are not known
+	c := p.unfilled(randomID())
+	c.isUnique, c.withheld = true, p.unfilled(randomID())
+	return c
+}
+
+// unfilled returns a constant whose contents are not known. Its weight keeps all that refers to it out of the cache.
+func (p *Pool) unfilled(id ID) *Constant {
+	c := p.newConstant(id)
+	c.weight = maxWeight
 	return c
 }
 
@@ -119,8 +132,8 @@ func (c *Constant) fill(e *Encoder, value any) *Constant {
 		c.weight = maxWeight
 		return c
 	}
-	c.Data, c.Holes, c.Refs = bytes.Clone(e.Data), slices.Clone(e.Holes), slices.Clone(e.Refs)
-	c.weight += 2*len(e.Data) + 48*len(e.Refs) // the Go value is counted in
+	c.Data, c.Holes, c.Refs, c.secrets = bytes.Clone(e.Data), slices.Clone(e.Holes), slices.Clone(e.Refs), slices.Clone(e.secrets)
+	c.weight += 2*len(e.Data) + 48*(len(e.Refs)+len(e.secrets)) // the Go value is counted in
 	for _, ref := range e.Refs {
 		c.weight = min(c.weight+ref.Constant().weight, maxWeight)
 	}

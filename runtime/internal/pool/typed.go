@@ -27,7 +27,7 @@ func (p *Of[T]) Intern(v T) Ref {
 		} else { // a huge symbol among them has the caller's string, so the clone is encoded anew
 			p.fill(c, p.clone(v))
 		}
-		remember(c.shareKey())
+		remember(c.shareKey().addWithheld())
 	}
 	e.Free()
 	return c.Ref()
@@ -63,7 +63,7 @@ func (*Of[T]) Zero() any { return new(T) }
 // Adopt is that of [Untyped].
 func (p *Of[T]) Adopt(pointer any, unique *Constant) Ref {
 	if unique != nil {
-		return p.fill(unique, *pointer.(*T)).Ref()
+		return p.fill(unique, *pointer.(*T)).addWithheld().Ref()
 	}
 	return p.Intern(*pointer.(*T))
 }

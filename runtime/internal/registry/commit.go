@@ -149,8 +149,10 @@ func (e *Event) deliver(s *State, event *buffer.Event) {
 		if len(sink.Alarms) > 0 {
 			rings = sink.arm(event)
 		}
-		if !sink.Buffer.Write(event) {
-			writeSlowly(sink, event)
+		if sink.Redactor != nil {
+			e.disclose(s, sink, *event)
+		} else if !sink.Buffer.Write(event) {
+			writeSlowly(sink, event, ownFrames)
 		}
 		for _, ring := range rings {
 			ring()
@@ -164,10 +166,25 @@ func (e *Event) deliver(s *State, event *buffer.Event) {
 // ownFrames lie between deliver and the application: Commit, and the generated commit and Commit.
 const ownFrames = 4
 
-func writeSlowly(sink *Sink, event *buffer.Event) {
+// disclose writes an event with its sensitive fields, in the sink's form.
+//
+//go:noinline
+func (e *Event) disclose(s *State, sink *Sink, event buffer.Event) {
+	whole := pool.NewEncoder()
+	e.Schema.Disclose(s, whole)
+	w := sink.Redactor.Redact(whole)
+	event.Shape, event.Texts, event.Refs, event.Fill = &e.disclosedShape, buffer.EncodedSize(w), w.Refs, func(r buffer.Record) { r.Encoded(w) }
+	if !sink.Buffer.Write(onStack(&event)) {
+		writeSlowly(sink, onStack(&event), ownFrames+1)
+	}
+	w.Free()
+}
+
+// writeSlowly is told how many frames lie between itself and the application.
+func writeSlowly(sink *Sink, event *buffer.Event, frames int) {
 	var stack *pool.Constant
 	if event.HasStack {
-		stack = pool.Stack(Builtins, event.Stack, ownFrames+1)
+		stack = pool.Stack(Builtins, event.Stack, frames+1)
 	}
 	sink.Buffer.WriteSlowly(*event, stack)
 }

@@ -36,8 +36,8 @@ type Event struct {
 	only atomic.Pointer[buffer.Buffer]
 
 	// These are set when the catalog is admitted, as it is by [All].
-	shape   buffer.Shape
-	catalog *Catalog
+	shape, disclosedShape buffer.Shape
+	catalog               *Catalog
 
 	hooks     callback.List[hook]
 	callbacks callback.List[Callback]
@@ -48,8 +48,14 @@ type Event struct {
 // ID returns the number under which this process records the type.
 func (e *Event) ID() uint64 { return uint64(e.shape.Type) }
 
-// Shape returns the shape of the type's records.
-func (e *Event) Shape() *buffer.Shape { return &e.shape }
+// ShapeOf returns the shape of a record, given all event types and the type that opens the record.
+func ShapeOf(events []*Event, recorded uint32) *buffer.Shape {
+	e := events[recorded&^buffer.DisclosedBit-FirstEventID]
+	if recorded&buffer.DisclosedBit != 0 {
+		return &e.disclosedShape
+	}
+	return &e.shape
+}
 
 // Catalog returns the catalog that declares the type.
 func (e *Event) Catalog() *Catalog { return e.catalog }
@@ -117,7 +123,10 @@ func admit(c *Catalog) {
 	for _, e := range c.Events {
 		s := &e.Schema
 		e.shape = buffer.Shape{Type: uint32(FirstEventID + len(all.Events)), HasDuration: s.Duration, HasThread: s.Thread, HasStack: s.StackTrace, Layout: s.Layout}
+		e.disclosedShape = e.shape
+		e.disclosedShape.Type, e.disclosedShape.Layout = e.shape.Type|buffer.DisclosedBit, string(buffer.Encoded)
 		e.shape.Measure()
+		e.disclosedShape.Measure()
 		e.catalog, all.Events = c, append(all.Events, e)
 		e.reroute()
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
@@ -22,7 +23,7 @@ type route struct {
 	// one sink, with this throttle, and no alarm or hook that would want a refused event.
 	isSimple bool
 	throttle *Throttle
-	// isPlain says that writing an event is all there is to do: there is no stack, weight, alarm or hook.
+	// isPlain says that writing an event is all there is to do: there is no stack, weight, alarm, hook or redactor.
 	isPlain bool
 
 	// Commit calls these two through the route, so that they are linked only if a route can be made.
@@ -39,7 +40,8 @@ func newRoute(e *Event, sinks []Sink) *route {
 		r.throttle = sinks[0].Throttle
 	}
 	r.isSimple = !e.Schema.Periodic && (!throttled || r.throttle != nil)
-	r.isPlain = !throttled && !watched && !e.Schema.StackTrace && sys.HasQuickIDs()
+	discloses := slices.ContainsFunc(sinks, func(s Sink) bool { return s.Redactor != nil })
+	r.isPlain = !throttled && !watched && !discloses && !e.Schema.StackTrace && sys.HasQuickIDs()
 	return r
 }
 
@@ -58,6 +60,8 @@ type Sink struct {
 	Stack     bool
 	Throttle  *Throttle
 	Alarms    []*Alarm
+	// Redactor is nil unless the type has sensitive fields, and the listener wants their values or hashes.
+	Redactor *pool.Redactor
 }
 
 // An Alarm watches for long events. They pass the sink's threshold and throttle.

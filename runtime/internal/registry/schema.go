@@ -28,11 +28,16 @@ type Schema struct {
 	Name, Label, Description string
 	Category                 []string
 	Experimental             bool
+	// Was lists earlier names, here and below.
+	Was []string
 	// The implicit fields that follow the start time.
 	Duration, Thread, StackTrace bool
 	Fields                       []FieldSchema
 	// Layout says how the generated code stores the fields, in the letters of package buffer.
-	Layout   string
+	Layout string
+	// Disclose is nil unless sensitive fields are among the fields or their values. What generated code
+	// stores lacks those. Disclose encodes the event that has the state with all of them.
+	Disclose func(*State, *pool.Encoder)
 	Settings []Setting
 	Levels   []string
 	// Periodic events are committed by callbacks. One that is Final and has an interval
@@ -47,6 +52,7 @@ type Setting struct{ Name, Default string }
 type DataType struct {
 	Name, Label, Description string
 	Experimental             bool
+	Was                      []string
 	Fields                   []FieldSchema
 	Pool                     pool.Untyped
 	Enum                     Enum
@@ -60,4 +66,6 @@ type FieldSchema struct {
 	Annotations []string
 	// Transition is "From", "To" or empty.
 	Transition string
+	Was        []string
+	Secret     pool.SecretKind
 }

@@ -19,7 +19,13 @@ type State struct {
 	start, end           int64
 	route                *route
 	goroutine            uint64
-	stack                *[]wire.Frame
+	readBack             *ReadBack
+}
+
+// A ReadBack is what only an event that was read from a recording has. Events share it.
+type ReadBack struct {
+	Stack    []wire.Frame
+	Withheld []string
 }
 
 // TimedState is the State of an event that has a duration.
@@ -135,8 +141,8 @@ func (s *State) StartTime() time.Time {
 func (s *State) Duration() time.Duration { return time.Duration(s.length()) }
 
 // Observe makes the state that of an event that has been committed.
-func Observe(s *State, start, duration int64, goroutine uint64, stack *[]wire.Frame) {
-	s.flags, s.start, s.end, s.goroutine, s.stack = startGiven|endGiven|observed, start, start+duration, goroutine, stack
+func Observe(s *State, start, duration int64, goroutine uint64, readBack *ReadBack) {
+	s.flags, s.start, s.end, s.goroutine, s.readBack = startGiven|endGiven|observed, start, start+duration, goroutine, readBack
 }
 
 // Goroutine returns the id of the goroutine that committed an event that was read
@@ -150,11 +156,18 @@ func (s *State) Goroutine() uint64 {
 
 // Stack returns the stack trace of an event that was read back, innermost call
 // first, or nil. Events share the slice.
-func (s *State) Stack() []wire.Frame {
-	if s.flags&observed == 0 || s.stack == nil {
-		return nil
+func (s *State) Stack() []wire.Frame { return s.asRead().Stack }
+
+// Withheld names the fields of an event that was read back whose values its recording does not have: its
+// own as "email", and those of a type as "Tenant.email". They are zero, but a string has its hash if there is
+// one. Events share the slice.
+func (s *State) Withheld() []string { return s.asRead().Withheld }
+
+func (s *State) asRead() ReadBack {
+	if s.flags&observed == 0 || s.readBack == nil {
+		return ReadBack{}
 	}
-	return *s.stack
+	return *s.readBack
 }
 
 // UnixNanos fails for a time outside the years 1678 to 2261, such as the zero time.
