@@ -38,7 +38,7 @@ eventgen print --json --since 10m /var/lib/app/recordings | jq .path`,
 				}
 				err := render(os.Stdout, q)
 				stop()
-				mention(q.Facts().Overlaps)
+				mention(view.Cautions(q.Facts()))
 				return err
 			})
 		}

@@ -13,7 +13,8 @@ import (
 // A Summary holds the figures of the selected events.
 type Summary struct {
 	fileset.Facts
-	// From and To are in Unix nanoseconds, and mean nothing if there are no events.
+	// From and To are in Unix nanoseconds, and mean nothing if there are no events. Beside ordinary events,
+	// retained ones count only from when those are complete, or they would pass for the start of all.
 	From, To int64
 	// Total has no durations.
 	Total Tally
@@ -68,12 +69,20 @@ type summarizer struct {
 	types    []*Row // by Class.Number
 	groups   *groups
 	from, to int64
+	// The earliest starts in ordinary chunks, and in those of retained types. from is that in the chunk at hand.
+	ordinaryFrom, retainedFrom int64
 }
 
 func (s *summarizer) add(c *Chunk) {
+	s.from = math.MaxInt64
 	grouper, known := s.groups.forChunk(c), make([]*Row, len(c.Types))
 	for events := range c.Slices() {
 		s.tally(c, events, grouper, known)
+	}
+	if c.Manifest.Retained == 0 {
+		s.ordinaryFrom = min(s.ordinaryFrom, s.from)
+	} else {
+		s.retainedFrom = min(s.retainedFrom, s.from)
 	}
 }
 
@@ -130,7 +139,7 @@ func (q *Query) Summarize(by string) *Summary {
 	}
 	gather := func(only *frequent) (parts []*summarizer, tables []*groups) {
 		parts = q.Gather(func() *summarizer {
-			return &summarizer{groups: newGroups(path, only), from: math.MaxInt64, to: math.MinInt64}
+			return &summarizer{groups: newGroups(path, only), ordinaryFrom: math.MaxInt64, retainedFrom: math.MaxInt64, to: math.MinInt64}
 		}, (*summarizer).add)
 		for _, part := range parts {
 			tables = append(tables, part.groups)
@@ -145,8 +154,9 @@ func (q *Query) Summarize(by string) *Summary {
 
 	summary := &Summary{Facts: q.Facts(), From: math.MaxInt64, To: math.MinInt64, Rows: mergeGroups(tables, only)}
 	types := map[string]*Row{}
+	retainedFrom := int64(math.MaxInt64)
 	for _, part := range parts {
-		summary.From, summary.To = min(summary.From, part.from), max(summary.To, part.to)
+		summary.From, retainedFrom, summary.To = min(summary.From, part.ordinaryFrom), min(retainedFrom, part.retainedFrom), max(summary.To, part.to)
 		for _, row := range part.types {
 			switch {
 			case row == nil:
@@ -157,6 +167,10 @@ func (q *Query) Summarize(by string) *Summary {
 			}
 		}
 	}
+	if summary.From != math.MaxInt64 {
+		retainedFrom = max(retainedFrom, summary.CompleteFrom)
+	}
+	summary.From = min(summary.From, retainedFrom)
 	for _, row := range summary.Rows {
 		summary.Total.addCounts(&row.Tally)
 	}

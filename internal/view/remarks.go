@@ -24,7 +24,41 @@ func remarksOn(f *fileset.Facts) (remarks []Remark) {
 	for _, gap := range f.Gaps {
 		remarks = append(remarks, Remark{"Gap", gap})
 	}
+	switch {
+	case f.CompleteFrom == fileset.Never:
+		remarks = append(remarks, Remark{"Complete", "never, but for retained types: the files have no others"})
+	case f.CompleteFrom != 0:
+		remarks = append(remarks, Remark{"Complete", "from " + spell.Time(f.CompleteFrom) + ": older events have made room"})
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.RetainedFrom)) {
+		remarks = append(remarks, Remark{"Retained", name + " is complete from " + spell.Time(f.RetainedFrom[name])})
+	}
+	if f.Disclosed {
+		remarks = append(remarks, Remark{"Sensitive", "the values of sensitive fields were recorded; eventgen scrub removes them"})
+	}
 	return remarks
+}
+
+func spellCompleteness(from int64) string {
+	switch from {
+	case 0:
+		return ""
+	case fileset.Never:
+		return "never"
+	}
+	return spell.Time(from)
+}
+
+// Cautions are the remarks without which a list of events would mislead.
+func Cautions(f fileset.Facts) []string {
+	cautions := f.Overlaps
+	if len(f.RetainedFrom) == 0 {
+		return cautions
+	}
+	for _, remark := range remarksOn(&fileset.Facts{Completeness: f.Completeness}) {
+		cautions = append(cautions, strings.ToLower(remark.Name)+": "+remark.Text)
+	}
+	return cautions
 }
 
 // lossesOf is empty only if it is known that nothing was lost.

@@ -48,7 +48,8 @@ type slowEvent struct {
 
 // Report writes one page of HTML that needs no other file.
 func Report(w io.Writer, q *query.Query) error {
-	summary, byType := Summarize(q, ""), gatherSections(q)
+	summary := Summarize(q, "")
+	byType := gatherSections(q, summary.from)
 	var sections []*section
 	var all series
 	for _, r := range summary.Rows {
@@ -85,8 +86,9 @@ func reportTemplate() *template.Template {
 	})
 }
 
-// gatherSections reads what a summary does not hold, for each type by its name.
-func gatherSections(q *query.Query) map[string]*section {
+// gatherSections reads what a summary does not hold, for each type by its name. The charts leave
+// out the retained events from before a time, which would squeeze all others into one bar.
+func gatherSections(q *query.Query, from int64) map[string]*section {
 	var stacks query.Stacks
 	parts := q.Gather(func() *[]*section { return new([]*section) }, func(part *[]*section, c *query.Chunk) {
 		stackOf, printer := stacks.Finder(), newPrinter(spell.Text, c)
@@ -95,6 +97,9 @@ func gatherSections(q *query.Query) map[string]*section {
 			if s.costs == nil {
 				s.name, s.costs = e.Type.Name, map[*query.Stack]cost{}
 				s.Description = Shorten(e.Type.Annotations.Text("jdk.jfr.Description"), 1000)
+			}
+			if e.Start >= from {
+				s.counts.add(e.Start, e.Weight)
 			}
 			s.add(e, stackOf(e), printer)
 		}
@@ -115,7 +120,6 @@ func gatherSections(q *query.Query) map[string]*section {
 }
 
 func (s *section) add(e *query.Event, stack *query.Stack, p *Printer) {
-	s.counts.add(e.Start, e.Weight)
 	if stack.Caller != nil {
 		s.charge(stack, cost{float64(e.Weight), float64(e.Weight) * float64(max(0, e.Duration))})
 	}

@@ -3,6 +3,7 @@ package view
 import (
 	"encoding/json"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/eventgen/eventgen/internal/query"
@@ -28,10 +29,14 @@ type Summary struct {
 	Excerpt     bool              `json:"excerpt,omitempty"`
 	Overlaps    []string          `json:"overlaps,omitempty"`
 	Gaps        []string          `json:"gaps,omitempty"`
-	By          string            `json:"by,omitempty"`
-	Rows        []*row            `json:"types"`
+	// CompleteFrom is for the types that are not retained, where earlier events were given up.
+	CompleteFrom string `json:"completeFrom,omitempty"`
+	Disclosed    bool   `json:"hasSensitiveValues,omitempty"`
+	By           string `json:"by,omitempty"`
+	Rows         []*row `json:"types"`
 
 	facts *fileset.Facts
+	from  int64
 }
 
 type recording struct {
@@ -56,6 +61,8 @@ type row struct {
 	P99        *time.Duration `json:"p99,omitempty"`
 	Max        *time.Duration `json:"max,omitempty"`
 	fileset.Limits
+	Retained     bool   `json:"retained,omitempty"`
+	CompleteFrom string `json:"completeFrom,omitempty"`
 
 	durations *query.Distribution
 }
@@ -66,7 +73,8 @@ func Summarize(q *query.Query, by string) *Summary {
 	s := &Summary{
 		Events: from.Total.Count, Estimated: estimate(&from.Total), Chunks: from.Chunks, Recordings: []recording{},
 		Lost: from.Lost, LostBytes: from.LostBytes, LostUnknown: from.Unknown, Excerpt: from.Excerpt, Overlaps: from.Overlaps,
-		Gaps: from.Gaps, By: by, Rows: []*row{}, facts: &from.Facts,
+		Gaps: from.Gaps, By: by, Rows: []*row{}, facts: &from.Facts, from: from.From,
+		CompleteFrom: spellCompleteness(from.CompleteFrom), Disclosed: from.Disclosed,
 	}
 	if s.Events > 0 {
 		s.Start, s.End, s.Span = spell.Time(from.From), spell.Time(from.To), time.Unix(0, from.To).Sub(time.Unix(0, from.From))
@@ -79,6 +87,8 @@ func Summarize(q *query.Query, by string) *Summary {
 			Type: r.Type, Value: r.Value, EachAtMost: r.EachAtMost, Count: r.Count, Estimated: estimate(&r.Tally),
 			Bytes: r.Bytes, Limits: from.Limits[r.Type], durations: &r.Durations,
 		}
+		_, shown.Retained = from.RetainedFrom[r.Type]
+		shown.CompleteFrom = spellCompleteness(from.CompleteFromOf(r.Type))
 		shown.P50, shown.P99, shown.Max = r.Percentiles()
 		s.Rows = append(s.Rows, shown)
 	}
@@ -135,14 +145,14 @@ func (r *row) Percentile(d *time.Duration) string {
 
 // Remark says in words why the figures are not exact and whole, or returns "".
 func (r *row) Remark() string {
-	remark := limitsRemark(r.Limits, r.Estimated > 0)
-	if r.EachAtMost == 0 {
-		return remark
+	remarks := []string{limitsRemark(r.Limits, r.Estimated > 0)}
+	if r.Retained {
+		remarks = append(remarks, "retained")
 	}
-	if remark != "" {
-		remark += "; "
+	if r.EachAtMost > 0 {
+		remarks = append(remarks, "too many to list, and none has more than "+spell.Count(r.EachAtMost)+" events")
 	}
-	return remark + "too many to list, and none has more than " + spell.Count(r.EachAtMost) + " events"
+	return strings.TrimPrefix(strings.Join(remarks, "; "), "; ")
 }
 
 func optionalDuration(d *time.Duration) string {

@@ -46,20 +46,21 @@ func (s *Set) identify() {
 }
 
 // A family is the pieces that may hold the same records: the copies of one chunk, or all
-// that was dumped of one ring.
+// that was dumped of one series of a ring.
 type family struct {
-	owner string
-	start int64
+	owner    string
+	start    int64
+	retained uint64
 }
 
 func (p *piece) family() family {
 	switch {
 	case p.isRing():
-		return family{owner: p.RecordingID}
+		return family{owner: p.RecordingID, retained: p.Retained}
 	case p.IsJVMs():
-		return family{p.Process, p.Start()}
+		return family{owner: p.Process, start: p.Start()}
 	}
-	return family{p.RecordingID, p.Start()}
+	return family{owner: p.RecordingID, start: p.Start()}
 }
 
 // mayRepeat reports whether a family is more than one chunk, or the chunks of one dump.

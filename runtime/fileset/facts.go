@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -31,17 +32,22 @@ type Facts struct {
 	Overlaps []string
 	// Gaps says in words where the files lack a stretch in the midst of a recording.
 	Gaps []string
+	// Completeness says from when the files have all events, where they lack a beginning.
+	Completeness
+	// Disclosed says that the values of sensitive fields were recorded.
+	Disclosed bool
 }
 
 // Facts returns what is known once all events have been read.
 func (s *Set) Facts() Facts {
-	f := Facts{Lost: map[string]uint64{}, Limits: map[string]Limits{}}
+	f := Facts{Lost: map[string]uint64{}, Limits: map[string]Limits{}, Completeness: s.completeness()}
 	read := slices.DeleteFunc(s.needed(), func(p *piece) bool { return !p.loaded })
 	f.Chunks = len(read)
 	var unknown, gaps list
 	refused := refusals{}
 	for _, p := range read {
 		f.LostBytes, f.Excerpt = f.LostBytes+p.notes.lostBytes, f.Excerpt || p.Excerpt && (!p.hasCopies || p.givesEvents)
+		f.Disclosed = f.Disclosed || p.discloses
 		for name, limits := range p.notes.limits {
 			if !p.contest.silences(p.RecordingID, name) {
 				f.Limits[name] = f.Limits[name].union(limits)
@@ -65,19 +71,20 @@ func (s *Set) Facts() Facts {
 	if s.lacksChunks() {
 		unknown.add(errors.New("a part of the input cannot be read"))
 	}
-	for _, pieces := range groups(slices.DeleteFunc(slices.Clone(s.pieces), func(p *piece) bool { return p.RecordingID == "" }), (*piece).recordingID) {
+	for _, pieces := range s.recordings() {
 		// A chunk names its recording only from its first flush on.
 		named := slices.MaxFunc(pieces, func(a, b *piece) int { return cmp.Compare(a.recording.Kind, b.recording.Kind) })
 		if named.loaded {
 			f.Recordings = append(f.Recordings, named.recording)
 		}
-		if last := slices.MinFunc(pieces, latestFirst); !named.isRing() && !endedWith(last, pieces) {
-			unknown.add(fmt.Errorf("%s breaks off at %s: its process died, or recorded on", last.source.name, spellTime(last.End())))
+		if ordinary := seriesOf(pieces, 0); len(ordinary) > 0 && !named.isRing() {
+			if last := slices.MinFunc(ordinary, latestFirst); !endedWith(last, ordinary) {
+				unknown.add(fmt.Errorf("%s breaks off at %s: its process died, or recorded on", last.source.name, spellTime(last.End())))
+			}
 		}
-		isExcerpt := slices.ContainsFunc(pieces, func(p *piece) bool { return p.Excerpt })
 		for _, g := range gapsOf(pieces) {
-			if g.from != math.MinInt64 && !isExcerpt {
-				gaps.add(fmt.Errorf("the files lack events from %s to %s, before %s", spellTime(g.from), spellTime(g.to), g.next.source.name))
+			if g.from != math.MinInt64 && !isExcerpt(pieces) {
+				gaps.add(fmt.Errorf("the files lack %s from %s to %s, before %s", strings.TrimSpace(g.next.retainedType+" events"), spellTime(g.from), spellTime(g.to), g.next.source.name))
 			}
 		}
 	}
@@ -89,6 +96,15 @@ func (s *Set) Facts() Facts {
 		}
 	}
 	return f
+}
+
+// recordings returns the pieces of each of eventgen's.
+func (s *Set) recordings() [][]*piece {
+	return groups(slices.DeleteFunc(slices.Clone(s.pieces), func(p *piece) bool { return p.RecordingID == "" }), (*piece).recordingID)
+}
+
+func isExcerpt(recording []*piece) bool {
+	return slices.ContainsFunc(recording, func(p *piece) bool { return p.Excerpt })
 }
 
 // lossesOf takes the pieces of one recording in order of their starts. When its one file is truncated or

@@ -13,8 +13,20 @@ type gap struct {
 	next     *piece
 }
 
-// gapsOf takes the pieces of one recording in order of their starts.
+// gapsOf takes the pieces of one recording in order of their starts, and returns the gaps of each series in turn.
 func gapsOf(pieces []*piece) (gaps []gap) {
+	for _, series := range groups(pieces, func(p *piece) uint64 { return p.Retained }) {
+		gaps = append(gaps, gapsInSeries(series)...)
+	}
+	return gaps
+}
+
+// seriesOf returns the pieces of a recording that hold one retained type, or for 0 the ordinary ones.
+func seriesOf(pieces []*piece, retained uint64) []*piece {
+	return slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool { return p.Retained != retained })
+}
+
+func gapsInSeries(pieces []*piece) (gaps []gap) {
 	if pieces[0].Dump > 0 {
 		return gapsBetweenDumps(pieces)
 	}
@@ -50,7 +62,7 @@ func gapsBetweenDumps(pieces []*piece) (gaps []gap) {
 	return gaps
 }
 
-// edgesOf returns the times at which gaps begin and end, in order. A chunk on disk may start
+// edgesOf returns the times at which gaps begin and end, in order within each series. A chunk on disk may start
 // after its first events, so there only a gap's beginning is known for certain.
 func edgesOf(gaps []gap) (edges []int64) {
 	for _, g := range gaps {

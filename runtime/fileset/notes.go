@@ -109,13 +109,14 @@ type notes struct {
 	limits    map[string]Limits    // by event type
 	setAt     map[string][]int64   // when settings of each type changed within the chunk
 	values    map[[2]string]string // of each type's settings, which a change repeats
+	released  map[string]bool      // the types that were at some time not retained
 	lost      map[string]uint64    // events, by cause
 	lostBytes uint64               // as a JVM counts
 }
 
 func (n *notes) add(role role, e jfr.Event) {
 	if n.limits == nil {
-		*n = notes{limits: map[string]Limits{}, setAt: map[string][]int64{}, values: map[[2]string]string{}, lost: map[string]uint64{}}
+		*n = notes{limits: map[string]Limits{}, setAt: map[string][]int64{}, values: map[[2]string]string{}, released: map[string]bool{}, lost: map[string]uint64{}}
 	}
 	switch role {
 	case lossNote:
@@ -149,6 +150,9 @@ func (n *notes) addSetting(eventType string, e jfr.Event) {
 			return
 		}
 		limit.Thresholds = []string{value}
+	case setting.Retain:
+		n.released[eventType] = n.released[eventType] || value != "true"
+		return
 	case setting.Throttle:
 		if value == "off" {
 			return

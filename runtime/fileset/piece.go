@@ -24,6 +24,8 @@ type piece struct {
 	// These are known once the chunk has been loaded, and its events have been read.
 	loaded, whole bool
 	recording     jfr.Recording
+	retainedType  string // the name for Retained
+	discloses     bool   // it declares sensitive fields that have their values
 	notes         notes
 	givesEvents   bool   // other than notes
 	events        uint64 // that it owns, also those for which a rival answers
@@ -127,6 +129,15 @@ func (p *piece) findLender(buffer *[]byte) *jfr.Lender {
 
 func (p *piece) learn(c *jfr.Chunk) {
 	p.loaded, p.recording = true, c.Recording
+	if t := c.Type(p.Retained); t != nil && p.Retained != 0 {
+		p.retainedType = t.Name
+	}
+	for _, t := range c.Types {
+		for i := range t.Fields {
+			f := &t.Fields[i]
+			p.discloses = p.discloses || f.Annotations.Has(jfr.SensitiveAnnotation) && !f.IsWithheld() && !f.IsHashed()
+		}
+	}
 	if p.RecordingID == "" {
 		p.RecordingID = c.Recording.ID
 	}

@@ -56,7 +56,9 @@ func (s *Set) endingsOf(recordings [][]*piece) map[string]ending {
 	endings := map[string]ending{}
 	var untried [][]*piece // of each recording that has no ending yet, the latest first
 	for _, pieces := range recordings {
-		untried = append(untried, slices.SortedStableFunc(slices.Values(pieces), latestFirst))
+		if counting := seriesOf(pieces, 0); len(counting) > 0 { // only ordinary chunks count refusals
+			untried = append(untried, slices.SortedStableFunc(slices.Values(counting), latestFirst))
+		}
 	}
 	for len(untried) > 0 {
 		lasts := make([]*piece, len(untried))
@@ -110,7 +112,7 @@ func pendingRefusals(c *Chunk) map[string]uint64 {
 // wanted type that is sampled. An event ends no earlier than its chunk starts, but for a flush's delay.
 func (s *Set) ledgersOf(pieces []*piece, wanted func(*jfr.Type) bool) map[string]*ledger {
 	const delay = int64(2 * time.Second)
-	ledgers, gapEdges := map[string]*ledger{}, edgesOf(gapsOf(pieces))
+	ledgers := map[string]*ledger{}
 	for some := range slices.Chunk(pieces, 2*Workers()) {
 		for _, l := range ledgers {
 			l.enterBefore(some[0].Start() - delay)
@@ -122,6 +124,7 @@ func (s *Set) ledgersOf(pieces []*piece, wanted func(*jfr.Type) bool) map[string
 		for _, byType := range found {
 			for t, admissions := range byType {
 				if ledgers[t.Name] == nil {
+					gapEdges := edgesOf(gapsOf(seriesOf(pieces, admissions[0].piece.Retained)))
 					ledgers[t.Name] = &ledger{recording: some[0].RecordingID, line: some[0].contest.timelineOf(t.Name), gapEdges: gapEdges}
 				}
 				ledgers[t.Name].waiting = append(ledgers[t.Name].waiting, admissions...)

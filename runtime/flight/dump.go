@@ -35,13 +35,23 @@ func (r *Recording) Dump(w io.Writer) error {
 // A hold keeps what a dump is made for, which a flood would otherwise push out before the dump gets going:
 // a snapshot of a ring, or a mark for a recording on disk.
 type hold struct {
-	segments []buffer.Segment
+	segments map[*lane][]buffer.Segment
 	mark     *store.Mark
+}
+
+func (r *Recording) holdRing(collect func(*buffer.Buffer) []buffer.Segment) hold {
+	h := hold{segments: map[*lane][]buffer.Segment{}}
+	for _, l := range r.lanes() {
+		h.segments[l] = collect(l.buffer)
+	}
+	return h
 }
 
 func (r *Recording) release(holds ...hold) {
 	for _, h := range holds {
-		r.buffer.Release(h.segments...)
+		for l, segments := range h.segments {
+			l.buffer.Release(segments...)
+		}
 		if h.mark != nil {
 			r.disk.Take(h.mark).Close()
 		}
@@ -57,26 +67,34 @@ type dumpPlan struct {
 	pulse    *stall.Pulse
 }
 
-// A dumpProgress says how much of a recording is in a file: of a ring's blocks, or up to which chunk on disk.
+// A dumpProgress says how much of a recording is in a file: of a ring's blocks, or up to which chunks on disk.
 type dumpProgress struct {
-	ring   chunk.Dumped
-	serial uint64
+	ring    map[*lane]*chunk.Dumped
+	serials store.Serials
+}
+
+func newDumpProgress() *dumpProgress {
+	return &dumpProgress{map[*lane]*chunk.Dumped{}, store.Serials{}}
 }
 
 // dump returns the failures of callbacks apart from any error that spoils the dump.
 func (r *Recording) dump(w io.Writer, plan *dumpPlan) (failed, err error) {
-	holds, progress := plan.holds, cmp.Or(plan.progress, new(dumpProgress))
+	holds, progress := plan.holds, cmp.Or(plan.progress, newDumpProgress())
 	plan.holds = nil
 	if r.disk == nil {
-		var earlier []buffer.Segment
-		for _, h := range holds {
-			earlier = append(earlier, h.segments...)
+		latest, ok, failed := r.snapshot()
+		if !ok {
+			r.release(holds...)
+			return nil, r.last.writeTo(w)
 		}
-		return r.dumpRing(w, earlier, &progress.ring)
+		unserialized, err := r.writeRing(w, append(holds, latest), progress)
+		return errors.Join(failed, unserialized), err
 	}
-	failed = r.rotate(store.End{Mark: holds[len(holds)-1].mark})
+	last := holds[len(holds)-1].mark
+	holds = slices.Insert(holds, 0, hold{mark: r.disk.MarkRetained(last)})
+	failed = r.rotate(store.End{Marks: []*store.Mark{holds[0].mark, last}})
 	for i, h := range holds {
-		if err := r.disk.Take(h.mark).Copy(w, &progress.serial, plan.pulse); err != nil {
+		if err := r.disk.Take(h.mark).Copy(w, progress.serials, plan.pulse); err != nil {
 			r.release(holds[i+1:]...)
 			return failed, err
 		}
@@ -84,68 +102,80 @@ func (r *Recording) dump(w io.Writer, plan *dumpPlan) (failed, err error) {
 	return failed, nil
 }
 
-// dumpRing adds the earlier segments that the ring has overwritten since, and releases them.
-func (r *Recording) dumpRing(w io.Writer, earlier []buffer.Segment, dumped *chunk.Dumped) (failed, err error) {
-	segments, ok, failed := r.snapshot()
-	if !ok {
-		r.buffer.Release(earlier...)
-		return nil, r.last.writeTo(w)
-	}
-	blocks := map[uint64]bool{}
-	for _, s := range segments {
-		blocks[s.Block] = true
-	}
-	for _, s := range slices.Backward(earlier) {
-		if blocks[s.Block] {
-			r.buffer.Release(s)
-		} else {
-			segments, blocks[s.Block] = slices.Insert(segments, 0, s), true
+// writeRing writes snapshots, each lane as chunks of its own, and releases them.
+func (r *Recording) writeRing(w io.Writer, holds []hold, progress *dumpProgress) (failed, err error) {
+	defer r.release(holds...) // what is left after an error, or if w panics
+	now := sys.UnixNow()
+	for _, l := range r.lanes() {
+		segments := l.takeLatest(holds)
+		if len(segments) == 0 && l != &r.lane {
+			continue
+		}
+		progress.ring[l] = cmp.Or(progress.ring[l], new(chunk.Dumped))
+		now++ // readers drop a chunk that starts with another
+		d := r.newDump(l, now)
+		d.Earlier = progress.ring[l]
+		if l == &r.lane && l.buffer.Counts().Overwritten == 0 {
+			d.Since = r.started.UnixNano()
+		}
+		if r.options.MaxAge > 0 {
+			d.Cutoff = now - int64(r.options.MaxAge)
+		}
+		err := d.Write(w, segments)
+		if failed = errors.Join(failed, d.Failed); err != nil {
+			return failed, err
 		}
 	}
-	d := r.ringDump()
-	d.Earlier = dumped
-	err = d.Write(w, segments)
-	return errors.Join(failed, d.Failed), err
+	return failed, nil
+}
+
+// takeLatest takes the lane's segments out of snapshots. Of each block it returns the latest, and releases the others.
+func (l *lane) takeLatest(holds []hold) (segments []buffer.Segment) {
+	blocks := map[uint64]bool{}
+	for _, h := range slices.Backward(holds) {
+		for _, s := range slices.Backward(h.segments[l]) {
+			if blocks[s.Block] {
+				l.buffer.Release(s)
+			} else {
+				segments, blocks[s.Block] = append(segments, s), true
+			}
+		}
+		delete(h.segments, l)
+	}
+	slices.Reverse(segments)
+	return segments
 }
 
 // snapshot ends a ring's chunk and returns all that the ring holds, or false if it has stopped.
-func (r *Recording) snapshot() (_ []buffer.Segment, ok bool, failed error) {
+func (r *Recording) snapshot() (_ hold, ok bool, failed error) {
 	r.edge.Lock()
 	defer r.edge.Unlock()
 	if r.hasStopped() {
-		return nil, false, nil
+		return hold{}, false, nil
 	}
 	// The events that began the chunk may have left the ring, and a dump needs them.
 	if r.buffer.Counts().Overwritten != r.overwritten || r.options.MaxAge > 0 && time.Since(r.begunAt) > r.options.MaxAge {
 		r.begun.set.Clear()
 	}
 	failed = r.endChunk()
-	segments := r.buffer.Snapshot()
+	h := r.holdRing((*buffer.Buffer).Snapshot)
 	r.beginChunk()
-	return segments, true, failed
+	return h, true, failed
 }
 
-// newDump prepares to write segments of a buffer: the ring, or that of a subscriber.
-func (r *Recording) newDump(from *buffer.Buffer) *chunk.Dump {
-	return &chunk.Dump{Notes: r.notes, Buffer: from, ChunkSize: int(r.options.ChunkSize), Serialize: r.serialize, Now: sys.UnixNow()}
-}
-
-func (r *Recording) ringDump() *chunk.Dump {
-	d := r.newDump(r.buffer)
-	if r.buffer.Counts().Overwritten == 0 {
-		d.Since = r.started.UnixNano()
-	}
-	if r.options.MaxAge > 0 {
-		d.Cutoff = time.Now().Add(-r.options.MaxAge).UnixNano()
-	}
-	return d
+// newDump prepares to write segments of a lane: one of the ring, or that of a subscriber.
+func (r *Recording) newDump(from *lane, now int64) *chunk.Dump {
+	return &chunk.Dump{Notes: from.notes, Buffer: from.buffer, ChunkSize: int(r.options.ChunkSize), Serialize: r.serialize, Now: now}
 }
 
 // finishRing turns the ring into its last dump. The ring lies outside the heap, where its size
 // would give the collector no reason to come and free it. It is called with the edge held.
 func (r *Recording) finishRing() {
-	r.buffer.Close()
-	r.last.err = r.ringDump().Write(&r.last, r.buffer.Drain(true))
+	all := r.holdRing(func(b *buffer.Buffer) []buffer.Segment {
+		b.Close()
+		return b.Drain(true)
+	})
+	_, r.last.err = r.writeRing(&r.last, []hold{all}, newDumpProgress()) // the recording keeps the failures of callbacks
 }
 
 // A savedDump keeps what is written to it, in pieces, so that it is never copied to grow.

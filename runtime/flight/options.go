@@ -32,7 +32,7 @@ type Options struct {
 	Dir string
 
 	// MaxSize bounds the ring (by default 32 MiB) or the folder (256 MiB). A ring's stacks and
-	// pooled values count against it too.
+	// pooled values count against it too. Retained event types have equal parts of an eighth of it.
 	MaxSize int64
 	// MaxAge bounds the age of what a ring dumps (by default, not at all) or of the
 	// folder's files (7 days).

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/store"
 )
@@ -80,7 +81,7 @@ type panicSeries struct {
 	file        store.DumpFile
 	firstPath   string
 	sizeAtBirth int64
-	progress    dumpProgress
+	progress    *dumpProgress
 	// isFinal says that the recording had stopped, and so has no more to add.
 	isFinal bool
 }
@@ -112,7 +113,7 @@ func (r *Recording) requestSave(dir string) *panicSave {
 func (r *Recording) holdPanic(dir string) hold {
 	switch {
 	case r.disk == nil:
-		return hold{segments: r.buffer.Snapshot()}
+		return r.holdRing((*buffer.Buffer).Snapshot)
 	case dir == "":
 		return hold{mark: r.disk.MarkPanic(0)}
 	}
@@ -125,14 +126,14 @@ func (r *Recording) saveInTurn(dir string, save *panicSave) {
 	p.turn.Lock()
 	defer p.turn.Unlock()
 	maps.DeleteFunc(p.series, func(_ string, s *panicSeries) bool { return time.Since(s.began) > time.Minute })
-	series := cmp.Or(p.series[dir], &panicSeries{began: time.Now()})
+	series := cmp.Or(p.series[dir], &panicSeries{began: time.Now(), progress: newDumpProgress()})
 	p.series[dir] = series
 	time.Sleep(time.Until(series.next))
 	p.mu.Lock()
 	delete(p.waiting, dir)
 	p.mu.Unlock()
 
-	plan := &dumpPlan{holds: save.holds, progress: &series.progress, pulse: &p.volume.Pulse}
+	plan := &dumpPlan{holds: save.holds, progress: series.progress, pulse: &p.volume.Pulse}
 	defer func() { r.release(plan.holds...) }()
 	saver := r.saveInFolder
 	if dir == "" && r.disk != nil {
@@ -173,7 +174,7 @@ func (r *Recording) saveInFolder(given string, s *panicSeries, plan *dumpPlan) (
 	if plan.holds == nil { // the extension has used them up
 		plan.holds = []hold{r.holdPanic(given)}
 	}
-	s.progress, s.isFinal = dumpProgress{}, hasStopped
+	*s.progress, s.isFinal = *newDumpProgress(), hasStopped
 	s.file, err = r.dumpTo(folder, true, plan)
 	if s.file.Path != "" && before.Path != "" && before.Path != s.firstPath {
 		_ = volume.Remove(before.Path) // or else retention does

@@ -16,6 +16,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/chunk"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/layout"
+	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/settings"
 	"github.com/eventgen/eventgen/runtime/internal/store"
@@ -41,12 +42,16 @@ type Recording struct {
 	id      string
 	started time.Time
 
-	notes    *chunk.Notes
-	config   *settings.Config
-	buffer   *buffer.Buffer
-	listener registry.Listener
-	disk     *store.Store // nil for a ring
-	problems problems
+	// The recording's own lane has all events but those of its retained types.
+	lane
+	retained     callback.List[lane]
+	config       *settings.Config
+	redactor     *pool.Redactor
+	began        int64 // started, by the clock of events
+	bufferConfig buffer.Config
+	listener     registry.Listener
+	disk         *store.Store // nil for a ring
+	problems     problems
 
 	triggers    callback.List[trigger]
 	dumping     callback.List[dumpJob] // of triggers
@@ -89,7 +94,8 @@ func Start(options Options) (*Recording, error) {
 		return nil, err
 	}
 	converter, volume := new(chunk.Converter), options.newVolume()
-	r.buffer, err = buffer.New(options.bufferConfig(converter.Assist, &volume.Pulse))
+	r.bufferConfig, r.redactor = options.bufferConfig(converter.Assist, &volume.Pulse), options.redactor()
+	r.buffer, err = buffer.New(r.bufferConfig)
 	if err != nil {
 		return nil, fmt.Errorf("reserving memory for the recording: %w", err)
 	}
@@ -97,12 +103,8 @@ func Start(options Options) (*Recording, error) {
 	r.panics.volume = options.newVolume()
 
 	sys.StartClock()
-	r.started = time.Now()
-	r.notes = &chunk.Notes{
-		ID: r.id, Name: options.Name, Kind: options.Kind(), Labels: options.Labels,
-		Destination: options.destination(), MaxSize: options.MaxSize, MaxAge: options.MaxAge, FlushInterval: options.FlushInterval,
-		Process: processID(), Began: sys.UnixNow(), Settings: r.config, Redactor: options.redactor(), Losses: r.lossesByName, LostBytes: r.lostBytes,
-	}
+	r.started, r.began = time.Now(), sys.UnixNow()
+	r.notes = r.newNotes(nil)
 	if err := r.open(converter, volume); err != nil {
 		r.buffer.Close()
 		sys.StopClock()
@@ -126,6 +128,14 @@ func Start(options Options) (*Recording, error) {
 		_ = r.disk.Sync() // the recording keeps the error
 	}
 	return r, nil
+}
+
+func (r *Recording) newNotes(retained *registry.Event) *chunk.Notes {
+	o := &r.options
+	return &chunk.Notes{
+		ID: r.id, Name: o.Name, Kind: o.Kind(), Labels: o.Labels, Destination: o.destination(), MaxSize: o.MaxSize, MaxAge: o.MaxAge, FlushInterval: o.FlushInterval,
+		Process: processID(), Began: r.began, Settings: r.config, Redactor: r.redactor, Losses: r.lossesByName, LostBytes: r.lostBytes, Retained: retained,
+	}
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:store.IDLength]) }
@@ -156,7 +166,7 @@ func (r *Recording) wishes(e *registry.Event) *registry.Sink {
 	}
 	sink.Recording = r.serial
 	if r.options.Sensitive != Omit && e.Schema.Disclose != nil {
-		sink.Redactor = r.notes.Redactor
+		sink.Redactor = r.redactor
 	}
 	return sink
 }
@@ -166,7 +176,7 @@ func (r *Recording) sink(e *registry.Event) *registry.Sink {
 	if sink == nil {
 		return nil
 	}
-	sink.Buffer = r.buffer
+	sink.Buffer = r.laneOf(e).buffer
 	for _, t := range r.triggers.All() {
 		if t.watches(e) {
 			sink.Alarms = append(sink.Alarms, &t.alarm)

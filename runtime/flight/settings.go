@@ -5,7 +5,7 @@ import "github.com/eventgen/eventgen/runtime/internal/settings"
 // A Setting gives a value to one setting of some event types. It has these fields:
 //
 //	Event    string // a full name, a name without its namespace, or a glob for either
-//	Name     string // enabled, threshold, stackTrace, period, throttle, cutoff or level
+//	Name     string // enabled, threshold, stackTrace, period, throttle, retain, cutoff or level
 //	Value    string // in Go's spelling or the JDK's; "default" stands for the catalog's
 //	Optional bool   // it is no error if the setting applies to no event
 type Setting = settings.Setting

@@ -74,12 +74,13 @@ func (r *Recording) Stats() Stats {
 		return Stats{Err: ErrNotRunning}
 	}
 	s := Stats{Started: r.started, Losses: r.losses(), Portable: sys.Portable(), Err: r.problems.all()}
-	counts := r.buffer.Counts()
-	if r.disk == nil {
-		s.Events, s.Overwritten = counts.Taken, counts.Overwritten
-	} else {
+	for _, l := range r.lanes() {
+		counts := l.buffer.Counts()
+		s.Events, s.Overwritten = s.Events+counts.Taken, s.Overwritten+counts.Overwritten
+	}
+	if r.disk != nil {
 		disk := r.disk.Counts()
-		s.Events, s.Overwritten = counts.Taken-min(counts.Taken, disk.Lost()), disk.Overwritten
+		s.Events, s.Overwritten = s.Events-min(s.Events, disk.Lost()), disk.Overwritten
 		s.Bytes, s.Chunks = disk.Bytes, disk.Chunks
 	}
 	for _, loss := range s.Losses {
@@ -96,7 +97,7 @@ func (r *Recording) losses() []Loss {
 	if r.disk != nil {
 		t = r.disk.Counts()
 	}
-	return lossesOf(r.buffer, t)
+	return lossesOf(t, r.lanes()...)
 }
 
 func (r *Recording) lossesByName(yield func(string, uint64) bool) {
@@ -107,18 +108,27 @@ func (r *Recording) lossesByName(yield func(string, uint64) bool) {
 	}
 }
 
-func (r *Recording) lostBytes() uint64 {
-	if r.disk == nil {
-		return r.buffer.LostBytes()
+func (r *Recording) lostBytes() (size uint64) {
+	if r.disk != nil {
+		size = r.disk.Counts().FailedBytes
 	}
-	return r.buffer.LostBytes() + r.disk.Counts().FailedBytes
+	for _, l := range r.lanes() {
+		size += l.buffer.LostBytes()
+	}
+	return size
 }
 
-func lossesOf(b *buffer.Buffer, t store.Counts) []Loss {
+func lossesOf(t store.Counts, lanes ...*lane) []Loss {
+	lost := func(cause buffer.Cause) (events uint64) {
+		for _, l := range lanes {
+			events += l.buffer.Lost(cause)
+		}
+		return events
+	}
 	return slices.DeleteFunc([]Loss{
-		{BufferFull, b.Lost(buffer.Full)},
-		{WriterStalled, b.Lost(buffer.Stalled) + t.Abandoned},
-		{EventTooLarge, b.Lost(buffer.TooLarge)},
+		{BufferFull, lost(buffer.Full)},
+		{WriterStalled, lost(buffer.Stalled) + t.Abandoned},
+		{EventTooLarge, lost(buffer.TooLarge)},
 		{WriteFailed, t.Failed},
 		{FileDeleted, t.Deleted},
 		{FileTruncated, t.Truncated},

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -33,6 +34,8 @@ type storm struct {
 	rec         *flight.Recording
 	first, next int // numbers
 	moves       int
+	// retains says that the events go in turn to the ordinary files, and to a series of their own.
+	retains bool
 }
 
 func (s *storm) ask(int) error {
@@ -88,7 +91,10 @@ func (s *storm) run(t *testing.T) {
 	s.T = t
 	for range 3 {
 		s.rec, s.first = start(t, flight.WithSystem(s.options, &s.system)), s.next
-		for range 25 {
+		for round := range 25 {
+			if s.retains {
+				tt.Check(t, s.rec.Configure(flight.Settings{{Event: "Numbered", Name: "retain", Value: strconv.FormatBool(round%4 < 2)}}))
+			}
 			var wg sync.WaitGroup
 			count := s.random.IntN(4000)
 			wg.Go(func() { s.commit(count) })
@@ -138,6 +144,7 @@ func TestEveryEventIsAccountedForInAStorm(t *testing.T) {
 		s := &storm{random: rand.New(rand.NewPCG(seed, 2)), options: flight.Options{Path: filepath.Join(dir, "test.jfr")}}
 		if seed%2 == 1 {
 			s.options = flight.Options{Dir: filepath.Join(dir, "folder"), MaxSize: 1 << 20}
+			s.retains = seed%4 == 3
 		}
 		s.options.ChunkSize, s.options.BufferSize, s.system.ask = 64<<10, 64<<10, s.ask
 		t.Run(fmt.Sprint("seed ", seed), s.run)

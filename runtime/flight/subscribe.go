@@ -13,6 +13,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/store"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // A Subscription delivers the events of one type to the running program.
@@ -162,7 +163,7 @@ type delivery[E any] struct {
 func (s *Subscription[E]) refill() {
 	var recorded bytes.Buffer
 	if segments := s.buffer.Drain(true); len(segments) > 0 {
-		if err := s.r.newDump(s.buffer).Write(&recorded, segments); err != nil {
+		if err := s.r.newDump(&lane{s.buffer, s.r.notes}, sys.UnixNow()).Write(&recorded, segments); err != nil {
 			s.queue = append(s.queue, delivery[E]{err: err})
 		}
 		for e, err := range s.read(&recorded) {
@@ -170,7 +171,7 @@ func (s *Subscription[E]) refill() {
 		}
 	}
 	missed := &LossError{}
-	for _, loss := range lossesOf(s.buffer, store.Counts{}) {
+	for _, loss := range lossesOf(store.Counts{}, &lane{buffer: s.buffer}) {
 		if count := loss.Count - s.missed[loss.Cause]; count > 0 {
 			missed.Count, missed.Losses = missed.Count+count, append(missed.Losses, Loss{loss.Cause, count})
 			s.missed[loss.Cause] = loss.Count

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/settings"
@@ -128,7 +129,7 @@ func (t *trigger) arm(typeID uint64, start int64) (ring func()) {
 	}
 	return func() {
 		if r.disk == nil {
-			h.segments = r.buffer.Snapshot()
+			h = r.holdRing((*buffer.Buffer).Snapshot)
 		}
 		go func() {
 			dump, err := r.dumpTo(r.dumpsIn(t.Dir, t.MaxSize, job.volume), false, &dumpPlan{holds: []hold{h}})

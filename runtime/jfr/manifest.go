@@ -41,6 +41,13 @@ type Origin struct {
 	// Excerpt says that a filter chose the events. Salvaged says that they are all that
 	// could be read of a damaged or unfinished chunk.
 	Excerpt, Salvaged bool
+	// Scrubbed says that the values of some fields were removed, so events differ from those of other copies.
+	Scrubbed bool
+	// Retained is 0 in an ordinary chunk. In any other it is the id of the one event type that the chunk
+	// holds, and RetainedSince is when the recording began to retain that, or 0 for its start. The chunks of
+	// each such type are a series of their own, to which Dump, CompleteFrom, Serial and streams refer.
+	Retained      uint64
+	RetainedSince int64
 }
 
 // HasOwnShares reports whether the chunk lacks events from which a reader would work out
@@ -67,7 +74,10 @@ const (
 )
 
 // flags returns what the manifest has a bit for, from the lowest.
-func (o *Origin) flags() []*bool { return []*bool{&o.Excerpt, &o.Salvaged} }
+func (o *Origin) flags() []*bool { return []*bool{&o.Excerpt, &o.Salvaged, &o.Scrubbed} }
+
+// retainedFlag says that Retained and RetainedSince follow the flags.
+const retainedFlag = 1 << 3
 
 // encode returns the record. Offsets count from the first run, which begins gap bytes
 // after the record.
@@ -82,7 +92,12 @@ func (m *Manifest) encode(gap int) ([]byte, error) {
 			flags |= 1 << bit
 		}
 	}
-	numbers := []uint64{uint64(m.Began), m.Dump, uint64(m.CompleteFrom), m.Serial, m.Verdict, flags, uint64(len(m.Runs))}
+	numbers := []uint64{uint64(m.Began), m.Dump, uint64(m.CompleteFrom), m.Serial, m.Verdict}
+	if m.Retained == 0 {
+		numbers = append(numbers, flags, uint64(len(m.Runs)))
+	} else {
+		numbers = append(numbers, flags|retainedFlag, m.Retained, uint64(m.RetainedSince), uint64(len(m.Runs)))
+	}
 	for _, r := range m.Runs {
 		numbers = append(numbers, r.Stream, uint64(r.At), uint64(r.Size))
 	}
@@ -123,6 +138,9 @@ func decodeOrigin(data span, size int) (o Origin, base int, rest *metadataDecode
 	flags := d.number()
 	for bit, set := range o.flags() {
 		*set = flags>>bit&1 != 0
+	}
+	if flags&retainedFlag != 0 {
+		o.Retained, o.RetainedSince = d.number(), int64(d.number())
 	}
 	if d.err != nil || d.pos > originRoom {
 		return Origin{}, 0, nil

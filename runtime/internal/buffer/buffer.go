@@ -1,6 +1,7 @@
 package buffer
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 	"weak"
@@ -36,13 +37,15 @@ type Config struct {
 	Policy Policy
 	// Size bounds the memory, in bytes.
 	Size int
-	// Batch is how many bytes of full blocks make the buffer Ready.
+	// Batch is how many bytes of full blocks make the buffer Ready. No block is larger, unless it is 0.
 	Batch int
 	// Assist, if not nil, does a little of the reader's work. Under the policy Wait, a committer
 	// calls it for each block that it takes while the buffer is half full. It must not block.
 	Assist func()
 	// Reader shows, under the policy Wait, when the reader is in a call to the disk.
 	Reader *stall.Pulse
+	// Ready, if not nil, is the channel of another buffer that has the same reader.
+	Ready chan struct{}
 }
 
 // A Buffer holds the events of one recording.
@@ -106,7 +109,7 @@ const (
 
 // New returns a buffer whose blocks are ready, so that commits do not allocate. The caller closes it.
 func New(config Config) (*Buffer, error) {
-	b := &Buffer{config: config, blockSize: maxBlockSize, ready: make(chan struct{}, 1), progress: make(chan struct{}, 1), watched: make(chan struct{}, 1)}
+	b := &Buffer{config: config, blockSize: maxBlockSize, ready: cmp.Or(config.Ready, make(chan struct{}, 1)), progress: make(chan struct{}, 1), watched: make(chan struct{}, 1)}
 	// Blocks are small enough that a ring gives up little at a time, and that those of all Ps
 	// take at most a quarter of the buffer.
 	for b.blockSize > minBlockSize && (b.blockSize > config.Size/max(32, 4*sys.Slots()) || config.Batch > 0 && b.blockSize > config.Batch) {

@@ -53,6 +53,22 @@ func (b *Buffer) makeRoom(size int) bool {
 	return !b.closed.Load()
 }
 
+// Shrink lowers the size of a ring.
+//
+//go:norace
+func (b *Buffer) Shrink(size int) {
+	sys.HideSync()
+	b.slow.Lock()
+	sys.ShowSync()
+	b.mu.Lock()
+	b.config.Size = size
+	b.makeRoom(0)
+	b.mu.Unlock()
+	sys.HideSync()
+	b.slow.Unlock()
+	sys.ShowSync()
+}
+
 // wakeWaiter has one of the commits that wait for room look again.
 //
 //go:norace
@@ -202,7 +218,7 @@ func (b *Buffer) yieldToReader() {
 }
 
 // Ready delivers when full blocks wait to be drained.
-func (b *Buffer) Ready() <-chan struct{} { return b.ready }
+func (b *Buffer) Ready() chan struct{} { return b.ready }
 
 // Signal makes the buffer Ready.
 func (b *Buffer) Signal() { callback.Signal(b.ready) }

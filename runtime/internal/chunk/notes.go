@@ -39,6 +39,8 @@ type Notes struct {
 	Losses iter.Seq2[string, uint64]
 	// LostBytes returns the room in the buffer of those that were never written.
 	LostBytes func() uint64
+	// Retained is nil, or the one event type of a series of chunks. Those tell only its settings, and no counts.
+	Retained *registry.Event
 
 	// These number the dumps of a ring, and the notes in them.
 	dumps, streams atomic.Uint64
@@ -47,6 +49,10 @@ type Notes struct {
 // Manifest returns what the manifests of all the recording's chunks have in common.
 func (n *Notes) Manifest() jfr.Manifest {
 	m := jfr.Manifest{Process: n.Process, RecordingID: n.ID, Began: n.Began}
+	if n.Retained != nil {
+		m.Retained = n.Retained.ID()
+		_, m.RetainedSince = n.Settings.Retention(n.Retained)
+	}
 	for _, refused := range n.Settings.Refusals() {
 		if refused.Count > 0 {
 			m.Throttled = append(m.Throttled, refused.Event.ID())
@@ -107,10 +113,11 @@ func (n *Notes) Introduction(at int64) []byte {
 // appendSettings gives each value from when it held. The JDK's view shows only those with the very last
 // timestamp, so all that hold now come under the time of the last change.
 func (n *Notes) appendSettings(b []byte, values []settings.Value, since int64) []byte {
-	if len(values) == 0 {
+	isForeign := func(v settings.Value) bool { return n.Retained != nil && v.TypeID != n.Retained.ID() }
+	if values = slices.DeleteFunc(values, isForeign); len(values) == 0 {
 		return b
 	}
-	current, last := n.Settings.Current(), since
+	current, last := slices.DeleteFunc(n.Settings.Current(), isForeign), since
 	for _, v := range current {
 		last = max(last, v.Since)
 	}
@@ -131,6 +138,9 @@ func (n *Notes) appendSettings(b []byte, values []settings.Value, since int64) [
 // Append appends what a chunk that began at since has not been told: settings, losses and refusals.
 // It returns told with those added.
 func (n *Notes) Append(b []byte, since, now int64, told Told) ([]byte, Told) {
+	if n.Retained != nil { // so that its few settings are not the very last
+		since, told.WithoutCounts = n.Began, true
+	}
 	values, change := n.Settings.Values(since, told.change)
 	b = n.appendSettings(b, values, since)
 	next := Told{types: told.types, change: change, lost: map[string]uint64{}, refused: map[*registry.Event]settings.Refusals{}}

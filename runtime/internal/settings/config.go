@@ -145,6 +145,15 @@ func (ec *eventConfig) set(s Setting, now int64) {
 	}
 }
 
+// Retention reports whether an event type is retained as of the last Sink, and since when that is so.
+func (c *Config) Retention(e *registry.Event) (isRetained bool, since int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	values := c.byEvent[e].values
+	v := values[slices.IndexFunc(values, func(v Value) bool { return v.Name == setting.Retain })]
+	return v.Value == "true", v.Since
+}
+
 // A Periodic is an enabled periodic event and when it fires.
 type Periodic struct {
 	Event *registry.Event

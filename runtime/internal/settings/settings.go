@@ -18,7 +18,7 @@ import (
 type Setting struct {
 	// Event is a full name, a name without its namespace, or a glob for either.
 	Event string
-	// Name is enabled, threshold, stackTrace, period, throttle, cutoff or level.
+	// Name is enabled, threshold, stackTrace, period, throttle, retain, cutoff or level.
 	Name string
 	// Value is in Go's spelling or the JDK's. "default" stands for the catalog's.
 	Value string
@@ -183,8 +183,8 @@ func (s Setting) fits(e *registry.Event) bool {
 	return defaults(e).value(s.Name) != ""
 }
 
-// defaults returns the settings of an event. Any event that is not periodic can
-// be throttled, whether or not its catalog foresaw the need.
+// defaults returns the settings of an event. Any event can be retained, and any that is not
+// periodic can be throttled, whether or not its catalog foresaw the need.
 func defaults(e *registry.Event) Settings {
 	var list Settings
 	for _, s := range e.Schema.Settings {
@@ -192,6 +192,9 @@ func defaults(e *registry.Event) Settings {
 	}
 	if !e.Schema.Periodic && list.value(setting.Throttle) == "" {
 		list = append(list, Setting{Event: e.Schema.Name, Name: setting.Throttle, Value: "off"})
+	}
+	if list.value(setting.Retain) == "" {
+		list = append(list, Setting{Event: e.Schema.Name, Name: setting.Retain, Value: "false"})
 	}
 	return list
 }

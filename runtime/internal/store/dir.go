@@ -11,15 +11,22 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// inFolder puts each chunk in a file of its own, which ends in .part while it is
+// inFolder puts each chunk of a series in a file of its own, which ends in .part while it is
 // written. Followers of the folder read only the finished ones.
 type inFolder struct {
+	*tenancy
+	// series is empty for the ordinary chunks, whose place also looks after the lease.
+	series string
+	file   *disk.File
+	name   fileName
+}
+
+// A tenancy is what all the series of one recording have in a folder.
+type tenancy struct {
 	*folder
 	config *Config
 	lease  *disk.File
-	file   *disk.File
-	name   fileName
-	// finished lists this recording's files, oldest first.
+	// finished lists the files, oldest first.
 	finished []finishedChunk
 	// fitting is the size of chunks that suits the volume, as of the last prune.
 	fitting int64
@@ -27,14 +34,20 @@ type inFolder struct {
 
 // newInFolder tells overwritten of the events in each file of its own that it deletes.
 func newInFolder(config *Config, overwritten func(events uint64)) *inFolder {
-	s := &inFolder{config: config, folder: newFolder(config.Volume, config.Dir, lease{id: config.Notes.ID, limits: limits{config.MaxSize, config.MaxAge}})}
+	s := &tenancy{config: config, folder: newFolder(config.Volume, config.Dir, lease{id: config.Notes.ID, limits: limits{config.MaxSize, config.MaxAge}})}
 	s.onRemove = func(n fileName) {
 		if i := slices.IndexFunc(s.finished, func(c finishedChunk) bool { return c.name.id == n.id && c.name.start.Equal(n.start) }); i >= 0 {
 			overwritten(s.finished[i].events)
 			s.finished = slices.Delete(s.finished, i, i+1)
 		}
 	}
-	return s
+	return &inFolder{tenancy: s}
+}
+
+// newSeries returns the place for a retained event type. Any goroutine may call it.
+func (s *tenancy) newSeries(event string) *inFolder {
+	s.ownSeries.Add(1)
+	return &inFolder{tenancy: s, series: seriesOf(event)}
 }
 
 func (s *inFolder) open(start int64, begin beginner) (*jfr.LiveChunk, error) {
@@ -43,7 +56,7 @@ func (s *inFolder) open(start int64, begin beginner) (*jfr.LiveChunk, error) {
 		s.fitting = s.config.ChunkSize
 		_ = s.prune() // it is tried again, and reported, when the chunk ends
 	}
-	s.name = fileName{start: time.Unix(0, start), id: s.own.id, suffix: partSuffix}
+	s.name = fileName{start: time.Unix(0, start), id: s.own.id, series: s.series, suffix: partSuffix}
 	file, err := s.create(s.name.with(temporarySuffix)) // until it is a recording
 	if err != nil {
 		return nil, err
@@ -127,7 +140,14 @@ func (s *inFolder) prune() (err error) {
 	return err
 }
 
-func (s *inFolder) chunkSize() int64 { return min(s.fitting, s.shortSize()) }
+func (s *inFolder) chunkSize() int64 {
+	const least = 4 << 10
+	size := min(s.fitting, s.shortSize())
+	if s.series != "" { // deleting one leaves most of the type's share
+		return min(size, max(least, s.own.size/RetainedParts/s.ownSeries.Load()/8))
+	}
+	return size
+}
 
 // shortSize is the size of chunks that suits a volume which has just been full.
 func (s *inFolder) shortSize() int64 {
@@ -147,7 +167,7 @@ func (s *inFolder) check(live *jfr.LiveChunk) (c change) {
 	if live != nil {
 		c.fate = fateOf(s.file, live, 0)
 	}
-	if s.lease == nil || s.lease.Fate() != disk.InPlace {
+	if s.series == "" && (s.lease == nil || s.lease.Fate() != disk.InPlace) {
 		if live == nil && s.isDeleted() {
 			c.fate = disk.Deleted
 		}
@@ -186,7 +206,8 @@ func (s *inFolder) forgetDeleted() (events uint64) {
 
 func (s *inFolder) parts(budget int64) ([]part, error) {
 	var parts []part
-	for _, c := range newest(s.finished, budget) {
+	own := slices.DeleteFunc(slices.Clone(s.finished), func(c finishedChunk) bool { return c.name.series != s.series })
+	for _, c := range newest(own, budget) {
 		file, err := s.volume.Open(s.path(c.name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

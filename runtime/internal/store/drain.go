@@ -39,21 +39,20 @@ type answer struct {
 	err        error
 }
 
-// drain moves events from the buffer to the disk until the store is closed.
+// drain moves events from the buffers to the disk until the store is closed.
 func (s *Store) drain() {
-	w, from := &s.writer, s.config.Buffer
 	for {
 		select {
-		case <-from.Ready():
-			if s.sealed && !from.IsHalfFull() {
+		case <-s.config.Buffer.Ready():
+			if s.sealed && !s.anyWriter(func(w *writer) bool { return w.from.IsHalfFull() }) {
 				continue
 			}
 			// On NFS, a look at the file waits until the server has all of it.
-			if time.Since(w.checked) > 100*time.Millisecond {
-				_ = s.config.Report(w.checkFiles())
+			if time.Since(s.writer.checked) > 100*time.Millisecond {
+				_ = s.config.Report(s.eachWriter((*writer).checkFiles))
 			}
 			_ = s.config.Report(s.take(false, nil))
-			if w.live != nil && w.chunk.AwaitsValues() {
+			if s.anyWriter(func(w *writer) bool { return w.live != nil && w.chunk.AwaitsValues() }) {
 				callback.Signal(s.NeedsValues)
 			}
 		case q := <-s.requests:
@@ -64,20 +63,43 @@ func (s *Store) drain() {
 				return
 			}
 		case <-s.ended: // Open or Close has given up on the drain
-			_ = w.place.close() // nobody is left to tell
+			_ = s.closePlaces() // nobody is left to tell
 			return
 		}
-		if w.isFull() {
+		if s.writer.isFull() {
 			callback.Signal(s.ChunkFull)
 		}
 	}
+}
+
+func (s *Store) anyWriter(holds func(*writer) bool) bool {
+	return holds(&s.writer) || slices.ContainsFunc(s.retained.All(), holds)
+}
+
+func (s *Store) eachWriter(do func(*writer) error) (err error) {
+	for _, w := range s.writers() {
+		err = errors.Join(err, do(w))
+	}
+	return err
+}
+
+func (s *Store) closePlaces() error {
+	return s.eachWriter(func(w *writer) error { return w.place.close() })
 }
 
 // take flushes the full blocks and, if all is set or a mark needs it, every commit that has returned.
 func (s *Store) take(all bool, values chunk.Tables) error {
 	w := &s.writer
 	due := slices.DeleteFunc(slices.Clone(s.marks.All()), func(m *Mark) bool { return m.reached || m.ends == atEndChunk })
-	segments := s.config.Buffer.Drain(all || len(due) > 0)
+	all = all || len(due) > 0
+	// Retained events are drained first and written last. When one of them reaches a mark, the recording's
+	// own chunk then has all that came before.
+	retained := s.retained.All()
+	theirs := make([][]buffer.Segment, len(retained))
+	for i, series := range retained {
+		theirs[i] = series.from.Drain(all)
+	}
+	segments := w.from.Drain(all)
 	var errs []error
 	for _, m := range due {
 		if m.ends != atPanic {
@@ -89,35 +111,44 @@ func (s *Store) take(all bool, values chunk.Tables) error {
 		segments = slices.DeleteFunc(segments, func(segment buffer.Segment) bool { return !isLater(segment) })
 		m.reached, w.crashed = true, w.crashed || m.size == 0
 	}
-	return errors.Join(append(errs, w.flush(segments, values))...)
+	errs = append(errs, w.flush(segments, values))
+	for i, series := range retained {
+		errs = append(errs, series.flush(theirs[i], values))
+		if series.isFull() && !series.mayResolve() { // its end has no callbacks to wait for
+			errs = append(errs, series.closeChunk(false), series.place.prune())
+		}
+	}
+	return errors.Join(errs...)
 }
 
 func (s *Store) serve(q request) (a answer) {
-	w := &s.writer
 	var errs []error
 	switch {
 	case q.first:
-		if err := w.open(); err != nil {
-			return answer{err: errors.Join(err, w.place.close())}
+		if err := s.writer.open(); err != nil {
+			return answer{err: errors.Join(err, s.closePlaces())}
 		}
 		return answer{}
 	case q.keepBack:
-		errs = append(errs, w.checkFiles(), w.flush(nil, q.values))
+		errs = append(errs, s.eachWriter((*writer).checkFiles), s.eachWriter(func(w *writer) error { return w.flush(nil, q.values) }))
 	default:
-		errs = append(errs, w.checkFiles(), s.take(true, q.values))
+		errs = append(errs, s.eachWriter((*writer).checkFiles), s.take(true, q.values))
 	}
 	switch {
 	case q.end == nil:
 		s.sealed = s.sealed || q.seal
-	case q.patient && w.live != nil && w.chunk.MayResolve():
+	case q.patient && s.anyWriter((*writer).mayResolve):
 		return answer{postponed: true, err: errors.Join(errs...)}
 	default:
 		s.sealed = false
 		s.config.Buffer.Signal() // for the blocks that were kept back
 		errs = append(errs, s.end(q.end, q.last))
 	}
-	if w.live != nil {
-		a.unresolved = w.chunk.Unresolved(q.retry)
+	for _, w := range s.writers() {
+		if w.live != nil {
+			lacking := slices.DeleteFunc(w.chunk.Unresolved(q.retry), func(p *pool.Pool) bool { return slices.Contains(a.unresolved, p) })
+			a.unresolved = append(a.unresolved, lacking...)
+		}
 	}
 	a.err = errors.Join(errs...)
 	return a
@@ -126,19 +157,24 @@ func (s *Store) serve(q request) (a answer) {
 func (s *Store) end(end *End, last bool) error {
 	w := &s.writer
 	var errs []error
+	for _, series := range s.retained.All() {
+		if !end.IfFull || series.isFull() {
+			errs = append(errs, series.closeChunk(false))
+		}
+	}
 	if last && w.live == nil {
 		errs = append(errs, w.open()) // to mark the end, and to hold the last notes
 	}
 	if !end.IfFull || w.isFull() {
-		if end.Mark != nil {
-			end.Mark.reached = true
+		for _, m := range end.Marks {
+			m.reached = true
 		}
 		errs = append(errs, w.closeChunk(last))
-		w.settle() // also if no chunk was open
+		s.settle() // also if no chunk was open
 		errs = append(errs, w.place.prune())
 	}
 	if last {
-		errs = append(errs, w.place.close())
+		errs = append(errs, s.closePlaces())
 	}
 	return errors.Join(errs...)
 }

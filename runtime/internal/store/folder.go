@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/disk"
@@ -29,6 +30,8 @@ type folder struct {
 	// onRemove, if not nil, is told of each file that retention deletes.
 	onRemove func(fileName)
 	shortage shortage
+	// ownSeries counts the recording's retained types.
+	ownSeries atomic.Int64
 }
 
 func newFolder(volume *disk.Volume, dir string, own lease) *folder {
@@ -127,7 +130,9 @@ func (f *folder) recoverCrashes(s survey) (found bool) {
 		path := f.path(stored.fileName)
 		switch {
 		case stored.suffix == partSuffix && stored.id != f.own.id && !s.neighbours[stored.id]:
-			f.recover(stored, !slices.ContainsFunc(s.files[i+1:], func(later storedFile) bool { return later.id == stored.id && later.suffix != temporarySuffix }))
+			f.recover(stored, stored.series == "" && !slices.ContainsFunc(s.files[i+1:], func(later storedFile) bool {
+				return later.id == stored.id && later.suffix != temporarySuffix && later.series == ""
+			}))
 			found = true
 		// The writer of a new one may be about to lock or rename it.
 		case stored.suffix == temporarySuffix && time.Since(stored.ModTime()) > time.Minute && !f.volume.IsInUse(path):

@@ -16,6 +16,8 @@ import (
 type Mark struct {
 	size int64
 	ends ending
+	// isOfRetained says that the dump is of the retained types' files, and not of the ordinary ones.
+	isOfRetained bool
 	// typeID and start are those of an event. For a panic, start is its time.
 	typeID uint64
 	start  int64
@@ -37,6 +39,11 @@ const (
 
 // MarkEnd is for a dump up to the chunk that EndChunk ends.
 func (s *Store) MarkEnd(size int64) *Mark { return s.add(&Mark{size: size}) }
+
+// MarkRetained is for the retained events that go with another mark's dump, up to the chunks that EndChunk ends.
+func (s *Store) MarkRetained(beside *Mark) *Mark {
+	return s.add(&Mark{size: max(1, beside.size/RetainedParts), isOfRetained: true})
+}
 
 // MarkEvent is for a dump up to an event, which the caller has yet to write.
 func (s *Store) MarkEvent(size int64, typeID uint64, start int64) *Mark {
@@ -64,13 +71,13 @@ func (m *Mark) isIn(events *chunk.Events) (found bool) {
 }
 
 // settle gives the finished chunks to the marks that have been reached.
-func (w *writer) settle() {
-	for _, m := range w.marks.All() {
+func (s *Store) settle() {
+	for _, m := range s.marks.All() {
 		if !m.reached || m.size == 0 {
 			continue
 		}
-		w.marks.Remove(m)
-		d := w.dump(m.size)
+		s.marks.Remove(m)
+		d := s.dump(m)
 		select {
 		case m.dump <- d:
 		default:
@@ -79,12 +86,20 @@ func (w *writer) settle() {
 	}
 }
 
-func (w *writer) dump(size int64) Dump {
-	parts, err := w.place.parts(size)
-	if err == nil && len(parts) == 0 {
-		err = errors.New("none of the recording's files is left")
+func (s *Store) dump(m *Mark) (d Dump) {
+	if !m.isOfRetained {
+		d.parts, d.err = s.writer.place.parts(m.size)
+		if d.err == nil && len(d.parts) == 0 {
+			d.err = errors.New("none of the recording's files is left")
+		}
+		return d
 	}
-	return Dump{parts, err}
+	all := s.retained.All()
+	for _, series := range all {
+		parts, err := series.place.parts(m.size / int64(len(all)))
+		d = Dump{append(d.parts, parts...), errors.Join(d.err, err)}
+	}
+	return d
 }
 
 // Take returns a mark's dump, after an EndChunk with that mark, or after Close.
@@ -98,7 +113,7 @@ func (s *Store) Take(m *Mark) Dump {
 	select {
 	case <-s.ended:
 		if !s.Counts().final {
-			return s.writer.dump(m.size) // the drain has ended, so its place is free to use
+			return s.dump(m) // the drain has ended, so its places are free to use
 		}
 	default:
 	}
@@ -114,17 +129,20 @@ type Dump struct {
 // Close closes the chunks.
 func (d Dump) Close() { closeParts(d.parts) }
 
-// Copy writes the chunks that come after a serial, moves that on, and closes all. The pulse is in a call meanwhile.
-func (d Dump) Copy(w io.Writer, after *uint64, pulse *stall.Pulse) error {
+// Serials has the last chunk of each series that a file has from earlier dumps.
+type Serials map[string]uint64
+
+// Copy writes the chunks that come after the serials, moves those on, and closes all. The pulse is in a call meanwhile.
+func (d Dump) Copy(w io.Writer, after Serials, pulse *stall.Pulse) error {
 	defer pulse.Enter().Leave()
 	defer d.Close()
 	for i, p := range d.parts {
-		if p.serial <= *after {
+		if p.serial <= after[p.series] {
 			continue
 		}
-		*after = p.serial
+		after[p.series] = p.serial
 		var chunks io.Reader = p
-		if i == len(d.parts)-1 { // or the dump would look like what a killed process left
+		if i == len(d.parts)-1 && p.series == "" { // or the dump would look like what a killed process left
 			chunks = jfr.AsLast(p)
 		}
 		if n, err := io.Copy(w, chunks); err != nil {

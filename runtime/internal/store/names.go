@@ -2,16 +2,21 @@ package store
 
 import (
 	"fmt"
+	"hash/crc32"
 	"strings"
 	"time"
+	"unicode"
+
+	"github.com/eventgen/eventgen/text/names"
 )
 
 // A fileName reads eventgen-20270102T150405.000000000Z-ID.jfr, with -crash after
-// the ID if the process ended there.
+// the ID if the process ended there, or -retained- and a series.
 type fileName struct {
 	start  time.Time
 	id     string
 	crash  bool
+	series string // of a retained type
 	suffix string // after .jfr, for a file that is being written
 }
 
@@ -24,11 +29,25 @@ const (
 )
 
 func (n fileName) String() string {
-	crash := ""
-	if n.crash {
-		crash = "-crash"
+	kind := ""
+	if n.series != "" {
+		kind = "-retained-" + n.series
+	} else if n.crash {
+		kind = "-crash"
 	}
-	return "eventgen-" + n.start.UTC().Format(timeLayout) + "-" + n.id + crash + ".jfr" + n.suffix
+	return "eventgen-" + n.start.UTC().Format(timeLayout) + "-" + n.id + kind + ".jfr" + n.suffix
+}
+
+// seriesOf spells an event's full name so that any file system takes it, and tells it from all others.
+func seriesOf(event string) string {
+	const maxLength = 40
+	plain := strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return -1
+		}
+		return r
+	}, names.Short(event))
+	return fmt.Sprintf("%.*s_%08x", maxLength, plain, crc32.ChecksumIEEE([]byte(event)))
 }
 
 func (n fileName) with(suffix string) fileName {
@@ -43,7 +62,10 @@ func parseFileName(name string) (fileName, bool) {
 		return fileName{}, false
 	}
 	start, err := time.Parse(timeLayout, parts[1])
-	n := fileName{start, parts[2], len(parts) > 3, suffix}
+	n := fileName{start: start, id: parts[2], crash: len(parts) == 4, suffix: suffix}
+	if len(parts) > 4 {
+		n.series = parts[4]
+	}
 	return n, err == nil && n.String() == name
 }
 

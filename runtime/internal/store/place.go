@@ -69,11 +69,12 @@ func readBack(file *disk.File, from, to int64) (events uint64, damage error) {
 type part struct {
 	io.ReadCloser
 	size   int64
+	series string
 	serial uint64
 }
 
 func partOf(file *disk.File, c finishedChunk) part {
-	return part{file.Share(c.offset, c.size), c.size, c.serial}
+	return part{file.Share(c.offset, c.size), c.size, c.name.series, c.serial}
 }
 
 // A finishedChunk lies in a file of its own, or at an offset in the one file.

@@ -11,7 +11,10 @@ import (
 // This file decides which of a folder's files go. A recording deletes only its own, and those of
 // recordings that have ended. Its own stay within its own limits. The folder as a whole stays within
 // the widest, and within its volume; when it does not, each recording gives up its oldest files, down
-// to an equal share.
+// to an equal share. The files of retained types go only for their age, or to keep their own share.
+
+// RetainedParts is how many times the share of the retained types fits into MaxSize.
+const RetainedParts = 8
 
 // prune recovers crashes, deletes what is too old or too much, and returns the size that chunks
 // can have, up to chunkSize. It leaves room for the next.
@@ -44,15 +47,16 @@ func (f *folder) prune(chunkSize int64) (int64, error) {
 		}
 	}
 	// When another program fills the volume, the folder stops growing. It does not shrink, or it would soon be empty.
-	limit, ownLimit := min(max(available-2*chunkSize, f.mostKept), f.widest.size-2*chunkSize), f.own.size-2*chunkSize
+	room := 2*chunkSize + min(1, f.ownSeries.Load())*min(available, f.own.size)/RetainedParts/4
+	limit, ownLimit := min(max(available-room, f.mostKept), f.widest.size-room), f.own.size-room
 	share := limit / 3 * 2 / int64(1+len(s.neighbours)) // the other third is for the first crash
 
-	for _, c := range f.candidates(s, limit/3) {
+	for _, c := range f.candidates(s, limit/3, available) {
 		age, isOwn := f.widest.age, c.id == f.own.id
 		if isOwn {
 			age = f.own.age
 		}
-		isTooMuch := c.rank != latest && (deletable > limit || isOwn && own > ownLimit) ||
+		isTooMuch := c.rank == surplus || c.rank < retained && (deletable > limit || isOwn && own > ownLimit) ||
 			c.rank == ordinary && total > limit && (!isOwn || own > share)
 		if isTooMuch || time.Since(c.ModTime()) > age {
 			failed := f.remove(c.fileName, remove)
@@ -83,10 +87,13 @@ func (f *folder) remove(n fileName, how func(path string) error) error {
 type rank uint8
 
 const (
-	ordinary rank = iota
+	// These are of a retained type, and beyond its share.
+	surplus rank = iota
+	ordinary
 	// These are the first crash and the latest, with what led up to them. Those between often only repeat its effects.
 	nearCrash
-	// The latest file is never too much for a limit, only for the volume.
+	// From here on, a file is never too much for a limit, only for the volume.
+	retained
 	latest
 )
 
@@ -99,24 +106,50 @@ type candidate struct {
 const crashMemory = 24 * time.Hour
 
 // candidates returns the files that this recording may delete, in that order.
-func (f *folder) candidates(s survey, crashBudget int64) []candidate {
-	var list []candidate
+func (f *folder) candidates(s survey, crashBudget, capacity int64) []candidate {
+	var list, inSeries []candidate
 	newest := -1
 	for _, stored := range s.files {
-		if stored.suffix == "" && !s.neighbours[stored.id] {
+		switch {
+		case stored.suffix != "" || s.neighbours[stored.id]:
+		case stored.series != "":
+			inSeries = append(inSeries, candidate{stored, retained})
+		default:
 			// Its own may seem older than others, if the clock was set back.
 			if stored.id == f.own.id || newest < 0 || list[newest].id != f.own.id {
 				newest = len(list)
 			}
-			list = append(list, candidate{storedFile: stored})
+			list = append(list, candidate{stored, ordinary})
 		}
 	}
 	rankCrashes(list, crashBudget)
 	if newest >= 0 {
 		list[newest].rank = latest
 	}
+	f.rankSurplus(inSeries, capacity/int64(1+len(s.neighbours)))
+	list = append(list, inSeries...)
 	slices.SortStableFunc(list, func(a, b candidate) int { return int(a.rank) - int(b.rank) })
 	return list
+}
+
+// rankSurplus gives each series an equal part of the share, so that none pushes out another. Each keeps
+// its newest file. A series goes on through restarts.
+func (f *folder) rankSurplus(files []candidate, capacity int64) {
+	all, own := map[string]int64{}, map[string]int64{}
+	for _, c := range files {
+		all[c.series] = 0
+	}
+	parts := RetainedParts * max(int64(len(all)), f.ownSeries.Load())
+	for i, c := range slices.Backward(files) {
+		isNewest := all[c.series] == 0
+		all[c.series] += c.Size()
+		if c.id == f.own.id {
+			own[c.series] += c.Size()
+		}
+		if !isNewest && (all[c.series] > capacity/parts || c.id == f.own.id && own[c.series] > f.own.size/parts) {
+			files[i].rank = surplus
+		}
+	}
 }
 
 // rankCrashes spares the oldest recent crash, with as many of the files before it as fit the budget. It also

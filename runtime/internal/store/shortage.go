@@ -64,7 +64,7 @@ func (f *folder) MakeRoom(need int64) bool {
 // expendable returns the files that could make room. A folder that cannot be read has none.
 func (f *folder) expendable() []candidate {
 	found, _ := f.survey()
-	return f.candidates(found, f.widest.size/4)
+	return f.candidates(found, f.widest.size/4, f.widest.size)
 }
 
 func spaceOf(files []candidate) (size int64) {

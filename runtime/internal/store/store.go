@@ -41,7 +41,11 @@ type Config struct {
 // EndChunk and Close must take turns.
 type Store struct {
 	config Config
-	writer writer
+	// writer has the recording's own buffer, and retained has those of its retained types.
+	writer   writer
+	retained callback.List[writer]
+	// lastStart belongs to the drain. It is that of the latest chunk, which no other may share.
+	lastStart int64
 	// requests lead to the drain. ended is closed when it takes no more.
 	requests chan request
 	ended    chan struct{}
@@ -79,12 +83,21 @@ var errStalled = errors.New("the disk has stalled")
 func New(config Config) *Store {
 	signal := func() chan struct{} { return make(chan struct{}, 1) }
 	s := &Store{config: config, requests: make(chan request), ended: make(chan struct{}), ChunkFull: signal(), NeedsValues: signal(), Renewed: signal()}
-	s.writer = writer{Store: s, place: &inFile{config: &s.config}}
+	s.writer = writer{Store: s, from: config.Buffer, notes: config.Notes, place: &inFile{config: &s.config}}
 	if config.Dir != "" {
 		s.writer.place = newInFolder(&s.config, func(events uint64) { s.count(func(c *Counts) { c.Overwritten += events }) })
 	}
 	return s
 }
+
+// Retain gives the events of one type a series of files in the folder, which others do not push out. The
+// buffer shares the Ready channel of the recording's own, and the notes name the type.
+func (s *Store) Retain(from *buffer.Buffer, notes *chunk.Notes) {
+	s.retained.Add(&writer{Store: s, from: from, notes: notes, place: s.writer.place.(*inFolder).newSeries(notes.Retained.Schema.Name)})
+}
+
+// writers returns all of them, the recording's own first.
+func (s *Store) writers() []*writer { return append([]*writer{&s.writer}, s.retained.All()...) }
 
 // Open starts the drain, and makes the first file. After an error the store needs no Close.
 func (s *Store) Open() error {
@@ -114,8 +127,8 @@ func (s *Store) sync(first request) error {
 // An End says how to end a chunk.
 type End struct {
 	IfFull bool
-	// Mark, if not nil, gets its dump now at the latest.
-	Mark *Mark
+	// Marks get their dumps now at the latest.
+	Marks []*Mark
 }
 
 // EndChunk ends the chunk, once its serializers have answered for all its keys. Its error also has
@@ -133,17 +146,22 @@ func (s *Store) EndChunk(end End) error {
 	}
 }
 
-// Close closes the buffer and finishes the file. The caller has seen to it that no new commits arrive.
+// Close closes the buffers and finishes the file. The caller has seen to it that no new commits arrive.
 func (s *Store) Close() {
 	defer close(s.ended)
 	err := s.sync(request{retry: true})
-	s.config.Buffer.Close()
+	for _, w := range s.writers() {
+		w.from.Close()
+	}
 	if !errors.Is(err, errStalled) {
 		err = s.ask(request{end: &End{}, last: true}).err
 	}
 	if errors.Is(err, errStalled) {
 		// All that has not reached the disk is lost. Should the drain wake up, it reveals nothing more.
-		taken := s.config.Buffer.Counts().Taken
+		var taken uint64
+		for _, w := range s.writers() {
+			taken += w.from.Counts().Taken
+		}
 		s.count(func(c *Counts) { c.Abandoned, c.final = taken-c.Written-c.Lost(), true })
 	}
 }

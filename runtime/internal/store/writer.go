@@ -14,9 +14,11 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// A writer writes segments into chunks on disk. Only the drain uses it.
+// A writer writes the segments of one buffer into chunks on disk. Only the drain uses it.
 type writer struct {
 	*Store
+	from  *buffer.Buffer
+	notes *chunk.Notes
 	place place
 
 	// The chunk that is open, if live is not nil.
@@ -26,6 +28,7 @@ type writer struct {
 	base       int64 // of the chunk in the file
 	began      int64
 	payload    int64  // bytes of events and values
+	uncounted  int64  // bytes that do not count against the chunk's size
 	events     uint64 // that readers can see
 	committed  int64  // bytes that they can see
 	introduced bool   // they can see whose chunk it is
@@ -49,13 +52,13 @@ type writer struct {
 // open begins a chunk. A quiet recording reserves little, and a busy one all that
 // it can need, since a file is briefly unfinished whenever it grows.
 func (w *writer) open() error {
-	w.chunk = chunk.NewMaker(w.config.Notes, true)
+	w.chunk = chunk.NewMaker(w.notes, true)
 	w.told.ForNewChunk()
 	metadata, told := w.chunk.Metadata(w.told)
-	start := max(w.since+1, sys.UnixNow())
+	start := max(w.since+1, w.lastStart+1, sys.UnixNow())
 	// Taking disk space before it is needed pays only if a chunk fills within a second.
 	racing := w.lastSize >= w.place.chunkSize() && start-w.began < int64(time.Second)
-	manifest := w.config.Notes.Manifest()
+	manifest := w.notes.Manifest()
 	manifest.Serial = w.opened + 1
 	live, err := w.place.open(start, func(file *disk.File, base int64) (*jfr.LiveChunk, error) {
 		room := w.hardLimit()
@@ -76,7 +79,10 @@ func (w *writer) open() error {
 		w.since = start
 	}
 	w.live, w.began, w.payload, w.events, w.committed = live, start, 0, 0, 0
-	w.crashed = false
+	w.crashed, w.lastStart = false, start
+	if w.isRetained() { // its chunks may be smaller than their metadata
+		w.uncounted = live.Used()
+	}
 	w.introduced, w.toldThen, w.told, w.opened = false, w.told, told, manifest.Serial
 	w.count(func(c *Counts) { c.Chunks++ })
 	return nil
@@ -85,9 +91,12 @@ func (w *writer) open() error {
 // A chunk that is full is ended by the recording, with its callbacks. At the hard
 // limit the drain does not wait for that.
 func (w *writer) isFull() bool {
-	return w.live != nil && max(w.payload, w.live.Used()*2/3) >= w.place.chunkSize()
+	return w.live != nil && max(w.payload, w.used()*2/3) >= w.place.chunkSize()
 }
 func (w *writer) hardLimit() int64 { return 2 * w.place.chunkSize() }
+func (w *writer) used() int64      { return w.live.Used() - w.uncounted }
+func (w *writer) isRetained() bool { return w.notes.Retained != nil }
+func (w *writer) mayResolve() bool { return w.live != nil && w.chunk.MayResolve() }
 
 // mustEnd reports whether the chunk has no room for more events. One that waits for
 // its serializers grows instead, within reason, or its references would be null.
@@ -95,7 +104,7 @@ func (w *writer) mustEnd(next *chunk.Events) bool {
 	if w.live == nil || w.events+w.hiddenEvents == 0 {
 		return false
 	}
-	size := w.live.Used() + int64(w.chunk.Size()+len(next.Bytes))
+	size := w.used() + int64(w.chunk.Size()+len(next.Bytes))
 	if size <= w.hardLimit()*7/8 {
 		return false
 	}
@@ -123,7 +132,7 @@ func (w *writer) flush(segments []buffer.Segment, values chunk.Tables) error {
 		if err != nil {
 			w.fail(uint64(s.Events), uint64(s.Size()))
 		}
-		w.config.Buffer.Release(s.Segment)
+		w.from.Release(s.Segment)
 	}
 	return cmp.Or(err, w.commit(false))
 }
@@ -155,7 +164,7 @@ func (w *writer) hide(records []byte) error {
 		}
 	}
 	if !w.introduced && !w.hidden {
-		records = append(w.config.Notes.Introduction(w.live.End()), records...)
+		records = append(w.notes.Introduction(w.live.End()), records...)
 	}
 	err := w.live.Write(records)
 	w.hidden = w.hidden || err == nil
@@ -166,7 +175,10 @@ func (w *writer) hide(records []byte) error {
 func (w *writer) commit(isLast bool) error {
 	now := sys.UnixNow()
 	if w.live == nil { // between two chunks, only news are worth opening one
-		if notes, _ := w.config.Notes.Append(nil, w.since, now, w.told); len(notes) == 0 {
+		if w.isRetained() {
+			return nil
+		}
+		if notes, _ := w.notes.Append(nil, w.since, now, w.told); len(notes) == 0 {
 			return nil
 		}
 		if err := w.open(); err != nil {
@@ -229,7 +241,9 @@ func (w *writer) closeChunk(last bool) error {
 		w.told = w.toldThen
 		w.loseWritten(w.events)
 	}
-	w.settle()
+	if !w.isRetained() {
+		w.settle()
+	}
 	return errors.Join(committed, err, finished)
 }
 
@@ -266,6 +280,9 @@ func (w *writer) checkFiles() error {
 			counts.Written, *cause = counts.Written-c.events, *cause+c.events
 			err = errors.Join(err, fmt.Errorf("%s was %s during the recording", cmp.Or(w.config.Path, "a file in "+w.config.Dir), what))
 		})
+	}
+	if w.isRetained() { // its next event begins a file
+		return err
 	}
 	callback.Signal(w.Renewed)
 	return errors.Join(err, w.open())
