@@ -25,6 +25,8 @@ type Catalog struct {
 	// Recorded says that the model was made from a recording, which knows nothing
 	// of Go names, templates and probes.
 	Recorded bool
+	// HasIncludes says that some declarations may come from other files.
+	HasIncludes bool
 }
 
 // A Decl is what all declarations have.

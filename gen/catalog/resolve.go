@@ -42,7 +42,7 @@ func resolve(path string, data []byte, prelude *resolver) *resolver {
 	for _, n := range top.children {
 		byKind[n.spec.name] = append(byKind[n.spec.name], n)
 	}
-	r.catalog = &Catalog{Namespace: r.namespace(top, byKind), Description: top.get("description")}
+	r.catalog = &Catalog{Namespace: r.namespace(top, byKind), Description: top.get("description"), HasIncludes: len(byKind[root]) > 0}
 
 	seen := register{}
 	for _, n := range byKind["XmlContentType"] {

@@ -22,7 +22,7 @@ func (r *resolver) earlierNames(n *node, prefix string, taken register) (names [
 			r.fail(n, place, "was: %s is listed twice", quote(old))
 		case other == n:
 			r.fail(n, place, "was: %s is its current name; name gives the new one, and was the old", quote(old))
-		case other != nil && (slices.Contains(commaList(other.get("was")), old) || slices.Contains(commaList(other.get("was")), full)) && other.get("name") != old:
+		case other != nil && other.has("was") && other.get("name") != parts[len(parts)-1]:
 			r.fail(n, place, "was: %s is also an earlier name of %s at %v, and old recordings can belong to only one", quote(old), other.get("name"), other.at("was"))
 		case other != nil:
 			r.fail(n, place, "was: %s is in use at %v, so old recordings would be taken for both: remove it here, or rename the other", quote(old), other.at("name"))

@@ -21,6 +21,8 @@ const (
 	Readers Victim = "readers"
 	// Tracers is scripts that attach to a probe.
 	Tracers Victim = "tracers"
+	// Privacy is that of the people whose data a field holds, once it is no longer sensitive.
+	Privacy Victim = "privacy"
 )
 
 // A Change is one difference.
@@ -29,14 +31,19 @@ type Change struct {
 	Element string `json:"element"`
 	// Name is the full name. A field's or a value's follows its owner's and a dot.
 	Name string `json:"name"`
-	// What is "added", "removed", or the property that went from Old to New.
+	// What is "added", "removed", "renamed" from Old, or the property that went from Old to New.
 	What   string   `json:"what"`
 	Old    string   `json:"old,omitempty"`
 	New    string   `json:"new,omitempty"`
 	Breaks []Victim `json:"breaks"`
 }
 
+const renamed = "renamed"
+
 func (c Change) String() string {
+	if c.What == renamed {
+		return fmt.Sprintf("%s %s: renamed from %s", c.Element, c.Name, c.Old)
+	}
 	if c.Old == c.New {
 		return fmt.Sprintf("%s %s: %s", c.Element, c.Name, c.What)
 	}
@@ -52,19 +59,29 @@ func Compare(old, new *catalog.Catalog) []Change {
 	// Names in Go do not hold the namespace, so a change of it is one change.
 	key := func(_ *catalog.Catalog, name string) string { return name }
 	if d.hasSource {
-		d.about("namespace", new.Namespace).property("name", old.Namespace, new.Namespace, Readers)
+		d.about("namespace", new.Namespace).property("name", old.Namespace, new.Namespace, victimsOfMove(old, new)...)
 		key = func(c *catalog.Catalog, name string) string { return strings.TrimPrefix(name, c.Namespace+".") }
 	}
 	d.old, d.new, d.key = old, new, key
 
-	match(d, "event", "", withoutSampler(old.Events), withoutSampler(new.Events), func(e *catalog.Event) string { return e.FullName }, d.event, always[*catalog.Event](Callers, Readers))
-	match(d, "counter", "", old.Counters, new.Counters, func(c *catalog.Counter) string { return c.FullName }, d.counter, always[*catalog.Counter](Callers, Readers))
-	match(d, "type", "", old.Types, new.Types, func(t *catalog.Type) string { return t.FullName }, d.dataType, always[*catalog.Type](Callers))
+	match(d, "event", "", withoutSampler(old.Events), withoutSampler(new.Events), func(e *catalog.Event) (string, []string) { return e.FullName, e.Was }, d.event, always[*catalog.Event](Callers, Readers))
+	match(d, "counter", "", old.Counters, new.Counters, func(c *catalog.Counter) (string, []string) { return c.FullName, nil }, d.counter, always[*catalog.Counter](Callers, Readers))
+	match(d, "type", "", old.Types, new.Types, func(t *catalog.Type) (string, []string) { return t.FullName, t.Was }, d.dataType, always[*catalog.Type](Callers))
 	if d.hasSource { // a recording has only the relations that are in use
-		match(d, "relation", "", old.Relations, new.Relations, func(r *catalog.Relation) string { return r.FullName },
+		match(d, "relation", "", old.Relations, new.Relations, func(r *catalog.Relation) (string, []string) { return r.FullName, nil },
 			func(s subject, old, new *catalog.Relation) { s.words(old.Decl, new.Decl) }, always[*catalog.Relation]())
 	}
 	return d.changes
+}
+
+// victimsOfMove spares readers a change of namespace if the events list their old full names.
+func victimsOfMove(old, new *catalog.Catalog) []Victim {
+	for _, e := range old.Events {
+		if !slices.ContainsFunc(new.Events, func(other *catalog.Event) bool { return slices.Contains(other.Was, e.FullName) }) {
+			return []Victim{Readers}
+		}
+	}
+	return nil
 }
 
 func withoutSampler(events []*catalog.Event) []*catalog.Event {
@@ -75,14 +92,16 @@ func narrow(c, other *catalog.Catalog) *catalog.Catalog {
 	if !c.Recorded || other.Recorded {
 		return c
 	}
-	isForeign := func(name string) bool { return names.Namespace(name) != other.Namespace }
+	isForeign := func(name string) bool {
+		return names.Namespace(name) != other.Namespace && !slices.ContainsFunc(other.Events, func(e *catalog.Event) bool { return slices.Contains(e.Was, name) })
+	}
 	if !slices.ContainsFunc(c.Events, func(e *catalog.Event) bool { return !isForeign(e.FullName) }) {
-		isForeign = func(name string) bool { return names.Namespace(name) == "go" } // package goruntime's
+		isForeign = func(name string) bool { return names.Namespace(name) == catalog.RuntimeNamespace }
 	}
 	narrowed := *c
 	narrowed.Events = slices.DeleteFunc(slices.Clone(c.Events), func(e *catalog.Event) bool { return isForeign(e.FullName) })
 	narrowed.Types = slices.DeleteFunc(slices.Clone(c.Types), func(t *catalog.Type) bool {
-		return isForeign(t.FullName) && !slices.ContainsFunc(other.Types, func(o *catalog.Type) bool { return o.FullName == t.FullName })
+		return isForeign(t.FullName) && !slices.ContainsFunc(other.Types, func(o *catalog.Type) bool { return o.FullName == t.FullName || slices.Contains(o.Was, t.FullName) })
 	})
 	narrowed.Counters = nil
 	for _, e := range narrowed.Events {
@@ -109,9 +128,13 @@ type differ struct {
 type subject struct {
 	*differ
 	element, name string
+	// renamedFrom is its old name, if it has been found by that.
+	renamedFrom string
 }
 
-func (d *differ) about(element, name string) subject { return subject{d, element, name} }
+func (d *differ) about(element, name string) subject {
+	return subject{differ: d, element: element, name: name}
+}
 
 func (s subject) note(what, old, new string, breaks ...Victim) {
 	s.changes = append(s.changes, Change{s.element, s.name, what, old, new, append([]Victim{}, breaks...)})
@@ -134,24 +157,40 @@ func (s subject) feature(what string, old, new bool, breaks ...Victim) {
 
 func always[T any](victims ...Victim) func(T) []Victim { return func(T) []Victim { return victims } }
 
-// match pairs declarations by name. victims says what one that is gone breaks.
-func match[T comparable](d *differ, element, prefix string, old, new []T, name func(T) string, compare func(subject, T, T), victims func(T) []Victim) {
-	unpaired := map[string]T{}
+// match pairs declarations by name, or else by an earlier name of the new one. victims says what one that is gone breaks.
+func match[T comparable](d *differ, element, prefix string, old, new []T, namesOf func(T) (string, []string), compare func(subject, T, T), victims func(T) []Victim) {
+	byKey, byEarlierName, isPaired := map[string]T{}, map[string]T{}, map[T]bool{}
 	for _, item := range new {
-		unpaired[d.key(d.new, name(item))] = item
+		name, was := namesOf(item)
+		byKey[d.key(d.new, name)] = item
+		for _, earlier := range was {
+			byEarlierName[earlier] = item
+		}
 	}
 	for _, was := range old {
-		key := d.key(d.old, name(was))
-		if is, ok := unpaired[key]; ok {
-			compare(d.about(element, prefix+name(is)), was, is)
-		} else {
-			d.about(element, prefix+name(was)).note("removed", "", "", victims(was)...)
+		name, _ := namesOf(was)
+		if is, ok := byKey[d.key(d.old, name)]; ok {
+			isPaired[is] = true
 		}
-		delete(unpaired, key)
+	}
+	for _, was := range old {
+		oldName, _ := namesOf(was)
+		is, isKept := byKey[d.key(d.old, oldName)]
+		s := d.about(element, prefix+oldName)
+		if heir, ok := byEarlierName[oldName]; ok && !isKept && !isPaired[heir] {
+			is, isKept, isPaired[heir], s.renamedFrom = heir, true, true, oldName
+		}
+		if !isKept {
+			s.note("removed", "", "", victims(was)...)
+			continue
+		}
+		newName, _ := namesOf(is)
+		s.name = prefix + newName
+		compare(s, was, is)
 	}
 	for _, item := range new {
-		if _, ok := unpaired[d.key(d.new, name(item))]; ok {
-			d.about(element, prefix+name(item)).note("added", "", "")
+		if name, _ := namesOf(item); !isPaired[item] {
+			d.about(element, prefix+name).note("added", "", "")
 		}
 	}
 }

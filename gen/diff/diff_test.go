@@ -20,6 +20,7 @@ func TestWhomAChangeBreaks(t *testing.T) {
 	parse := func(inside string) *catalog.Catalog {
 		return tt.Must(catalog.Parse("a.xml", []byte("<Metadata>"+inside+"</Metadata>")))
 	}
+	const secret = `<Field name="a" type="int" sensitive="true"/>`
 	for _, c := range [][3]string{
 		{event("", field("user_id", "int")), event("", field("userId", "int")), "[readers]"},
 		{event("", field("n", "int")), event("", field("n", "long")), "[callers]"},
@@ -29,6 +30,13 @@ func TestWhomAChangeBreaks(t *testing.T) {
 		{event(` probe="p"`, field("n", "int")), event(` probe="p"`, field("n", "int")+field("m", "int")), "[]"},
 		{dataType("T", field("a", "int")), dataType("T", field("a", "int")+`<Field name="b" type="int" array="true"/>`), "[callers]"},
 		{dataType("T", `<Value name="A" label="x"/>`), dataType("T", `<Value name="B" goName="A" label="x"/>`), "[]"},
+		{event(` was="D"`, ""), event("", ""), "[readers]"},
+		{event("", `<Field name="b" was="a" type="int"/>`), event("", `<Field name="a" was="b" type="int"/>`), "[callers]"},
+		{event("", field("t", "T")) + dataType("T", field("a", "int")), event("", field("t", "U")) + `<Type name="U" was="T" goName="T">` + field("a", "int") + `</Type>`, "[]"},
+		{event("", field("a", "int")+field("b", "int")), event("", `<Field name="c" was="a, b" goName="A" type="int"/>`), "[callers readers]"},
+		{event("", secret), event("", `<Field name="b" was="a" goName="A" type="int"/>`), "[privacy]"},
+		{event(` probe="p"`, field("a", "int")), event(` probe="p"`, secret), "[tracers]"},
+		{event("", field("t", "T")) + dataType("T", secret), event("", field("t", "U")) + dataType("T", secret) + dataType("U", field("a", "int")), "[callers privacy readers]"},
 	} {
 		changes := diff.Compare(parse(c[0]), parse(c[1]))
 		var victims []diff.Victim
@@ -38,6 +46,14 @@ func TestWhomAChangeBreaks(t *testing.T) {
 		if slices.Sort(victims); len(changes) == 0 || fmt.Sprint(slices.Compact(victims)) != c[2] {
 			t.Errorf("from %s to %s: %v break %v; want %s", c[0], c[1], changes, victims, c[2])
 		}
+	}
+}
+
+func TestAMoveToAnotherNamespaceSparesReadersWhoAreToldOfIt(t *testing.T) {
+	old := tt.Must(catalog.Parse("a.xml", []byte(`<Metadata namespace="a"><Event name="E"/></Metadata>`)))
+	for was, want := range map[string]string{"": "[readers]", "a.E": "[]"} {
+		moved := tt.Must(catalog.Parse("b.xml", []byte(`<Metadata namespace="b"><Event name="E" was="`+was+`"/></Metadata>`)))
+		tt.Equal(t, "victims", fmt.Sprint(diff.Compare(old, moved)[0].Breaks), want)
 	}
 }
 

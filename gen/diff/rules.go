@@ -16,10 +16,29 @@ func (s subject) words(old, new catalog.Decl) {
 	s.property("label", old.Label, new.Label)
 	s.property("description", old.Description, new.Description)
 	s.feature("experimental", old.Experimental, new.Experimental)
+	s.earlierNames(old, new)
 }
 
+// earlierNames breaks the readers of recordings whose name is no longer listed.
+func (s subject) earlierNames(old, new catalog.Decl) {
+	var breaks []Victim
+	if slices.ContainsFunc(old.Was, func(name string) bool { return !slices.Contains(new.Was, name) && name != new.Name && name != s.name }) {
+		breaks = []Victim{Readers}
+	}
+	besidesRename := slices.DeleteFunc(slices.Clone(new.Was), func(name string) bool { return name == s.renamedFrom })
+	if !slices.Equal(old.Was, besidesRename) {
+		s.note("earlier names", strings.Join(old.Was, ", "), strings.Join(new.Was, ", "), breaks...)
+	}
+}
+
+// goName also reports a rename, which breaks no callers if the Go name stays.
 func (s subject) goName(old, new string) {
-	if s.hasSource {
+	switch {
+	case s.renamedFrom != "" && old == new:
+		s.note(renamed, s.renamedFrom, "")
+	case s.renamedFrom != "":
+		s.note(renamed, s.renamedFrom, "", Callers)
+	case s.hasSource:
 		s.property("Go name", old, new, Callers)
 	}
 }
@@ -53,7 +72,7 @@ func (d *differ) event(s subject, old, new *catalog.Event) {
 	s.property("levels", strings.Join(old.Levels, ", "), strings.Join(new.Levels, ", "))
 	for _, name := range setting.Names {
 		// The others come and go with a feature that has been compared.
-		if was, is := defaultOf(old, name), defaultOf(new, name); was != "" && is != "" || name == setting.Throttle {
+		if was, is := old.Default(name), new.Default(name); was != "" && is != "" || name == setting.Throttle || name == setting.Retain {
 			s.property("default "+name, was, is)
 		}
 	}
@@ -62,13 +81,6 @@ func (d *differ) event(s subject, old, new *catalog.Event) {
 		s.outputs(old, new)
 	}
 	s.fields(old.Fields, new.Fields)
-}
-
-func defaultOf(e *catalog.Event, name string) string {
-	if i := slices.IndexFunc(e.Settings, func(s catalog.Setting) bool { return s.Name == name }); i >= 0 {
-		return e.Settings[i].Default
-	}
-	return ""
 }
 
 func (s subject) outputs(old, new *catalog.Event) {
@@ -84,7 +96,7 @@ func (s subject) outputs(old, new *catalog.Event) {
 	// Tracers take arguments by number, so more at the end do no harm.
 	was, is := arguments(old.Probe), arguments(new.Probe)
 	var breaks []Victim
-	if old.Probe.String() != new.Probe.String() || len(is) < len(was) || !slices.Equal(was, is[:len(was)]) {
+	if old.Probe.String() != new.Probe.String() || len(is) < len(was) || !slices.EqualFunc(old.Probe.Arguments, new.Probe.Arguments[:len(was)], stillPasses) {
 		breaks = []Victim{Tracers}
 	}
 	s.property("probe", old.Probe.String()+"("+strings.Join(was, ", ")+")", new.Probe.String()+"("+strings.Join(is, ", ")+")", breaks...)
@@ -93,20 +105,36 @@ func (s subject) outputs(old, new *catalog.Event) {
 // arguments returns the paths of a probe, each with how a tracer must read it.
 func arguments(p *catalog.Probe) (list []string) {
 	for _, path := range p.Arguments {
-		switch f := path.Last(); {
-		case f.TakesTwo():
-			list = append(list, path.String()+" as address and length")
-		case f.Base == catalog.Float || f.Base == catalog.Double:
-			list = append(list, path.String()+" as bits")
-		default:
-			list = append(list, path.String())
+		text := path.String() + manner(path)
+		if path.IsSensitive() {
+			text += " (withheld)"
 		}
+		list = append(list, text)
 	}
 	return list
 }
 
+func manner(path catalog.Path) string {
+	switch f := path.Last(); {
+	case f.TakesTwo():
+		return " as address and length"
+	case f.Base == catalog.Float || f.Base == catalog.Double:
+		return " as bits"
+	}
+	return ""
+}
+
+// stillPasses reports whether a tracer gets from the new argument what it got from the old.
+func stillPasses(old, new catalog.Path) bool {
+	return slices.EqualFunc(old, new, succeeds) && manner(old) == manner(new) && (old.IsSensitive() || !new.IsSensitive())
+}
+
+func succeeds(old, new *catalog.Field) bool {
+	return old.Name == new.Name || slices.Contains(new.Was, old.Name)
+}
+
 func (s subject) fields(old, new []*catalog.Field) {
-	name := func(f *catalog.Field) string { return f.Name }
+	name := func(f *catalog.Field) (string, []string) { return f.Name, f.Was }
 	match(s.differ, "field", s.name+".", old, new, name, s.field, func(gone *catalog.Field) []Victim {
 		if slices.ContainsFunc(new, func(f *catalog.Field) bool {
 			return golang.FieldName(f) == golang.FieldName(gone) && golang.GoType(f) == golang.GoType(gone)
@@ -136,6 +164,13 @@ func shared(fields, others []*catalog.Field) string {
 func (d *differ) field(s subject, old, new *catalog.Field) {
 	s.goName(golang.FieldName(old), golang.FieldName(new))
 	s.words(old.Decl, new.Decl)
+	s.feature("sensitive", old.Sensitive, new.Sensitive, Privacy)
+	if old.Concealed || new.Concealed { // the recording knows no more
+		return
+	}
+	if old.Type != nil && new.Type != nil && slices.Contains(new.Type.Was, old.Type.FullName) { // which is a change of its own
+		old = retyped(old, new.Type)
+	}
 	var breaks []Victim
 	// Against a recording, a type's Go name may be one that it does not know.
 	if golang.GoType(old) != golang.GoType(new) && (d.hasSource || old.Type == nil || spell(old) != spell(new)) {
@@ -144,6 +179,9 @@ func (d *differ) field(s subject, old, new *catalog.Field) {
 	typeBreaks, unitBreaks := slices.Clone(breaks), slices.Clone(breaks)
 	if !stillReads(old, new) {
 		typeBreaks = append(typeBreaks, Readers)
+	}
+	if !old.Sensitive && !new.Sensitive && exposes(old.Type, new.Type, map[[2]*catalog.Type]bool{}) {
+		typeBreaks = append(typeBreaks, Privacy)
 	}
 	s.property("type", spell(old), spell(new), typeBreaks...)
 
@@ -155,6 +193,25 @@ func (d *differ) field(s subject, old, new *catalog.Field) {
 	s.feature("optional", old.Optional, new.Optional, Callers)
 	s.property("relation", relationOf(old), relationOf(new))
 	s.property("transition", old.Transition, new.Transition)
+}
+
+func retyped(f *catalog.Field, t *catalog.Type) *catalog.Field {
+	other := *f
+	other.Type = t
+	return &other
+}
+
+// exposes reports whether a field that is sensitive in one struct is not so in another that takes its place.
+func exposes(old, new *catalog.Type, seen map[[2]*catalog.Type]bool) bool {
+	if old == nil || new == nil || old.Name == new.Name || seen[[2]*catalog.Type{old, new}] {
+		return false
+	}
+	seen[[2]*catalog.Type{old, new}] = true
+	return slices.ContainsFunc(old.Fields, func(was *catalog.Field) bool {
+		return slices.ContainsFunc(new.Fields, func(is *catalog.Field) bool {
+			return succeeds(was, is) && !is.Sensitive && (was.Sensitive || exposes(was.Type, is.Type, seen))
+		})
+	})
 }
 
 // spell returns a field's type without its unit.
@@ -220,10 +277,13 @@ func (d *differ) dataType(s subject, old, new *catalog.Type) {
 		s.feature("comparability in Go", d.isComparable(old), d.isComparable(new), Callers)
 		s.fields(old.Fields, new.Fields)
 	}
-	match(d, "value", s.name+".", old.Values, new.Values, func(v *catalog.Value) string { return v.Name }, func(s subject, was, is *catalog.Value) {
+	match(d, "value", s.name+".", old.Values, new.Values, func(v *catalog.Value) (string, []string) { return v.Name, v.Was }, func(s subject, was, is *catalog.Value) {
 		s.goName(strings.TrimPrefix(golang.ValueName(old, was), golang.TypeName(old)), strings.TrimPrefix(golang.ValueName(new, is), golang.TypeName(new)))
 		// A recording holds the text. The number is what callers store and convert.
-		s.property("recorded text", was.Text(), is.Text(), Readers)
+		if s.renamedFrom == "" {
+			s.property("recorded text", was.Text(), is.Text(), Readers)
+		}
+		s.earlierNames(was.Decl, is.Decl)
 		s.property("number", strconv.Itoa(int(was.Number)), strconv.Itoa(int(is.Number)), Callers)
 		if d.hasSource {
 			s.property("description", was.Description, is.Description)
