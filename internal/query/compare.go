@@ -117,7 +117,7 @@ func (c *Condition) javaNameComparison() comparison {
 }
 
 // enumComparison takes a value by its label, which is what print shows, or else by its
-// name. Values are in the order of their numbers.
+// name or an earlier one. Values are in the order of their numbers.
 func (c *Condition) enumComparison(t *jfr.Type) (comparison, error) {
 	values := t.EnumValues()
 	known, numbers := []string{jfr.UnknownText(values)}, map[string]int32{}
@@ -125,7 +125,7 @@ func (c *Condition) enumComparison(t *jfr.Type) (comparison, error) {
 		known, numbers[v.Text] = append(known, v.Name, v.Text), v.Number
 	}
 	want, declared := numbers[c.value]
-	if i := slices.IndexFunc(values, func(v jfr.EnumValue) bool { return v.Name == c.value }); i >= 0 && !declared {
+	if i := slices.IndexFunc(values, func(v jfr.EnumValue) bool { return v.Name == c.value || slices.Contains(v.EarlierNames(), c.value) }); i >= 0 && !declared {
 		want, declared = values[i].Number, true
 	}
 	if !declared && c.value != known[0] {

@@ -40,7 +40,7 @@ type test func(jfr.Event) bool
 
 // testsFor returns what events of a type must pass, and false if none can.
 func (f *Filter) testsFor(c *fileset.Chunk, t *jfr.Type) ([]test, bool) {
-	if !f.names(t.Name) && (len(f.Events) > 0 || c.IsBookkeeping(t)) {
+	if !f.Names(t) && (len(f.Events) > 0 || c.IsBookkeeping(t)) {
 		return nil, false
 	}
 	if len(f.Categories) > 0 && !slices.ContainsFunc(f.Categories, func(pattern string) bool { return inCategory(pattern, t.Category()) }) {
@@ -58,8 +58,11 @@ func (f *Filter) testsFor(c *fileset.Chunk, t *jfr.Type) ([]test, bool) {
 	return tests, possible
 }
 
-func (f *Filter) names(event string) bool {
-	return slices.ContainsFunc(f.Events, func(pattern string) bool { return names.Matches(pattern, event) })
+// Names reports whether the filter's Events select a type.
+func (f *Filter) Names(t *jfr.Type) bool { return f.names(t.Name, t.Annotations.Was()) }
+
+func (f *Filter) names(event string, was []string) bool {
+	return slices.ContainsFunc(f.Events, func(pattern string) bool { return names.Matches(pattern, event, was...) })
 }
 
 func inCategory(pattern string, category []string) bool {
@@ -84,13 +87,13 @@ func (f *Filter) unmatched(known *declarations, paths []*Path) error {
 	var categories, fields []string
 	for name, d := range known.types {
 		categories = append(categories, d.category...)
-		if len(f.Events) == 0 || f.names(name) {
+		if len(f.Events) == 0 || f.names(name, d.was) {
 			fields = slices.AppendSeq(fields, maps.Keys(d.fields))
 		}
 	}
 	var errs []error
 	for _, pattern := range f.Events {
-		if !slices.ContainsFunc(all, func(name string) bool { return names.Matches(pattern, name) }) {
+		if !slices.ContainsFunc(all, func(name string) bool { return names.Matches(pattern, name, known.types[name].was...) }) {
 			errs = append(errs, fmt.Errorf("no event type matches %q; the nearest is %q", pattern, names.NearestEvent(pattern, all)))
 		}
 	}

@@ -26,6 +26,14 @@ func threadField(t *jfr.Type) int {
 	return t.FieldIndex("sampledThread")
 }
 
+// FieldIndex returns the place of the field that has a name, or else had it, or -1.
+func FieldIndex(t *jfr.Type, name string) int {
+	if i := t.FieldIndex(name); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(t.Fields, func(f jfr.Field) bool { return slices.Contains(f.Annotations.Was(), name) })
+}
+
 // ThreadOf returns the thread on which an event happened, which may be null.
 func ThreadOf(e jfr.Event) jfr.Value { return e.Value().FieldAt(threadField(e.Type)) }
 
@@ -102,7 +110,7 @@ const (
 
 // In returns the route in a type, or nil if the type lacks the field.
 func (p *Path) In(t *jfr.Type) *Route {
-	first := t.FieldIndex(p.names[0])
+	first := FieldIndex(t, p.names[0])
 	if p.names[0] == threadName {
 		first = threadField(t)
 	}
@@ -136,7 +144,7 @@ func resolve(t *jfr.Type, place int, rest []string) (*Route, error) {
 		for depth := 0; r.Field.Type.Simple && depth < jfr.MaxNesting; depth++ {
 			r.wrapper, r.Field = r.Field.Type, &r.Field.Type.Fields[0]
 			r.Many = r.Many || r.Field.Array
-			if len(rest) > 0 && rest[0] == r.Field.Name {
+			if len(rest) > 0 && FieldIndex(r.wrapper, rest[0]) == 0 {
 				rest = rest[1:]
 			}
 		}
@@ -148,7 +156,7 @@ func resolve(t *jfr.Type, place int, rest []string) (*Route, error) {
 			return nil, fmt.Errorf("%q is recorded as one hash, without its fields", name)
 		}
 		t = r.Field.Type
-		place = t.FieldIndex(rest[0])
+		place = FieldIndex(t, rest[0])
 		step = place
 		switch isThread := t.Name == jfr.ThreadType; {
 		case isThread && rest[0] == "id":

@@ -29,9 +29,9 @@ type declarations struct {
 }
 
 type declaration struct {
-	index    int
-	category []string
-	fields   map[string]bool
+	index         int
+	category, was []string
+	fields        map[string]bool
 }
 
 // Open is [fileset.Open] with a filter.
@@ -100,8 +100,14 @@ func (q *Query) chunk(from *fileset.Chunk) *Chunk {
 			d = &declaration{index: len(q.declared.types), category: t.Category(), fields: map[string]bool{}}
 			q.declared.types[t.Name] = d
 		}
+		if was := t.Annotations.Was(); len(was) > len(d.was) {
+			d.was = was
+		}
 		for _, f := range t.Fields {
 			d.fields[f.Name] = true
+			for _, old := range f.Annotations.Was() {
+				d.fields[old] = true
+			}
 		}
 		if threadField(t) >= 0 {
 			d.fields[threadName] = true

@@ -19,6 +19,8 @@
 // Only pieces that may have a copy or a rival are loaded for this. Before a scan, the set
 // also reads the recordings that had a throttle, to settle what [Represents] returns.
 //
+// If some files declare earlier names, the others are read under the later ones.
+//
 // [Set.InOrder] then gives the events in order of time, and [Set.Scan] gives the chunks
 // to several goroutines at once. Damage does not stop either: it is in [Set.Err]
 // afterwards. A Set does one of these at a time.

@@ -126,7 +126,7 @@ func (n *notes) add(role role, e jfr.Event) {
 	case jvmSampleLossNote:
 		n.lost["CPU samples not taken"] += e.Field("lostSamples").Uint()
 	case throttleNote:
-		name := brief(e.Field("event"))
+		name := throttledType(e)
 		n.limits[name] = n.limits[name].union(Limits{Refused: e.Field("count").Uint()})
 	case settingNote:
 		if t := e.Chunk().Type(e.Field("id").Uint()); t != nil {
@@ -162,6 +162,11 @@ func (n *notes) addSetting(eventType string, e jfr.Event) {
 		return
 	}
 	n.limits[eventType] = n.limits[eventType].union(limit)
+}
+
+// throttledType returns the name of the event type whose refusals a note counts.
+func throttledType(note jfr.Event) string {
+	return note.Chunk().CurrentName(brief(note.Field("event")))
 }
 
 // hasWeights asks the metadata, which stays when a tool of the JDK drops the manifest.

@@ -233,6 +233,7 @@ func (l *loader[S]) compact(b Batch[S]) *cursor[S] {
 			break
 		}
 		small.Recording = b.Chunk.Recording
+		l.set.rename(small)
 		c := &Chunk{small, b.Chunk.File, b.Chunk.Process, l.set, &piece{}}
 		entries := make([]radix.Entry[jfr.Place], 0, b.Len())
 		for e := range c.Events() {

@@ -91,6 +91,7 @@ func (s *Set) load(p *piece, buffer *[]byte) *Chunk {
 		s.fail(p.source.name, err)
 		return nil
 	}
+	s.rename(c)
 	if !p.loaded {
 		p.learn(c)
 	}

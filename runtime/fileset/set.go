@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // A Set is the recordings that some paths name.
@@ -22,6 +24,7 @@ type Set struct {
 	spool  spool
 	// strayBytes says that some bytes, which should be a recording's, make no chunk.
 	strayBytes bool
+	renamings  [][]jfr.Renaming
 
 	settled, shared, measured bool
 	contests                  []*contest
@@ -54,6 +57,7 @@ func Open(paths []string, stdin io.Reader) (*Set, error) {
 		return cmp.Or(cmp.Compare(a.Start(), b.Start()), cmp.Compare(a.RecordingID, b.RecordingID), cmp.Compare(a.source.name, b.source.name))
 	})
 	nameJVMs(s.pieces)
+	s.learnRenamings()
 	for _, p := range s.pieces {
 		s.usualRoom = max(s.usualRoom, min(p.Room(), maxHeld))
 	}

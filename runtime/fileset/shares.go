@@ -89,7 +89,7 @@ func pendingRefusals(c *Chunk) map[string]uint64 {
 		return pending // the events that the notes speak of may be gone
 	}
 	for e := range c.EventsOf(func(t *jfr.Type) bool { return roleOf(t) == throttleNote }) {
-		name := brief(e.Field("event"))
+		name := throttledType(e)
 		pending[name], notedAt[name] = e.Field("pending").Uint(), e.Place()
 	}
 	if c.piece.isRing() {

@@ -17,8 +17,8 @@ import (
 //
 //	for e, err := range flight.ReadFile[events.EventRequest](path) {
 //
-// The path is a file or a folder, as for [fileset.Open]. Events and fields match by name,
-// so a recording made before a field was added or removed still reads. Damage is reported
+// The path is a file or a folder, as for [fileset.Open]. Events, fields and values match by name or by
+// an earlier one, so a recording made before a field was added or removed still reads. Damage is reported
 // after all events that can be read.
 func ReadFile[E any, P event.Loadable[E]](path string) iter.Seq2[E, error] {
 	return func(yield func(E, error) bool) {

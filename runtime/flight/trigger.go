@@ -16,7 +16,6 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/settings"
 	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
-	"github.com/eventgen/eventgen/text/names"
 )
 
 // A Trigger dumps a recording when an event takes too long.
@@ -102,7 +101,7 @@ func (r *Recording) dumpFolder(dir string, volume *disk.Volume) (string, error) 
 	return dir, volume.MakeFolder(dir)
 }
 
-func (t *trigger) watches(e *registry.Event) bool { return names.Matches(t.Event, e.Schema.Name) }
+func (t *trigger) watches(e *registry.Event) bool { return settings.Selects(t.Event, e) }
 
 // arm, and the function that it returns, run in the committing goroutine.
 func (t *trigger) arm(typeID uint64, start int64) (ring func()) {

@@ -2,6 +2,7 @@ package jfr
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
@@ -51,6 +52,7 @@ func (r *references) pools() (pools []*Pool) {
 		pool := &Pool{TypeID: t.ID}
 		for _, key := range t.constants.keys {
 			if pos := t.constants.find(key); r.needed[pos] || r.isFiller(t, key, pos) {
+				pos = cmp.Or(c.recordedAt[pos], pos)
 				pool.Add(key, c.data[pos:c.data.skipValue(t, pos, c.size)])
 			}
 		}

@@ -44,6 +44,7 @@ type Source interface{ source(*Log) *source }
 // A source is an event in one log.
 type source struct {
 	name  string
+	was   []string
 	cycle Cycle
 	xml   bool
 	on    bool
@@ -54,7 +55,7 @@ type source struct {
 
 func (e *Event[E]) source(l *Log) *source {
 	own := *e
-	s := &source{name: own.Type.Name(), cycle: own.Cycle, xml: own.XML, on: !own.Off}
+	s := &source{name: own.Type.Name(), was: own.Type.Schema.Was, cycle: own.Cycle, xml: own.XML, on: !own.Off}
 	s.hook = func(silent bool) func() {
 		switch {
 		case silent:

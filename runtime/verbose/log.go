@@ -147,7 +147,7 @@ func (l *Log) Switch(pattern string, on bool) error {
 	}
 	var all, matched []string
 	for _, s := range l.sources {
-		if all = append(all, s.name); names.Matches(pattern, s.name) {
+		if all = append(all, s.name); names.Matches(pattern, s.name, s.was...) {
 			matched = append(matched, s.name)
 		}
 	}
@@ -159,7 +159,7 @@ func (l *Log) Switch(pattern string, on bool) error {
 	}
 	changed := map[*source]bool{}
 	for _, s := range l.sources {
-		if names.Matches(pattern, s.name) {
+		if names.Matches(pattern, s.name, s.was...) {
 			changed[s], s.on = s.on != on, on
 		}
 	}

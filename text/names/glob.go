@@ -9,10 +9,11 @@ import (
 
 // Matches reports whether a pattern selects the event with the given full name.
 // The pattern is a glob, as in path.Match, for the full name or its last part.
-func Matches(pattern, name string) bool {
+// One that is no glob also selects the event by any of its earlier names.
+func Matches(pattern, name string, was ...string) bool {
 	full, _ := path.Match(pattern, name)
 	short, _ := path.Match(pattern, Short(name))
-	return full || short
+	return full || short || slices.ContainsFunc(was, func(old string) bool { return pattern == old || pattern == Short(old) })
 }
 
 // CheckUnambiguous fails if a pattern that is no glob has selected events of several namespaces.

@@ -16,14 +16,11 @@ func Choose(c *jfr.Chunk, e *registry.Event) ([]bool, error) {
 	chosen := make([]bool, len(c.Types))
 	var best []*jfr.Type
 	var bestScore int
-	for _, t := range c.Types {
-		declared, isShared := t.Annotations.Find(jfr.DeclaredAnnotation)
-		if isShared = isShared && len(declared) == 2; !t.IsEvent() || t.Name != e.Schema.Name && (!isShared || declared[0] != e.Schema.Name) {
-			continue
-		}
+	for _, t := range namesakes(c, e) {
+		declared, _ := t.Annotations.Find(jfr.DeclaredAnnotation)
 		shared, other := compareFields(t, e)
 		score := shared - other
-		if isShared && declared[1] == e.Catalog().Package() {
+		if len(declared) == 2 && declared[1] == e.Catalog().Package() {
 			score = samePackage
 		}
 		if best == nil || score > bestScore {
@@ -47,13 +44,37 @@ func Choose(c *jfr.Chunk, e *registry.Event) ([]bool, error) {
 	return chosen, nil
 }
 
+// namesakes returns the event types that were declared under the event's name or, if there is none, under an earlier or a later one.
+func namesakes(c *jfr.Chunk, e *registry.Event) []*jfr.Type {
+	var same, renamed []*jfr.Type
+	for _, t := range c.Types {
+		name := t.Name
+		if declared, _ := t.Annotations.Find(jfr.DeclaredAnnotation); len(declared) == 2 {
+			name = declared[0]
+		}
+		switch {
+		case !t.IsEvent():
+		case name == e.Schema.Name || t.Name == e.Schema.Name:
+			same = append(same, t)
+		case isRenamed(e.Schema.Name, e.Schema.Was, name, t.Annotations.Was()):
+			renamed = append(renamed, t)
+		}
+	}
+	if same != nil {
+		return same
+	}
+	return renamed
+}
+
 // compareFields counts the fields that both have, and those that only the recorded type has.
 func compareFields(t *jfr.Type, e *registry.Event) (shared, other int) {
 	for _, recorded := range t.Fields {
 		switch {
-		case slices.ContainsFunc(e.Schema.Fields, func(f registry.FieldSchema) bool { return f.Name == recorded.Name }):
+		case slices.ContainsFunc(e.Schema.Fields, func(f registry.FieldSchema) bool {
+			return f.Name == recorded.Name || isRenamed(f.Name, f.Was, recorded.Name, recorded.Annotations.Was())
+		}):
 			shared++
-		case !slices.Contains([]string{"startTime", "duration", "eventThread", "stackTrace"}, recorded.Name):
+		case !jfr.IsImplicit(recorded.Name):
 			other++
 		}
 	}

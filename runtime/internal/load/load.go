@@ -20,15 +20,16 @@ import (
 // A Decoder turns recorded events into generated structs. The zero value is
 // ready to use. It remembers the pooled values of the chunk it last read from.
 type Decoder struct {
-	chunk    *jfr.Chunk
-	refs     map[refID]*loadedRef
-	shared   map[sharedID]*registry.ReadBack
-	withheld map[*jfr.Type][]string
-	texts    map[int]string
-	fields   []namedValue // of the structs that are being read
-	depth    int          // of the references that are being read
-	budget   int          // of elements, for one event
-	err      error
+	chunk         *jfr.Chunk
+	refs          map[refID]*loadedRef
+	shared        map[sharedID]*registry.ReadBack
+	withheld      map[*jfr.Type][]string
+	texts         map[int]string
+	renamedValues map[enumID]map[string]int32
+	fields        []namedValue // of the structs that are being read
+	depth         int          // of the references that are being read
+	budget        int          // of elements, for one event
+	err           error
 
 	// The last event's thread, by its ID.
 	thread    int
@@ -51,7 +52,7 @@ func NewReader[E any](t *registry.Event) Reader[E] {
 	return Reader[E]{eventMembers(t, reflect.TypeFor[E]())}
 }
 
-// Read fills into from e. Fields match by name: one that e lacks is zero, and
+// Read fills into from e. Fields match by name, or by an earlier one: one that e lacks is zero, and
 // one that into lacks is passed over. It fails if a field has changed its kind.
 func (r Reader[E]) Read(d *Decoder, e jfr.Event, into *E) error {
 	*into = *new(E)
@@ -60,7 +61,7 @@ func (r Reader[E]) Read(d *Decoder, e jfr.Event, into *E) error {
 
 func (d *Decoder) event(e jfr.Event, members []member, into unsafe.Pointer) error {
 	if e.Chunk() != d.chunk {
-		*d = Decoder{chunk: e.Chunk(), refs: map[refID]*loadedRef{}, shared: map[sharedID]*registry.ReadBack{}, withheld: map[*jfr.Type][]string{}, texts: map[int]string{}}
+		*d = Decoder{chunk: e.Chunk(), refs: map[refID]*loadedRef{}, shared: map[sharedID]*registry.ReadBack{}, withheld: map[*jfr.Type][]string{}, texts: map[int]string{}, renamedValues: map[enumID]map[string]int32{}}
 	}
 	d.fields, d.err, d.budget = d.fields[:0], nil, d.chunk.Size()
 	r := d.record(e.Value())
@@ -165,6 +166,9 @@ func (d *Decoder) members(r record, members []member, into unsafe.Pointer) {
 	for i := range members {
 		m := &members[i]
 		value := r.field(m.name)
+		if value.Descriptor() == nil {
+			value = r.renamedField(m, members)
+		}
 		if !m.isText && value.Kind() == jfr.String && value.Descriptor().IsHashed() {
 			continue
 		}

@@ -16,6 +16,7 @@ type reader func(d *Decoder, v jfr.Value, into unsafe.Pointer)
 // A member says how to fill one field of a struct.
 type member struct {
 	name   string
+	was    []string
 	read   reader
 	offset uintptr
 	// isSetAt is the offset of an optional field's flag, or 0.
@@ -55,7 +56,7 @@ func eventMembers(e *registry.Event, t reflect.Type) []member {
 func (p planner) fill(members []member, fields []registry.FieldSchema, t reflect.Type, first int) {
 	for i, f := range fields {
 		goField := t.Field(first + i)
-		members[i] = member{name: f.Name, read: p.field(f, goField.Type), offset: goField.Offset, isText: holdsText(f, goField.Type)}
+		members[i] = member{name: f.Name, was: f.Was, read: p.field(f, goField.Type), offset: goField.Offset, isText: holdsText(f, goField.Type)}
 	}
 }
 
@@ -78,7 +79,8 @@ func (p planner) element(f registry.FieldSchema, t reflect.Type) reader {
 	case data == nil || t.Kind() == reflect.String: // the latter is a Symbol
 		return primitives[t]
 	case data.Pool == nil:
-		return set(func(d *Decoder, v jfr.Value) int32 { return data.Enum.Number(d.bytes(v)) })
+		hasRenamed := slices.ContainsFunc(data.Enum, func(v jfr.EnumValue) bool { return v.Was != "" })
+		return set(func(d *Decoder, v jfr.Value) int32 { return d.enum(v, data.Enum, hasRenamed) })
 	}
 	members, known := p.structs[data]
 	if !known {

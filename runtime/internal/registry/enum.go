@@ -42,15 +42,14 @@ func (e Enum) Texts() []string {
 	return texts
 }
 
-// Number returns the number with a recorded text. For a text that the enum lacks
-// it returns 0, or if that is a value, a number that is none.
-func (e Enum) Number(text []byte) int32 {
+// Number returns the number with a recorded text. For a text that the enum lacks it returns
+// false with 0, or if that is a value, with a number that is none.
+func (e Enum) Number(text []byte) (number int32, isKnown bool) {
 	if i := slices.IndexFunc(e, func(value wire.EnumValue) bool { return value.Text == string(text) }); i >= 0 {
-		return e[i].Number
+		return e[i].Number, true
 	}
-	number := int32(0)
 	for e.index(number) >= 0 {
 		number--
 	}
-	return number
+	return number, false
 }

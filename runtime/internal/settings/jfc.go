@@ -117,7 +117,7 @@ func (p *jfcParser) start(element xml.StartElement, pos xmlfile.Pos) error {
 
 func (p *jfcParser) selects(pattern string) (own []*registry.Event) {
 	for _, e := range p.events {
-		if pattern == e.Schema.Name || pattern == names.Short(e.Schema.Name) || names.IsGlob(pattern) && names.Matches(pattern, e.Schema.Name) {
+		if pattern == e.Schema.Name || pattern == names.Short(e.Schema.Name) || (names.IsGlob(pattern) || e.Schema.Was != nil) && Selects(pattern, e) {
 			own = append(own, e)
 		}
 	}

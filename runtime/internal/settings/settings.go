@@ -16,7 +16,7 @@ import (
 
 // A Setting gives a value to one setting of some event types.
 type Setting struct {
-	// Event is a full name, a name without its namespace, or a glob for either.
+	// Event is a full name, a name without its namespace, or a glob for either. An earlier name serves too.
 	Event string
 	// Name is enabled, threshold, stackTrace, period, throttle, retain, cutoff or level.
 	Name string
@@ -132,7 +132,7 @@ func (s Setting) fullName(events []*registry.Event) (string, error) {
 	if strings.Contains(s.Event, ".") || names.IsGlob(s.Event) {
 		return s.Event, nil
 	}
-	fitting := namesOf(events, func(e *registry.Event) bool { return names.Short(e.Schema.Name) == s.Event && s.fits(e) })
+	fitting := namesOf(events, func(e *registry.Event) bool { return Selects(s.Event, e) && s.fits(e) })
 	if len(fitting) == 0 {
 		return s.Event, nil
 	}
@@ -146,6 +146,11 @@ func namesOf(events []*registry.Event, wanted func(*registry.Event) bool) (list 
 		}
 	}
 	return list
+}
+
+// Selects reports whether a pattern fits an event's name, or is an earlier one.
+func Selects(pattern string, e *registry.Event) bool {
+	return names.Matches(pattern, e.Schema.Name, e.Schema.Was...)
 }
 
 // Match returns the events that a pattern selects. It fails if there are none, or if a short name fits several.
@@ -162,7 +167,7 @@ func matches(pattern string, events []*registry.Event) ([]*registry.Event, error
 	var all []string
 	for _, e := range events {
 		all = append(all, e.Schema.Name)
-		if names.Matches(pattern, e.Schema.Name) {
+		if Selects(pattern, e) {
 			matched = append(matched, e)
 		}
 	}
@@ -204,7 +209,7 @@ func (list Settings) applyTo(e *registry.Event) Settings {
 	values := defaults(e)
 	for i := range values {
 		for _, s := range slices.Backward(list) {
-			if s.Name == values[i].Name && names.Matches(s.Event, e.Schema.Name) && s.fits(e) {
+			if s.Name == values[i].Name && Selects(s.Event, e) && s.fits(e) {
 				if s.Value != defaultValue {
 					values[i].Value = s.Value
 				}
