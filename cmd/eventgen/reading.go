@@ -33,18 +33,21 @@ type reader struct {
 	expectsDamage bool
 }
 
-func newReader(flags *pflag.FlagSet) *reader {
+func newReader(flags *pflag.FlagSet) *reader { return newReaderThat("only", flags) }
+
+// newReaderThat takes the word with which the help says what a filter does.
+func newReaderThat(verb string, flags *pflag.FlagSet) *reader {
 	r := &reader{}
 	f := &r.filter
-	flags.Func("events", "only these event `types`, with commas: full or short names, or globs", addPatterns(&f.Events))
-	flags.Func("categories", "only these `categories`, with commas: names or globs", addPatterns(&f.Categories))
-	flags.Func("since", "only events that last until this `time`: as logs print it, in seconds since 1970, or an age such as 10m", setTime(&f.Since))
-	flags.Func("until", "only events that start before this `time`", setTime(&f.Until))
-	flags.Func("min-duration", "only events that last at least this `long`", func(s string) (err error) {
+	flags.Func("events", verb+" these event `types`, with commas: full or short names, or globs", addPatterns(&f.Events))
+	flags.Func("categories", verb+" these `categories`, with commas: names or globs", addPatterns(&f.Categories))
+	flags.Func("since", verb+" events that last until this `time`: as logs print it, in seconds since 1970, or an age such as 10m", setTime(&f.Since))
+	flags.Func("until", verb+" events that start before this `time`", setTime(&f.Until))
+	flags.Func("min-duration", verb+" events that last at least this `long`", func(s string) (err error) {
 		f.MinDuration, err = setting.ParseTimespan(s)
 		return err
 	})
-	flags.Func("where", "only events with `field=value`; also != < <= > >=, and paths such as tenant.name or @labels.pod; 1MB is 1MiB; may be repeated", func(s string) error {
+	flags.Func("where", verb+" events with `field=value`; also != < <= > >=, and paths such as tenant.name or @labels.pod; 1MB is 1MiB; may be repeated", func(s string) error {
 		condition, err := query.ParseCondition(s)
 		f.Where = append(f.Where, condition)
 		return err

@@ -14,6 +14,7 @@ import (
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	"github.com/eventgen/eventgen/internal/testtools/ask"
 	"github.com/eventgen/eventgen/internal/view"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 func FuzzRenderers(f *testing.F) {
@@ -29,6 +30,12 @@ func FuzzRenderers(f *testing.F) {
 		var text, lines, timeline bytes.Buffer
 		tt.Check(t, errors.Join(view.PrintText(&text, q), view.Summarize(q, "text").WriteText(&text), view.PrintJSON(&lines, q), view.Report(io.Discard, q), Perfetto(&timeline, q)))
 		_, _ = Pprof(io.Discard, q, "ratio"), repair(io.Discard, q) // they must only not panic
+		var clean bytes.Buffer
+		if _, err := Scrub(&clean, q, ScrubOptions{Fields: []string{"text", "owner.tags"}}); err == nil && q.Err() == nil {
+			for _, err := range jfr.Events(&clean) {
+				tt.Check(t, err)
+			}
+		}
 		for _, object := range append(slices.Collect(bytes.Lines(lines.Bytes())), timeline.Bytes()) {
 			if !json.Valid(object) {
 				t.Errorf("this is not JSON: %.500s", object)

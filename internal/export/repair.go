@@ -31,16 +31,8 @@ func Repair(w io.Writer, q *query.Query) (events int, err error) {
 			return
 		}
 		c.Manifest.Excerpt = c.Manifest.Excerpt || wanted != nil
-		// What could not be read at all leaves no chunk to say so.
-		c.Manifest.Salvaged = c.Manifest.Salvaged || c.IsLast() && q.Err() != nil
 		events += selected
-		err = c.Repair(w, func(e jfr.Event) bool {
-			if len(kept) > 0 && kept[0] == e.Place() {
-				kept = kept[1:]
-				return true
-			}
-			return c.IsBookkeeping(e.Type)
-		})
+		err = repairChunk(w, q, c, kept, func(jfr.Event) bool { return false })
 	})
 	switch {
 	case err != nil || events > 0:
@@ -51,6 +43,22 @@ func Repair(w io.Writer, q *query.Query) (events int, err error) {
 		return 0, errors.New("the filter selects no event")
 	}
 	return 0, nil
+}
+
+// repairChunk writes the events at some places, and those that each chunk repeats, but for the notes that it drops.
+func repairChunk(w io.Writer, q *query.Query, c *query.Chunk, kept []jfr.Place, drops func(note jfr.Event) bool) error {
+	// What could not be read at all leaves no chunk to say so.
+	c.Manifest.Salvaged = c.Manifest.Salvaged || c.IsLast() && q.Err() != nil
+	return c.Repair(w, func(e jfr.Event) bool {
+		isKept := len(kept) > 0 && kept[0] == e.Place()
+		if isKept {
+			kept = kept[1:]
+		}
+		if c.ClassOf(e).IsNote {
+			return (isKept || c.IsBookkeeping(e.Type)) && !drops(e)
+		}
+		return isKept
+	})
 }
 
 func recordingOf(c *query.Chunk) string {
@@ -74,7 +82,7 @@ func choose(c *query.Chunk) (kept []jfr.Place, selected int, countsMissing bool)
 	for e := range c.Events() {
 		if c.Selects(e) {
 			selected++
-		} else if !fileset.IsNote(e.Type) {
+		} else if !c.ClassOf(e).IsNote {
 			continue
 		}
 		kept, countsMissing = append(kept, e.Place()), countsMissing || fileset.CountsMissing(e.Type)

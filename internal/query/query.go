@@ -76,6 +76,8 @@ type Class struct {
 	// Number is the same for a type's name in all chunks, and counts from 0.
 	Number int
 	Timed  bool
+	// IsNote says that its events are about the recording, and not the program.
+	IsNote bool
 
 	stackField int // its place, or -1
 	// The filter is bound when the first event comes, so that a type with no events
@@ -112,7 +114,7 @@ func (q *Query) chunk(from *fileset.Chunk) *Chunk {
 		if threadField(t) >= 0 {
 			d.fields[threadName] = true
 		}
-		c.classes[i] = Class{Type: t, Number: d.index, Timed: t.HasDuration(), stackField: t.FieldIndex(StackField)}
+		c.classes[i] = Class{Type: t, Number: d.index, Timed: t.HasDuration(), IsNote: fileset.IsNote(t), stackField: t.FieldIndex(StackField)}
 	}
 	return c
 }

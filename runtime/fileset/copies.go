@@ -126,7 +126,7 @@ func (s *Set) divide(copies []*survey) {
 	useful := slices.DeleteFunc(slices.Clone(copies), func(v *survey) bool {
 		return !v.whole && !v.isRing() && best.flaws() == 0 && best.Size >= v.Size && best.End() >= v.End()
 	})
-	if slices.ContainsFunc(useful, func(v *survey) bool { return v.untraced }) {
+	if slices.ContainsFunc(useful, func(v *survey) bool { return v.untraced || v.Scrub != best.Scrub }) {
 		s.divideByContent(useful)
 	} else {
 		divideByRuns(useful)
@@ -138,7 +138,7 @@ func (s *Set) divide(copies []*survey) {
 }
 
 func (v *survey) flaws() (n int) {
-	for _, flaw := range []bool{!v.whole, v.Salvaged, v.Excerpt} {
+	for _, flaw := range []bool{!v.whole, v.Salvaged, v.Excerpt, v.Scrub != 0} {
 		if flaw {
 			n++
 		}
@@ -186,7 +186,8 @@ func divideByRuns(copies []*survey) {
 }
 
 // divideByContent compares the events themselves. Equal events within one copy are
-// different events, so each counts as often as the copy that has the most of it.
+// different events, so each counts as often as the copy that has the most of it. If a copy
+// has been scrubbed, only types and times are left to compare.
 func (s *Set) divideByContent(copies []*survey) {
 	// Mostly the copies are the same throughout, and no event needs a hash of its own.
 	checksums := map[uint64]bool{}
@@ -199,12 +200,15 @@ func (s *Set) divideByContent(copies []*survey) {
 	if len(differing) == 1 {
 		return
 	}
-	owned := map[uint64]int32{}
+	owned, anyScrubbed := map[uint64]int32{}, slices.ContainsFunc(differing, func(p *piece) bool { return p.Scrub != 0 })
 	for _, dump := range groups(differing, (*piece).firstOfDump) {
 		held := map[uint64]int32{}
 		s.each(dump, 1, func(_ int, c *Chunk) {
 			for e := range c.Events() {
 				hash := maphash.Bytes(seed, e.Bytes())
+				if anyScrubbed {
+					hash = maphash.Comparable(seed, [2]uint64{e.Type.ID, uint64(e.Start())})
+				}
 				held[hash]++
 				if held[hash] > owned[hash] {
 					owned[hash]++

@@ -24,6 +24,8 @@ type Chunk struct {
 	eventTypes     []*Type
 	moreEventTypes map[uint64]*Type
 	metadata       []byte // the body alone, since the size before it may be damaged
+	// scrubbedAs is 0, or after Scrub the stream that the events make up at their new sizes.
+	scrubbedAs uint64
 	// recordedAt leads from the text that Rename has given an enum's value to the one in the file.
 	recordedAt map[int]int
 	// checkpoints are in file order. After damage, reading resumes at the next.

@@ -41,8 +41,9 @@ type Origin struct {
 	// Excerpt says that a filter chose the events. Salvaged says that they are all that
 	// could be read of a damaged or unfinished chunk.
 	Excerpt, Salvaged bool
-	// Scrubbed says that the values of some fields were removed, so events differ from those of other copies.
-	Scrubbed bool
+	// Scrub is not 0 in a chunk that a scrubber wrote. Its events then differ from those of other copies,
+	// and its runs mean something only beside those of chunks with the same number.
+	Scrub uint64
 	// Retained is 0 in an ordinary chunk. In any other it is the id of the one event type that the chunk
 	// holds, and RetainedSince is when the recording began to retain that, or 0 for its start. The chunks of
 	// each such type are a series of their own, to which Dump, CompleteFrom, Serial and streams refer.
@@ -74,10 +75,13 @@ const (
 )
 
 // flags returns what the manifest has a bit for, from the lowest.
-func (o *Origin) flags() []*bool { return []*bool{&o.Excerpt, &o.Salvaged, &o.Scrubbed} }
+func (o *Origin) flags() []*bool { return []*bool{&o.Excerpt, &o.Salvaged} }
 
-// retainedFlag says that Retained and RetainedSince follow the flags.
-const retainedFlag = 1 << 3
+// These further flags say which numbers follow the flags.
+const (
+	scrubFlag    = 1 << 2 // Scrub
+	retainedFlag = 1 << 3 // Retained and RetainedSince
+)
 
 // encode returns the record. Offsets count from the first run, which begins gap bytes
 // after the record.
@@ -92,12 +96,14 @@ func (m *Manifest) encode(gap int) ([]byte, error) {
 			flags |= 1 << bit
 		}
 	}
-	numbers := []uint64{uint64(m.Began), m.Dump, uint64(m.CompleteFrom), m.Serial, m.Verdict}
-	if m.Retained == 0 {
-		numbers = append(numbers, flags, uint64(len(m.Runs)))
-	} else {
-		numbers = append(numbers, flags|retainedFlag, m.Retained, uint64(m.RetainedSince), uint64(len(m.Runs)))
+	var flagged []uint64
+	if m.Scrub != 0 {
+		flags, flagged = flags|scrubFlag, append(flagged, m.Scrub)
 	}
+	if m.Retained != 0 {
+		flags, flagged = flags|retainedFlag, append(flagged, m.Retained, uint64(m.RetainedSince))
+	}
+	numbers := slices.Concat([]uint64{uint64(m.Began), m.Dump, uint64(m.CompleteFrom), m.Serial, m.Verdict, flags}, flagged, []uint64{uint64(len(m.Runs))})
 	for _, r := range m.Runs {
 		numbers = append(numbers, r.Stream, uint64(r.At), uint64(r.Size))
 	}
@@ -138,6 +144,9 @@ func decodeOrigin(data span, size int) (o Origin, base int, rest *metadataDecode
 	flags := d.number()
 	for bit, set := range o.flags() {
 		*set = flags>>bit&1 != 0
+	}
+	if flags&scrubFlag != 0 {
+		o.Scrub = d.number()
 	}
 	if flags&retainedFlag != 0 {
 		o.Retained, o.RetainedSince = d.number(), int64(d.number())

@@ -82,20 +82,26 @@ func (e *element) get(key string) string {
 	return ""
 }
 
-// types reads the body of a metadata record, and leaves pos at its end.
-func (d *metadataDecoder) types() ([]*Type, map[uint64]*Type, error) {
+// tree reads the body of a metadata record, and leaves pos at its end.
+func (d *metadataDecoder) tree() element {
 	for range 3 { // time, duration and id
 		d.number()
 	}
 	for n := d.count(); n > 0; n-- {
 		end := d.data.skipString(d.pos, d.limit)
 		if end > d.limit {
-			return nil, nil, errMetadataCut
+			d.fail(errMetadataCut)
+			return element{}
 		}
 		d.strings = append(d.strings, string(d.data.text(d.pos)))
 		d.pos = end
 	}
-	root := d.element(0)
+	return d.element(0)
+}
+
+// types returns those that the tree declares.
+func (d *metadataDecoder) types() ([]*Type, map[uint64]*Type, error) {
+	root := d.tree()
 	if d.err != nil {
 		return nil, nil, d.err
 	}

@@ -28,9 +28,13 @@ func EncodeMetadata(types []*Type, idOf func(*Type) uint64) []byte {
 		classes.children = append(classes.children, d.class(d.queue[i]))
 	}
 	region := element{name: "region", attributes: []string{"locale", "en", "gmtOffset", "0"}}
+	return encodeTree(element{name: "root", children: []element{classes, region}})
+}
 
+// encodeTree returns a metadata record.
+func encodeTree(root element) []byte {
 	table := stringTable{index: map[string]uint64{}}
-	tree := table.appendElement(nil, element{name: "root", children: []element{classes, region}})
+	tree := table.appendElement(nil, root)
 	body := append(wire.AppendVarint(nil, uint64(len(table.index))), table.data...)
 	body = append(body, tree...)
 

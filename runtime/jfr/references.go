@@ -45,6 +45,7 @@ func (r *references) need(pool *Type, key uint64) {
 
 func (r *references) pools() (pools []*Pool) {
 	c := r.chunk
+	var value []byte
 	for _, t := range c.Types {
 		if t.constants == nil {
 			continue
@@ -52,8 +53,8 @@ func (r *references) pools() (pools []*Pool) {
 		pool := &Pool{TypeID: t.ID}
 		for _, key := range t.constants.keys {
 			if pos := t.constants.find(key); r.needed[pos] || r.isFiller(t, key, pos) {
-				pos = cmp.Or(c.recordedAt[pos], pos)
-				pool.Add(key, c.data[pos:c.data.skipValue(t, pos, c.size)])
+				value, _ = c.appendScrubbed(value[:0], t, cmp.Or(c.recordedAt[pos], pos))
+				pool.Add(key, value)
 			}
 		}
 		pools = append(pools, pool)
@@ -78,7 +79,7 @@ func (data span) eachReference(t *Type, pos int, found func(pool *Type, key uint
 	}
 	for i := range t.Fields {
 		f, count := &t.Fields[i], uint64(1)
-		if !f.Pooled && f.Type.wire != wireStruct && f.Type.wire != wireString {
+		if f.removed || !f.Pooled && f.Type.wire != wireStruct && f.Type.wire != wireString {
 			pos = data.skipField(f, pos, invalid-1)
 			continue
 		}

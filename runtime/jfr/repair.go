@@ -27,24 +27,33 @@ func (c *Chunk) Copy(w io.Writer, keep func(Event) bool) error {
 
 	tracer, needed, shares := c.NewTracer(), newReferences(c), map[Place]uint64{}
 	from, to, written := 0, 0, 0
+	var rewritten []byte
 	for e, err := range c.Events() {
 		if err != nil || keep != nil && !keep(e) {
+			continue
+		}
+		if contents.HasOwnShares() && e.IsSampled() && c.Manifest.Shares[e.Place()] > 0 {
+			shares[Place(written)] = c.Manifest.Shares[e.Place()]
+		}
+		needed.add(e.Type, int(e.body))
+		if c.scrubbedAs != 0 {
+			rewritten = c.appendScrubbedEvent(rewritten, e)
+			written = len(rewritten)
 			continue
 		}
 		if int(e.start) != to {
 			contents.Events = append(contents.Events, c.data[from:to])
 			from = int(e.start)
 		}
-		if contents.HasOwnShares() && e.IsSampled() && c.Manifest.Shares[e.Place()] > 0 {
-			shares[Place(written)] = c.Manifest.Shares[e.Place()]
-		}
 		to, written = int(e.end), written+e.Size()
 		tracer.Add(e)
-		needed.add(e.Type, int(e.body))
 	}
 	contents.Events, contents.Pools, contents.Shares = append(contents.Events, c.data[from:to]), needed.pools(), shares
 	if !tracer.Failed {
 		contents.Runs = tracer.Runs
+	}
+	if c.scrubbedAs != 0 {
+		contents.Metadata, contents.Events, contents.Runs = c.scrubbedMetadata(), [][]byte{rewritten}, []Run{{Stream: c.scrubbedAs, Size: written}}
 	}
 
 	h := c.header

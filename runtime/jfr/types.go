@@ -51,6 +51,7 @@ type Field struct {
 	chunk            *Chunk
 	wire             encoding // of the whole field
 	withheld, hashed bool
+	removed          bool // by Chunk.Scrub
 	// The rest is of one element.
 	kind       Kind
 	optional   bool

@@ -1,0 +1,88 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/eventgen/eventgen/internal/query"
+	"github.com/eventgen/eventgen/runtime/fileset"
+	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/names"
+)
+
+// chooseFields returns the full names of the fields and labels that a scrub removes. A field that any file
+// marks as sensitive is among them, since older files may be from before it was marked.
+func chooseFields(q *query.Query, wanted []string) (map[string]bool, error) {
+	chosen, matched, known := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	var errs []error
+	q.InTurn(func(c *query.Chunk) {
+		if !q.Filter.IsEmpty() {
+			for range c.Selected() { // so that the filter meets each type
+				continue
+			}
+		}
+		for key := range c.Recording.Labels {
+			label := query.LabelsKey + "." + key
+			known[label], chosen[label] = true, slices.Contains(wanted, label)
+			matched[label] = true
+		}
+		for _, t := range c.Types {
+			for _, f := range t.Fields {
+				known[f.Name], known[names.Short(t.Name)+"."+f.Name] = true, true
+				if f.Annotations.Has(jfr.SensitiveAnnotation) {
+					chosen[t.Name+"."+f.Name] = true
+				}
+			}
+			for _, text := range wanted {
+				owner, i := findField(t, text)
+				if owner != nil && owner.IsEvent() && (i == 0 || i == 1 && owner.HasDuration()) && !matched[text] {
+					errs = append(errs, fmt.Errorf("%q cannot be removed: readers need an event's times", text))
+				}
+				if owner != nil {
+					chosen[owner.Name+"."+owner.Fields[i].Name], matched[text] = true, true
+				}
+			}
+		}
+	})
+	for _, text := range wanted {
+		if !matched[text] {
+			errs = append(errs, fmt.Errorf("there is no field or label %q%s", text, names.Hint(text, maps.Keys(known))))
+		}
+	}
+	return chosen, errors.Join(errs...)
+}
+
+// findField returns the field that a text means, starting from one type, or nil. A path that does not name its type
+// starts from the program's events and types. From any other it would hit too much, as "name" does in a stack's methods.
+func findField(t *jfr.Type, text string) (owner *jfr.Type, index int) {
+	steps := strings.Split(text, ".")
+	isBuiltIn := !t.IsEvent() && (strings.HasPrefix(t.Name, "jdk.") || strings.HasPrefix(t.Name, "java."))
+	for i := range steps {
+		if t.Super != "" && !t.IsEvent() || i == 0 && (isBuiltIn || fileset.IsNote(t) || t.Annotations.Has(jfr.EnumAnnotation)) {
+			continue
+		}
+		if i == 0 || names.Matches(strings.Join(steps[:i], "."), t.Name, t.Annotations.Was()...) {
+			if owner, index = follow(t, steps[i:]); owner != nil {
+				break
+			}
+		}
+	}
+	return owner, index
+}
+
+// follow stops at a field that is withheld or hashed, since that stands for all within it.
+func follow(t *jfr.Type, steps []string) (owner *jfr.Type, index int) {
+	for i, step := range steps {
+		if index = query.FieldIndex(t, step); index < 0 {
+			return nil, 0
+		}
+		if f := &t.Fields[index]; i == len(steps)-1 || f.IsWithheld() || f.IsHashed() {
+			break
+		}
+		t = t.Fields[index].Type
+	}
+	return t, index
+}

@@ -1,0 +1,108 @@
+package jfr
+
+import (
+	"math/bits"
+	"slices"
+	"strconv"
+
+	"github.com/eventgen/eventgen/runtime/internal/wire"
+)
+
+// Scrub has [Chunk.Repair] and [Chunk.Copy] write the chunk without the values of some fields, which become
+// withheld. Pooled values that only those refer to are left out too. The chunks that one run of a scrubber
+// writes repeat no event, and have one id, which is not 0. number tells them apart, from 1.
+func (c *Chunk) Scrub(id, number uint64, removes func(*Type, *Field) bool) {
+	c.Manifest.Scrub, c.scrubbedAs = id, number
+	for _, t := range c.Types {
+		for i := range t.Fields {
+			f := &t.Fields[i]
+			f.removed = !f.withheld && (i > 0 || !t.IsEvent()) && removes(t, f)
+		}
+	}
+}
+
+// appendScrubbedEvent keeps what follows the fields, which is the event's weight.
+func (c *Chunk) appendScrubbedEvent(b []byte, e Event) []byte {
+	start, typeID := len(b), skipVarint(c.data, int(e.start))
+	b, tail := c.appendScrubbed(append(b, c.data[typeID:e.body]...), e.Type, int(e.body))
+	b = append(b, c.data[tail:e.end]...)
+	size := uint64(len(b)-start) + 1
+	for body := size - 1; size != body+uint64(bits.Len64(size)+6)/7; {
+		size++
+	}
+	var room [wire.MaxVarint + wire.Overrun + 1]byte
+	return slices.Insert(b, start, wire.AppendVarint(room[:0], size)...)
+}
+
+// appendScrubbed appends the sound value of type t at pos, and returns the position after it.
+func (c *Chunk) appendScrubbed(b []byte, t *Type, pos int) ([]byte, int) {
+	if t.wire != wireStruct {
+		end := c.data.skipValue(t, pos, c.size)
+		return append(b, c.data[pos:end]...), end
+	}
+	for i := range t.Fields {
+		f, from, count := &t.Fields[i], pos, uint64(1)
+		switch {
+		case f.removed: // a null string and a null reference are alike
+			b, pos = append(b, wire.TagNull), c.data.skipField(f, pos, c.size)
+		case f.Pooled || f.Type.wire != wireStruct:
+			pos = c.data.skipField(f, pos, c.size)
+			b = append(b, c.data[from:pos]...)
+		default:
+			if f.Array {
+				count, pos = varint(c.data, pos)
+				b = append(b, c.data[from:pos]...)
+			}
+			for ; count > 0; count-- {
+				b, pos = c.appendScrubbed(b, f.Type, pos)
+			}
+		}
+	}
+	return b, pos
+}
+
+// scrubbedMetadata edits the recorded tree, since a JVM's says more than a [Type] holds.
+func (c *Chunk) scrubbedMetadata() []byte {
+	d := metadataDecoder{data: slices.Concat(c.metadata, make([]byte, overread)), limit: len(c.metadata)}
+	root := d.tree()
+	classes := &root.children[slices.IndexFunc(root.children, func(e element) bool { return e.name == "metadata" })]
+	var lastID uint64
+	for _, t := range c.Types {
+		lastID = max(lastID, t.ID)
+	}
+	idOf := func(name string, attributes ...string) string {
+		if i := slices.IndexFunc(classes.children, func(class element) bool { return class.get("name") == name }); i >= 0 {
+			return classes.children[i].get("id")
+		}
+		lastID++
+		id := strconv.FormatUint(lastID, 10)
+		classes.children = append(classes.children, element{name: "class", attributes: append([]string{"name", name, "id", id}, attributes...)})
+		return id
+	}
+	mark, text := idOf(WithheldAnnotation, "superType", SuperAnnotation), idOf("java.lang.String")
+	for i, t := range c.Types {
+		fields, members := t.Fields, classes.children[i].children
+		for j := range members {
+			if members[j].name == "field" && len(fields) > 0 {
+				if fields[0].removed {
+					withhold(&members[j], &fields[0], mark, text)
+				}
+				fields = fields[1:]
+			}
+		}
+	}
+	return encodeTree(root)
+}
+
+// withhold makes a field a string, given the ids of that type and of WithheldAnnotation. A thread and a stack
+// keep their types, on which the JDK's tools rely. In other pools the key 0 may have a value.
+func withhold(e *element, f *Field, mark, text string) {
+	if !f.Pooled || f.Array || f.Type.Name != ThreadType && f.Type.Name != StackTraceType {
+		e.attributes = []string{"name", e.get("name"), "class", text}
+	}
+	e.children = slices.DeleteFunc(e.children, func(a element) bool {
+		id, _ := strconv.ParseUint(a.get("class"), 10, 64)
+		return a.name != "annotation" || DescribesValue(f.chunk.Type(id).Name)
+	})
+	e.children = append(e.children, element{name: "annotation", attributes: []string{"class", mark}})
+}
