@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/eventgen/eventgen/gen/golang"
 	"github.com/eventgen/eventgen/internal/atomicfile"
@@ -126,35 +124,27 @@ func (o *Output) Write() error {
 	return err
 }
 
-// headerRoom is how far into a file the header may be, after a licence that a
-// tool has put before it.
-const headerRoom = 4 << 10
+// preamble matches one thing that may come before the header: a comment, such as a
+// licence of any length, or the opening of a page or of JSON.
+var preamble = regexp.MustCompile(`^[\s\x{feff}]*(//.*|/\*(?s:.*?)\*/|<!--(?s:.*?)-->|<!doctype html>|\{|"comment": .*)`)
 
 // hasHeader looks for the header as a whole comment or JSON member, so that a file
 // which merely quotes it stays safe.
 func hasHeader(contents []byte, header string) bool {
-	start := bytes.TrimPrefix(contents[:min(len(contents), headerRoom)], []byte("\ufeff"))
-	if licence := regexp.MustCompile(`^(?s)\s*(/\*.*?\*/|<!--.*?-->)`).Find(start); !bytes.Contains(licence, []byte(header)) {
-		start = start[len(licence):]
-	}
-	for line := range strings.Lines(string(start)) {
-		line = strings.TrimSpace(line)
-		switch {
-		case line == "// "+header, line == "<!-- "+header+" -->", line == `"comment": "`+header+`",`:
-			return true
-		case line != "" && line != "{" && line != "<!doctype html>" && !strings.HasPrefix(line, "//"):
+	for {
+		match := preamble.FindSubmatch(contents)
+		if match == nil {
 			return false
 		}
+		switch string(bytes.TrimSpace(match[1])) {
+		case "// " + header, "<!-- " + header + " -->", `"comment": "` + header + `",`:
+			return true
+		}
+		contents = contents[len(match[0]):]
 	}
-	return false
 }
 
 func bearsHeader(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, headerRoom))
-	return hasHeader(start, golang.Header)
+	contents, _ := os.ReadFile(path) // what cannot be read is not known to be eventgen's
+	return hasHeader(contents, golang.Header)
 }

@@ -31,9 +31,10 @@ func asGoGenerate(given gen.Config) []gen.Config {
 			default:
 				i := slices.IndexFunc(configs, func(known gen.Config) bool { return samePath(known.Out, line.Out) })
 				if i < 0 {
-					i, configs = len(configs), append(configs, gen.Config{Catalog: line.Catalog, Out: line.Out, Package: given.Package})
+					i, configs = len(configs), append(configs, gen.Config{Catalog: line.Catalog, Out: line.Out, Package: given.Package, Header: given.Header})
 				}
 				configs[i].Package = cmp.Or(configs[i].Package, line.Package)
+				configs[i].Header = cmp.Or(configs[i].Header, line.Header)
 				configs[i].Docs = withPaths(configs[i].Docs, slices.Concat(line.Docs, given.Docs))
 			}
 		}
@@ -83,6 +84,9 @@ func parseDirective(dir string, args []string) (config gen.Config, ok bool) {
 	config.Catalog, config.Out = from(cmp.Or(flags.Arg(0), gen.DefaultCatalog)), from(cmp.Or(config.Out, gen.DefaultOut))
 	for i, path := range config.Docs {
 		config.Docs[i] = from(path)
+	}
+	if config.Header != "" {
+		config.Header = from(config.Header)
 	}
 	// The name of another command has been taken for a catalog.
 	_, err := os.Stat(config.Catalog)

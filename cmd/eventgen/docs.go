@@ -16,7 +16,9 @@ var docsCommand = &command{
 eventgen docs --out schema.json app.jfr`,
 	setup: func(flags *pflag.FlagSet) func([]string) error {
 		out := flags.String("out", "", "the `file` to write, ending in .md, .html or .json")
-		packageName := flags.String("package", "events", "the generated package's `name`, for the examples")
+		var config gen.Config
+		flags.StringVar(&config.Package, "package", "events", "the generated package's `name`, for the examples")
+		defineHeaderFlag(flags, &config)
 		return func(args []string) error {
 			if err := expect(args, 1, 1, "a catalog or a recording"); err != nil {
 				return err
@@ -31,7 +33,8 @@ eventgen docs --out schema.json app.jfr`,
 			if err != nil {
 				return err
 			}
-			output, err := gen.Document(c, *out, *packageName)
+			config.Docs = []string{*out}
+			output, err := gen.Document(c, config)
 			if err != nil {
 				return err
 			}

@@ -49,7 +49,12 @@ func defineGenerateFlags(flags *pflag.FlagSet, config *gen.Config) (check *bool)
 	flags.StringVar(&config.Out, "out", "", "the package's `folder` (default: "+gen.DefaultOut+")")
 	flags.StringVar(&config.Package, "package", "", "the package's `name` (default: that of the Go files in the folder, else the folder's)")
 	flags.StringArrayVar(&config.Docs, "docs", nil, "also write schema docs to this `file`, ending in .md, .html or .json; may be repeated")
+	defineHeaderFlag(flags, config)
 	return flags.Bool("check", false, "write nothing, and fail if a file is missing, changed or extra")
+}
+
+func defineHeaderFlag(flags *pflag.FlagSet, config *gen.Config) {
+	flags.StringVar(&config.Header, "header", "", "put the licence in this `file`, plain text or Go comments, at the top of all that is written")
 }
 
 func generate(given gen.Config, check bool) error {

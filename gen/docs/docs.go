@@ -42,6 +42,19 @@ type Options struct {
 	Package string
 	// Header is a comment that opens the file.
 	Header string
+	// Licence is plain text for the top of the file, where it is a comment or a JSON member.
+	Licence string
+}
+
+// LicenceComment returns the licence as a comment of HTML that nothing in it can end, or "".
+func (s *schema) LicenceComment() template.HTML {
+	if s.Licence == "" {
+		return ""
+	}
+	// In turn, since "<!-->" is both an opening and an end.
+	text := strings.ReplaceAll(s.Licence, "<!--", "<! --")
+	text = strings.NewReplacer("-->", "-- >", "--!>", "--! >").Replace(text)
+	return template.HTML("<!--\n" + text + "\n-->\n")
 }
 
 //go:embed schema.html

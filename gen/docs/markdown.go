@@ -124,7 +124,7 @@ func (m *markdown) block(language, text string) {
 
 func renderMarkdown(s *schema) []byte {
 	m := &markdown{schema: s}
-	fmt.Fprintf(m, "<!-- %s -->\n\n# Events of %s\n", s.Comment, plain(s.Namespace))
+	fmt.Fprintf(m, "%s<!-- %s -->\n\n# Events of %s\n", s.LicenceComment(), s.Comment, plain(s.Namespace))
 	m.paragraph(plain(s.Description))
 	var index [][]string
 	for _, e := range s.Events {

@@ -13,6 +13,7 @@ import (
 // A schema is all that the docs say. It is also their JSON.
 type schema struct {
 	Comment     string      `json:"comment"`
+	Licence     string      `json:"header,omitempty"`
 	Namespace   string      `json:"namespace"`
 	Description string      `json:"description,omitempty"`
 	Events      []*event    `json:"events"`
@@ -105,7 +106,7 @@ type describer struct {
 }
 
 func describe(c *catalog.Catalog, options Options) *schema {
-	s := &schema{options.Header, c.Namespace, c.Description, []*event{}, []*dataType{}, []*relation{}, []*counter{}}
+	s := &schema{options.Header, options.Licence, c.Namespace, c.Description, []*event{}, []*dataType{}, []*relation{}, []*counter{}}
 	d := describer{schema: s, hasGo: !c.Recorded, types: map[*catalog.Type]*dataType{}, relations: map[*catalog.Relation]*relation{}}
 	for _, r := range c.Relations {
 		d.relations[r] = &relation{d.about(r.FullName, "", r.Decl), []use{}}
