@@ -11,9 +11,12 @@ import (
 	"go/types"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/modfile"
 
 	"github.com/eventgen/eventgen/gen/catalog"
 	"github.com/eventgen/eventgen/gen/golang"
@@ -70,6 +73,19 @@ func inspectPackage(dir, name string) (golang.Options, error) {
 		return options, fmt.Errorf("the Go files in %s are of package %s, not %s", dir, written, options.Package)
 	}
 	return options, checkPackageName(options.Package)
+}
+
+// importPath returns that of the package in dir, or "" if it is in no module.
+func importPath(dir string) string {
+	dir, _ = filepath.Abs(dir)
+	root, _ := enclosingModule(dir)
+	goMod, _ := os.ReadFile(filepath.Join(root, "go.mod")) // outside a module there is none
+	modulePath := modfile.ModulePath(goMod)
+	below, err := filepath.Rel(root, dir)
+	if modulePath == "" || err != nil || !filepath.IsLocal(below) {
+		return ""
+	}
+	return path.Join(modulePath, filepath.ToSlash(below))
 }
 
 func checkPackageName(name string) error {

@@ -3,6 +3,7 @@ package gen_test
 import (
 	"encoding/json"
 	"fmt"
+	"go/format"
 	"math/rand/v2"
 	"path/filepath"
 	"regexp"
@@ -30,7 +31,7 @@ func exercise(t *testing.T, path string, seed uint64, times int) (recording, log
 	tt.Check(t, output.Write())
 
 	c := tt.Must(catalog.Load(path))
-	var events, interns, templates, examples string
+	var events, interns, templates string
 	for _, e := range c.Events {
 		events += "roundtrip.Of(events.Hook" + strings.TrimPrefix(golang.EventName(e), "Event") + "),\n"
 		if e.Verbose != nil {
@@ -42,23 +43,14 @@ func exercise(t *testing.T, path string, seed uint64, times int) (recording, log
 			interns += "events.Intern" + golang.TypeName(dataType) + ",\n"
 		}
 	}
-	for _, block := range regexp.MustCompile("(?ms)^```go\n(.*?)^```").FindAllStringSubmatch(tt.Read(t, dir, "EVENTS.md"), -1) {
-		examples += "func _(ctx context.Context, err error) {\n" + block[1] + "}\n"
-	}
-	for _, counter := range c.Counters {
-		examples += "func _() { " + golang.CounterExample(counter, "events") + " }\n"
-	}
-	if got, want := strings.Count(examples, "e.Commit()"), len(c.Events)-min(1, len(c.Counters)); got != want {
-		t.Errorf("the docs have %d examples; want %d", got, want)
-	}
+	tt.Equal(t, "examples in the docs", writeExamples(t, dir), len(c.Events))
 	tt.Write(t, dir, "main.go", fmt.Sprintf(`package main
-import ("context"; "log"; "os"; "time"; "%[1]s/internal/testtools/roundtrip"; "%[1]s/runtime/event"; "%[1]s/runtime/verbose"; "%[1]s/scratch/events")
-var _, _, _ = time.Now, event.CurrentThread, context.Background
+import ("log"; "os"; "%[1]s/internal/testtools/roundtrip"; "%[1]s/runtime/verbose"; "%[1]s/scratch/events")
 func main() {
 	p := roundtrip.Package{Catalog: %q, Events: []roundtrip.Event{%s}, Interns: []any{%s}, Templates: []verbose.Source{%s}}
 	if err := p.Run("out.jfr", os.Stdout, %d, %d); err != nil { log.Fatal(err) }
 }
-%s`, tt.Module, path, events, interns, templates, seed, times, examples))
+`, tt.Module, path, events, interns, templates, seed, times))
 
 	if unformatted := tt.Run(t, dir, "gofmt", "-l", "events"); unformatted != "" {
 		t.Errorf("gofmt would change %s", unformatted)
@@ -75,6 +67,32 @@ func main() {
 		checkSizes(t, recording, tt.Read(t, dir, "events.json"))
 	}
 	return recording, log
+}
+
+// writeExamples makes a file in dir of each example in its EVENTS.md, and returns their number.
+func writeExamples(t *testing.T, dir string) int {
+	blocks := regexp.MustCompile("(?ms)^```go\n(.*?)^```").FindAllStringSubmatch(tt.Read(t, dir, "EVENTS.md"), -1)
+	for i, block := range blocks {
+		source := "package main\n\n" + block[1]
+		if formatted := string(tt.Must(format.Source([]byte(source)))); formatted != source {
+			t.Error("gofmt would change an example:", tt.Difference(source, formatted))
+		}
+		tt.Write(t, dir, fmt.Sprintf("example%d.go", i), source)
+	}
+	return len(blocks)
+}
+
+func TestExamplesCompileWhateverThePackageIsCalled(t *testing.T) {
+	tt.PlainOnly(t)
+	module := tt.NewModule(t)
+	path := tt.Write(t, module, "metadata.xml", `<Metadata><Event name="A" context="true"><Field name="err" type="error"/>
+		<Field name="wait" type="Tickspan"/><Field name="by" type="Thread"/></Event><Counter name="busy" units="ticks"/></Metadata>`)
+	for name, out := range map[string]string{"event": "event", "time": "time", "e": "e", "shop": "go-shop/v2", "main": "."} {
+		dir := filepath.Join(module, name)
+		tt.Check(t, tt.Must(gen.Generate(gen.Config{Catalog: path, Out: filepath.Join(dir, out), Package: name, Docs: []string{filepath.Join(dir, "EVENTS.md")}})).Write())
+		tt.Equal(t, "examples", writeExamples(t, dir), 2)
+	}
+	tt.Run(t, module, "go", "vet", "./...")
 }
 
 // checkSizes holds the sizes that the docs give to those of recorded events.

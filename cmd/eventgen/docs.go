@@ -17,7 +17,7 @@ eventgen docs --out schema.json app.jfr`,
 	setup: func(flags *pflag.FlagSet) func([]string) error {
 		out := flags.String("out", "", "the `file` to write, ending in .md, .html or .json")
 		var config gen.Config
-		flags.StringVar(&config.Package, "package", "events", "the generated package's `name`, for the examples")
+		flags.StringVar(&config.Package, "package", "", "the generated package's `name`, for the examples (default: that of the catalog's go:generate line, else events)")
 		defineHeaderFlag(flags, &config)
 		return func(args []string) error {
 			if err := expect(args, 1, 1, "a catalog or a recording"); err != nil {
@@ -32,6 +32,9 @@ eventgen docs --out schema.json app.jfr`,
 			c, err := load(args[0])
 			if err != nil {
 				return err
+			}
+			if generated := asGoGenerate(gen.Config{Catalog: args[0]}); len(generated) > 0 && config.Package == "" {
+				config.Out, config.Package = generated[0].Out, generated[0].Package
 			}
 			config.Docs = []string{*out}
 			output, err := gen.Document(c, config)

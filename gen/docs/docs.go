@@ -40,6 +40,8 @@ type Options struct {
 	// Package is the name of the generated package, for the examples. A catalog
 	// made from a recording has none.
 	Package string
+	// ImportPath is that of the package. Without it, the examples have a stand-in.
+	ImportPath string
 	// Header is a comment that opens the file.
 	Header string
 	// Licence is plain text for the top of the file, where it is a comment or a JSON member.

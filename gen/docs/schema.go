@@ -100,6 +100,7 @@ type counter struct {
 type describer struct {
 	*schema
 	hasGo     bool
+	pkg       golang.Package
 	types     map[*catalog.Type]*dataType
 	queue     []*catalog.Type
 	relations map[*catalog.Relation]*relation
@@ -107,7 +108,7 @@ type describer struct {
 
 func describe(c *catalog.Catalog, options Options) *schema {
 	s := &schema{options.Header, options.Licence, c.Namespace, c.Description, []*event{}, []*dataType{}, []*relation{}, []*counter{}}
-	d := describer{schema: s, hasGo: !c.Recorded, types: map[*catalog.Type]*dataType{}, relations: map[*catalog.Relation]*relation{}}
+	d := describer{schema: s, hasGo: !c.Recorded, pkg: golang.Package{Name: options.Package, Path: options.ImportPath}, types: map[*catalog.Type]*dataType{}, relations: map[*catalog.Relation]*relation{}}
 	for _, r := range c.Relations {
 		d.relations[r] = &relation{d.about(r.FullName, "", r.Decl), []use{}}
 		s.Relations = append(s.Relations, d.relations[r])
@@ -116,7 +117,7 @@ func describe(c *catalog.Catalog, options Options) *schema {
 		d.dataType(t)
 	}
 	for _, e := range c.Events {
-		s.Events = append(s.Events, d.event(e, options.Package))
+		s.Events = append(s.Events, d.event(e))
 	}
 	for i := 0; i < len(d.queue); i++ { // built-in types join as they are met
 		if t := d.queue[i]; !t.IsEnum() {
@@ -127,7 +128,7 @@ func describe(c *catalog.Catalog, options Options) *schema {
 		to := &counter{about: d.about(from.FullName, golang.CounterName(from), from.Decl), Units: from.Units, Variability: from.Variability}
 		s.Counters = append(s.Counters, to)
 		if d.hasGo {
-			to.Example = golang.CounterExample(from, options.Package)
+			to.Example = golang.CounterExample(from, d.pkg)
 		}
 	}
 	slices.SortStableFunc(s.Events, func(a, b *event) int {
@@ -143,7 +144,7 @@ func (d *describer) about(name, goName string, decl catalog.Decl) about {
 	return about{name, goName, decl.Label, decl.Description, decl.Experimental, decl.Was}
 }
 
-func (d *describer) event(from *catalog.Event, packageName string) *event {
+func (d *describer) event(from *catalog.Event) *event {
 	e := &event{
 		about: d.about(from.FullName, golang.EventName(from), from.Decl), Category: append([]string{}, from.Category...), Kind: "instant",
 		Thread: from.Thread, StackTrace: from.StackTrace, Retained: from.IsRetained(), Settings: map[string]string{}, defaults: from.Settings,
@@ -168,7 +169,7 @@ func (d *describer) event(from *catalog.Event, packageName string) *event {
 		e.Probe = from.Probe.Signature()
 	}
 	if d.hasGo {
-		e.Example = golang.Example(from, packageName)
+		e.Example = golang.Example(from, d.pkg)
 	}
 	return e
 }

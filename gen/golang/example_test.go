@@ -15,11 +15,15 @@ func ExampleExample() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(golang.Example(c.Events[0], "events"))
+	fmt.Println(golang.Example(c.Events[0], golang.Package{Name: "events", Path: "example.com/shop/events"}))
 	// Output:
-	// var e events.EventPause
-	// if e.ShouldCommit() {
-	// 	e.SetGCID(1)
-	// 	e.Commit()
+	// import "example.com/shop/events"
+	//
+	// func commitPause() {
+	// 	var e events.EventPause
+	// 	if e.ShouldCommit() {
+	// 		e.SetGCID(1)
+	// 		e.Commit()
+	// 	}
 	// }
 }
