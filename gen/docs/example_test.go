@@ -25,6 +25,7 @@ func ExampleRender() {
 	}
 	// Output:
 	// - Kind: duration
+	// - Go type: `EventRequest`
 	// - Default settings: `enabled=true`, `threshold=0 ns`
 	// - Size on disk: 12 to 24 bytes
 }

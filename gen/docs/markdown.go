@@ -70,7 +70,11 @@ func sentence(parts ...string) string {
 }
 
 func (m *markdown) heading(level string, a about) {
-	fmt.Fprintf(m, "\n%s <a id=\"%s\"></a>%s\n", level, anchor(a.Name), plain(a.Name))
+	var anchors string
+	for _, name := range append([]string{a.Name}, a.Was...) {
+		anchors += `<a id="` + anchor(name) + `"></a>`
+	}
+	m.paragraph(level, anchors+plain(a.Name))
 	m.paragraph(explain(a))
 }
 
@@ -82,14 +86,33 @@ func explain(a about) string {
 	if label != "" && a.Description != "" {
 		label += ":"
 	}
-	var was []string
-	for _, name := range a.Was {
-		was = append(was, code(name))
-	}
-	if len(was) == 0 {
+	if len(a.Was) == 0 {
 		return sentence(label, plain(a.Description))
 	}
-	return sentence(label, plain(a.Description), "(was "+strings.Join(was, ", ")+")")
+	return sentence(label, plain(a.Description), "(was "+codes(a.Was)+")")
+}
+
+func codes(texts []string) string {
+	var spans []string
+	for _, text := range texts {
+		spans = append(spans, code(text))
+	}
+	return strings.Join(spans, ", ")
+}
+
+// tagged lists the words of tags, after any others.
+func tagged(tags []tag, words ...string) string {
+	for _, t := range tags {
+		words = append(words, t.Word)
+	}
+	return strings.Join(words, ", ")
+}
+
+// fact adds an item to a list, unless it has no text.
+func (m *markdown) fact(name, text string) {
+	if text != "" {
+		m.WriteString("- " + name + ": " + text + "\n")
+	}
 }
 
 // table leaves out the columns that are empty.
@@ -124,7 +147,7 @@ func (m *markdown) block(language, text string) {
 
 func renderMarkdown(s *schema) []byte {
 	m := &markdown{schema: s}
-	fmt.Fprintf(m, "%s<!-- %s -->\n\n# Events of %s\n", s.LicenceComment(), s.Comment, plain(s.Namespace))
+	fmt.Fprintf(m, "%s<!-- %s -->\n\n# %s\n", s.LicenceComment(), s.Comment, plain(s.Title()))
 	m.paragraph(plain(s.Description))
 	var index [][]string
 	for _, e := range s.Events {
@@ -132,7 +155,7 @@ func renderMarkdown(s *schema) []byte {
 	}
 	m.table([]string{"Event", "Category", "Kind", "Label"}, index)
 	for _, c := range s.Categories() {
-		m.paragraph("##", plain(c.Title))
+		m.paragraph("##", plain(c.Title()))
 		for _, e := range c.Events {
 			m.event(e)
 		}
@@ -158,14 +181,12 @@ func renderMarkdown(s *schema) []byte {
 
 func (m *markdown) event(e *event) {
 	m.heading("###", e.about)
-	var defaults []string
-	for _, s := range e.Defaults() {
-		defaults = append(defaults, code(s))
-	}
-	fmt.Fprintf(m, "\n- Kind: %s\n- Default settings: %s\n- Size on disk: %v\n", strings.Join(e.Traits(), ", "), strings.Join(defaults, ", "), e.Size)
-	if e.Probe != "" {
-		fmt.Fprintf(m, "- USDT probe: %s\n", code(e.Probe))
-	}
+	m.paragraph("- Kind:", tagged(e.Tags()))
+	m.fact("Go type", code(e.GoName))
+	m.fact("Default settings", codes(e.Defaults()))
+	m.fact("Levels", codes(e.Levels))
+	m.fact("Size on disk", e.Size.String())
+	m.fact("USDT probe", code(e.Probe))
 	m.fields(e.Fields)
 	m.block("go", e.Example)
 	if e.Verbose != "" {
@@ -187,18 +208,15 @@ func (m *markdown) fields(fields []field) {
 		if f.Relation != "" {
 			relation = link(m.Short(f.Relation), f.Relation)
 		}
-		typeName = strings.Join(append([]string{typeName}, f.Remarks()...), ", ")
-		rows = append(rows, []string{code(f.Name), typeName, f.Unit, code(f.GoType), relation, explain(f.about)})
+		rows = append(rows, []string{code(f.Name), tagged(f.Tags(), typeName), f.Unit, code(f.GoName), code(f.GoType), relation, explain(f.about)})
 	}
-	m.table([]string{"Field", "Type", "Unit", "Go type", "Relation", "Meaning"}, rows)
+	m.table([]string{"Field", "Type", "Unit", "Go name", "Go type", "Relation", "Meaning"}, rows)
 }
 
 func (m *markdown) dataType(t *dataType) {
 	m.heading("###", t.about)
-	fmt.Fprintf(m, "\n- Kind: %s\n", t.Kind)
-	if t.GoName != "" {
-		fmt.Fprintf(m, "- Go type: %s\n", code(t.GoName))
-	}
+	m.paragraph("- Kind:", tagged(t.Tags(), t.Kind))
+	m.fact("Go type", code(t.GoName))
 	m.fields(t.Fields)
 	var rows [][]string
 	for _, v := range t.Values {
