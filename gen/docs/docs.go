@@ -3,8 +3,6 @@
 package docs
 
 import (
-	"bytes"
-	_ "embed"
 	"encoding/json"
 	"fmt"
 	"html/template"
@@ -12,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/eventgen/eventgen/gen/catalog"
-	"github.com/eventgen/eventgen/internal/view/page"
 	"github.com/eventgen/eventgen/text/terminal"
 )
 
@@ -59,9 +56,6 @@ func (s *schema) LicenceComment() template.HTML {
 	return template.HTML("<!--\n" + text + "\n-->\n")
 }
 
-//go:embed schema.html
-var schemaHTML string
-
 // Render returns the docs of a catalog that has no faults.
 func Render(c *catalog.Catalog, format Format, options Options) ([]byte, error) {
 	s := describe(c, options)
@@ -72,8 +66,5 @@ func Render(c *catalog.Catalog, format Format, options Options) ([]byte, error) 
 		data, err := json.MarshalIndent(s, "", "  ")
 		return append(terminal.SafeJSON(data), '\n'), err
 	}
-	// html/template drops comments, so the header goes before it.
-	out := bytes.NewBufferString("<!doctype html>\n<!-- " + s.Comment + " -->\n")
-	err := page.Parse(schemaHTML, template.FuncMap{"safe": terminal.Safe, "join": strings.Join}).Execute(out, s)
-	return out.Bytes(), err
+	return renderHTML(s)
 }
