@@ -3,6 +3,7 @@ package golang
 import (
 	"cmp"
 	"go/token"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -163,10 +164,7 @@ func selectors(typeName string, methods ...string) []string {
 func eventMethods(e *catalog.Event) []string {
 	methods := strings.Fields("Type Enabled Begin End ShouldCommit Keep Commit commit SetStartTime SetEndTime SetContext StartTime Duration Goroutine Stack " + stateField + " " + timedStateField)
 	for _, f := range e.Fields {
-		methods = append(methods, "Set"+FieldName(f), "Get"+FieldName(f))
-		if f.Optional {
-			methods = append(methods, "Has"+FieldName(f), "Clear"+FieldName(f))
-		}
+		methods = append(methods, Accessors(f)...)
 	}
 	return methods
 }
@@ -182,13 +180,7 @@ func CheckNames(c *catalog.Catalog, options Options) catalog.Faults {
 	}
 	for _, e := range c.Events {
 		what := "event " + e.Name
-		names := []string{EventName(e), typeVariable(e), hookName(e), probeVariable(e), discloserName(e)}
-		if e.Verbose != nil {
-			names = append(names, templateName(e))
-		}
-		if e.Periodic {
-			names = append(names, periodicName(e))
-		}
+		names := append(EventNames(e), typeVariable(e), probeVariable(e), discloserName(e))
 		top.claim(what, e.Decl, append(names, selectors(EventName(e), eventMethods(e)...)...)...)
 
 		methods := namespace{&faults, map[string]owner{}}
@@ -219,7 +211,7 @@ func CheckNames(c *catalog.Catalog, options Options) catalog.Faults {
 			}
 			continue
 		}
-		top.claim(what, t.Decl, append([]string{name, "Intern" + name, "Keyed" + name, serializerName(t), poolVariable(t)}, selectors(name, "write", "clone")...)...)
+		top.claim(what, t.Decl, slices.Concat(TypeNames(t), []string{poolVariable(t)}, selectors(name, "write", "clone"))...)
 		fields := namespace{&faults, map[string]owner{}}
 		for _, f := range t.Fields {
 			fields.needExported(what+", field "+f.Name, f.Decl, FieldName(f))
