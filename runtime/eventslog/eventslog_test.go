@@ -53,3 +53,13 @@ level=INFO msg=test.Arrays bytes="" longs=[] doubles=[] texts=[] colors.0=Red te
 level=INFO msg=test.Traced traceId=<nil> spanId=ab00000000000000
 `)
 }
+
+func TestSensitiveFieldsAreWithheld(t *testing.T) {
+	var out bytes.Buffer
+	defer eventslog.Forward(slog.NewTextHandler(&out, nil), slog.LevelInfo, events.HookLogin)()
+	var e events.EventLogin
+	e.SetSite("shop")
+	e.SetUser(events.InternUser(events.User{Tier: 3, Email: "alice"}))
+	e.Commit()
+	tt.Contains(t, out.String(), "site=shop email=@withheld", "balance=@withheld", "home=@withheld user.tier=3 user.email=@withheld")
+}

@@ -338,3 +338,17 @@ func TestALineAllocatesNothing(t *testing.T) {
 	e.SetUnloadedClass(event.InternClass(event.Class{Name: "a"}))
 	tt.Equal(t, "allocations", testing.AllocsPerRun(1000, e.Commit), 0)
 }
+
+func TestSensitiveFieldsAndTheirChoicesAreWithheld(t *testing.T) {
+	var out strings.Builder
+	log := tt.Must(verbose.Open(to(verbose.ToWriter(&out)), events.VerboseLogin()))
+	var e events.EventLogin
+	e.SetSite("shop")
+	e.SetAdmin(true)
+	e.SetUser(events.InternUser(events.User{Tier: 3, Email: "alice"}))
+	e.Commit()
+	tt.Check(t, log.Switch("SignIn", false)) // its earlier name
+	e.Commit()
+	tt.Check(t, log.Close())
+	tt.Equal(t, "log", out.String(), "shop @withheld @withheld 3 @withheld @withheld\n")
+}
