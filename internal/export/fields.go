@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/eventgen/eventgen/internal/query"
 	"github.com/eventgen/eventgen/runtime/fileset"
@@ -18,12 +19,15 @@ import (
 func chooseFields(q *query.Query, wanted []string) (map[string]bool, error) {
 	chosen, matched, known := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	var errs []error
-	q.InTurn(func(c *query.Chunk) {
+	var mu sync.Mutex // guards all of those
+	q.Gather(func() *sync.Mutex { return &mu }, func(mu *sync.Mutex, c *query.Chunk) {
 		if !q.Filter.IsEmpty() {
 			for range c.Selected() { // so that the filter meets each type
 				continue
 			}
 		}
+		mu.Lock()
+		defer mu.Unlock()
 		for key := range c.Recording.Labels {
 			label := query.LabelsKey + "." + key
 			known[label], chosen[label] = true, slices.Contains(wanted, label)

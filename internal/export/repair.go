@@ -32,7 +32,7 @@ func Repair(w io.Writer, q *query.Query) (events int, err error) {
 		}
 		c.Manifest.Excerpt = c.Manifest.Excerpt || wanted != nil
 		events += selected
-		err = repairChunk(w, q, c, kept, func(jfr.Event) bool { return false })
+		err = repairChunk(w, c, kept, q.Err() != nil, func(jfr.Event) bool { return false })
 	})
 	switch {
 	case err != nil || events > 0:
@@ -46,9 +46,9 @@ func Repair(w io.Writer, q *query.Query) (events int, err error) {
 }
 
 // repairChunk writes the events at some places, and those that each chunk repeats, but for the notes that it drops.
-func repairChunk(w io.Writer, q *query.Query, c *query.Chunk, kept []jfr.Place, drops func(note jfr.Event) bool) error {
+func repairChunk(w io.Writer, c *query.Chunk, kept []jfr.Place, inputIsDamaged bool, drops func(note jfr.Event) bool) error {
 	// What could not be read at all leaves no chunk to say so.
-	c.Manifest.Salvaged = c.Manifest.Salvaged || c.IsLast() && q.Err() != nil
+	c.Manifest.Salvaged = c.Manifest.Salvaged || c.IsLast() && inputIsDamaged
 	return c.Repair(w, func(e jfr.Event) bool {
 		isKept := len(kept) > 0 && kept[0] == e.Place()
 		if isKept {

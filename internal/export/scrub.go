@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/eventgen/eventgen/internal/query"
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -29,46 +30,61 @@ type Scrubbed struct {
 
 // Scrub writes a copy of the recordings without some fields and events, and without the pooled values
 // that only those refer to. It writes nothing if a name matches nothing, since a slip would leave a secret in.
-func Scrub(w io.Writer, q *query.Query, options ScrubOptions) (done Scrubbed, err error) {
+func Scrub(w io.Writer, q *query.Query, options ScrubOptions) (Scrubbed, error) {
 	chosen, err := chooseFields(q, options.Fields)
 	if err = errors.Join(err, q.Unmatched()); err != nil || !q.Readable() {
-		return done, cmp.Or(q.Err(), err)
+		return Scrubbed{}, cmp.Or(q.Err(), err)
 	}
-	id, number, removed := rand.Uint64()|1, uint64(0), map[string]bool{}
-	q.InTurn(func(c *query.Chunk) {
-		if err != nil {
-			return
-		}
-		var kept []jfr.Place
-		for e := range c.Events() {
-			switch {
-			case c.ClassOf(e).IsNote:
-				kept = append(kept, e.Place())
-			case q.Filter.IsEmpty() || c.Selects(e) == options.Keep:
-				kept, done.Saved = append(kept, e.Place()), done.Saved+1
-			default:
-				done.Removed++
-			}
-		}
-		number++
-		c.Scrub(id, number, func(t *jfr.Type, f *jfr.Field) bool {
-			name := t.Name + "." + f.Name
-			removed[name] = chosen[name]
-			return chosen[name]
-		})
-		c.Manifest.Excerpt = c.Manifest.Excerpt || !q.Filter.IsEmpty()
-		// What a recording says about itself goes only if it is named.
-		err = repairChunk(w, q, c, kept, func(note jfr.Event) bool {
-			if key := query.LabelsKey + "." + note.Field("key").Text(); note.Type.Name == labelType && chosen[key] {
-				removed[key] = true
-				return true
-			}
-			return !options.Keep && q.Filter.Names(note.Type) && c.Selects(note)
-		})
-	})
-	maps.DeleteFunc(removed, func(_ string, isRemoved bool) bool { return !isRemoved })
-	done.Fields = slices.Sorted(maps.Keys(removed))
-	return done, err
+	s := scrubber{Query: q, keep: options.Keep, chosen: chosen, id: rand.Uint64() | 1, isDamaged: q.Err() != nil, fields: map[string]bool{}}
+	err = q.Rewrite(w, s.scrub)
+	return Scrubbed{s.saved, s.removed, slices.Sorted(maps.Keys(s.fields))}, err
 }
 
-const labelType = "eventgen.Label"
+type scrubber struct {
+	*query.Query
+	keep, isDamaged bool
+	chosen          map[string]bool
+	id              uint64
+
+	mu             sync.Mutex // guards the rest
+	chunks         uint64
+	saved, removed int
+	fields         map[string]bool
+}
+
+func (s *scrubber) scrub(c *query.Chunk, w io.Writer) error {
+	var kept []jfr.Place
+	saved, removed, keepsAll := 0, 0, s.Filter.IsEmpty()
+	for e := range c.Events() {
+		switch {
+		case c.ClassOf(e).IsNote:
+			kept = append(kept, e.Place())
+		case keepsAll || c.Selects(e) == s.keep:
+			kept, saved = append(kept, e.Place()), saved+1
+		default:
+			removed++
+		}
+	}
+	s.mu.Lock()
+	s.chunks, s.saved, s.removed = s.chunks+1, s.saved+saved, s.removed+removed
+	number := s.chunks
+	s.mu.Unlock()
+
+	c.Scrub(s.id, number, func(t *jfr.Type, f *jfr.Field) bool { return s.removes(t.Name + "." + f.Name) })
+	c.Manifest.Excerpt = c.Manifest.Excerpt || !keepsAll
+	// What a recording says about itself goes only if it is named.
+	return repairChunk(w, c, kept, s.isDamaged, func(note jfr.Event) bool {
+		return note.Type.Name == "eventgen.Label" && s.removes(query.LabelsKey+"."+note.Field("key").Text()) ||
+			!s.keep && s.Filter.Names(note.Type) && c.Selects(note)
+	})
+}
+
+// removes reports whether a field or a label is chosen, and notes that it goes.
+func (s *scrubber) removes(name string) bool {
+	if s.chosen[name] {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.fields[name] = true
+	}
+	return s.chosen[name]
+}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/fileset"
@@ -194,6 +195,23 @@ func (q *Query) Gather[P any](start func() P, visit func(P, *Chunk)) []P {
 // InTurn reads the chunks one after another, in order of their starts.
 func (q *Query) InTurn(visit func(*Chunk)) {
 	q.ScanInTurn(func(c *fileset.Chunk) { visit(q.chunk(c)) })
+}
+
+// Rewrite is [fileset.Set.Rewrite] for the query's chunks. It returns the first error of visit, and then visits no more.
+func (q *Query) Rewrite(w io.Writer, visit func(*Chunk, io.Writer) error) error {
+	var failure atomic.Pointer[error]
+	q.Set.Rewrite(w, func(c *fileset.Chunk, w io.Writer) {
+		if failure.Load() != nil {
+			return
+		}
+		if err := visit(q.chunk(c), w); err != nil {
+			failure.CompareAndSwap(nil, &err)
+		}
+	})
+	if err := failure.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Sorted returns the events that pass the filter, in order of time. prepare gives the

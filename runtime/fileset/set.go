@@ -172,9 +172,17 @@ func (s *Set) beginPass(pieces []*piece) {
 	s.bytesToRead.Store(total)
 }
 
-// each loads pieces and visits those that can be read. A piece goes to the worker that
-// has the fewest bytes so far.
+// each loads pieces and visits those that can be read.
 func (s *Set) each(pieces []*piece, workers int, visit func(worker int, c *Chunk)) {
+	s.eachPiece(pieces, workers, func(worker int, p *piece) {
+		if c := s.load(p, &s.buffers[worker]); c != nil {
+			visit(worker, c)
+		}
+	})
+}
+
+// eachPiece gives a piece to the worker that has the fewest bytes so far. Each takes its own in order.
+func (s *Set) eachPiece(pieces []*piece, workers int, visit func(worker int, p *piece)) {
 	s.beginPass(pieces)
 	shares, sizes := make([][]*piece, workers), make([]int64, workers)
 	for _, p := range pieces {
@@ -188,9 +196,7 @@ func (s *Set) each(pieces []*piece, workers int, visit func(worker int, c *Chunk
 				s.buffers[worker] = make([]byte, s.usualRoom)
 			}
 			for _, p := range share {
-				if c := s.load(p, &s.buffers[worker]); c != nil {
-					visit(worker, c)
-				}
+				visit(worker, p)
 			}
 		})
 	}

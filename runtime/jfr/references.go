@@ -80,7 +80,7 @@ func (data span) eachReference(t *Type, pos int, found func(pool *Type, key uint
 	for i := range t.Fields {
 		f, count := &t.Fields[i], uint64(1)
 		if f.removed || !f.Pooled && f.Type.wire != wireStruct && f.Type.wire != wireString {
-			pos = data.skipField(f, pos, invalid-1)
+			pos = data.skipFields(t.Fields[i:i+1], pos, invalid-1)
 			continue
 		}
 		if f.Array {

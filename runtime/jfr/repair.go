@@ -28,6 +28,9 @@ func (c *Chunk) Copy(w io.Writer, keep func(Event) bool) error {
 	tracer, needed, shares := c.NewTracer(), newReferences(c), map[Place]uint64{}
 	from, to, written := 0, 0, 0
 	var rewritten []byte
+	if c.scrubbedAs != 0 {
+		rewritten = make([]byte, 0, c.size)
+	}
 	for e, err := range c.Events() {
 		if err != nil || keep != nil && !keep(e) {
 			continue

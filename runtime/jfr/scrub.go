@@ -17,48 +17,65 @@ func (c *Chunk) Scrub(id, number uint64, removes func(*Type, *Field) bool) {
 		for i := range t.Fields {
 			f := &t.Fields[i]
 			f.removed = !f.withheld && (i > 0 || !t.IsEvent()) && removes(t, f)
+			t.shrinks = t.shrinks || f.removed
+		}
+	}
+	for again := true; again; { // once for each level of inline structs
+		again = false
+		for _, t := range c.Types {
+			if !t.shrinks && slices.ContainsFunc(t.Fields, func(f Field) bool { return !f.Pooled && f.Type.shrinks }) {
+				t.shrinks, again = true, true
+			}
 		}
 	}
 }
 
 // appendScrubbedEvent keeps what follows the fields, which is the event's weight.
 func (c *Chunk) appendScrubbedEvent(b []byte, e Event) []byte {
-	start, typeID := len(b), skipVarint(c.data, int(e.start))
-	b, tail := c.appendScrubbed(append(b, c.data[typeID:e.body]...), e.Type, int(e.body))
+	if !e.Type.shrinks {
+		return append(b, e.Bytes()...)
+	}
+	start, width := len(b), skipVarint(c.data, int(e.start))-int(e.start)
+	b, tail := c.appendScrubbed(append(b, c.data[e.start:e.body]...), e.Type, int(e.body))
 	b = append(b, c.data[tail:e.end]...)
-	size := uint64(len(b)-start) + 1
+	if size := len(b) - start - width + 1; size < 0x80 && width == 1 {
+		b[start] = byte(size)
+		return b
+	}
+	size := uint64(len(b)-start-width) + 1
 	for body := size - 1; size != body+uint64(bits.Len64(size)+6)/7; {
 		size++
 	}
 	var room [wire.MaxVarint + wire.Overrun + 1]byte
-	return slices.Insert(b, start, wire.AppendVarint(room[:0], size)...)
+	return slices.Replace(b, start, start+width, wire.AppendVarint(room[:0], size)...)
 }
 
 // appendScrubbed appends the sound value of type t at pos, and returns the position after it.
 func (c *Chunk) appendScrubbed(b []byte, t *Type, pos int) ([]byte, int) {
-	if t.wire != wireStruct {
+	if !t.shrinks {
 		end := c.data.skipValue(t, pos, c.size)
 		return append(b, c.data[pos:end]...), end
 	}
+	from := pos // of the bytes that have yet to be copied
 	for i := range t.Fields {
-		f, from, count := &t.Fields[i], pos, uint64(1)
-		switch {
+		switch f, count := &t.Fields[i], uint64(1); {
 		case f.removed: // a null string and a null reference are alike
-			b, pos = append(b, wire.TagNull), c.data.skipField(f, pos, c.size)
-		case f.Pooled || f.Type.wire != wireStruct:
-			pos = c.data.skipField(f, pos, c.size)
-			b = append(b, c.data[from:pos]...)
+			b = append(append(b, c.data[from:pos]...), wire.TagNull)
+			pos = c.data.skipFields(t.Fields[i:i+1], pos, c.size)
+			from = pos
+		case f.Pooled || !f.Type.shrinks:
+			pos = c.data.skipFields(t.Fields[i:i+1], pos, c.size)
 		default:
 			if f.Array {
 				count, pos = varint(c.data, pos)
-				b = append(b, c.data[from:pos]...)
 			}
-			for ; count > 0; count-- {
+			for b = append(b, c.data[from:pos]...); count > 0; count-- {
 				b, pos = c.appendScrubbed(b, f.Type, pos)
 			}
+			from = pos
 		}
 	}
-	return b, pos
+	return append(b, c.data[from:pos]...), pos
 }
 
 // scrubbedMetadata edits the recorded tree, since a JVM's says more than a [Type] holds.

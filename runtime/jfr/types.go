@@ -35,6 +35,7 @@ type Type struct {
 	wires       []encoding // of its fields
 	depth       int
 	hasDuration bool
+	shrinks     bool // Chunk.Scrub has removed a field from it, or from an inline struct within it
 	constants   *constants
 	whole       Field // stands for an event of this type
 }
