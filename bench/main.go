@@ -23,7 +23,7 @@ type suite struct {
 }
 
 var suites = []suite{
-	{"commit", commitSuite}, {"shapes", shapeSuite}, {"outputs", outputSuite}, {"production", productionSuite},
+	{"commit", commitSuite}, {"shapes", shapeSuite}, {"attributes", attributeSuite}, {"outputs", outputSuite}, {"production", productionSuite},
 	{"footprint", footprintSuite}, {"read", readSuite}, {"commands", commandSuite}, {"generate", generateSuite}, {"once", onceSuite}, {"soak", soakSuite},
 	{"starved", starvedSuite},
 }
@@ -45,7 +45,7 @@ func main() {
 	}
 	for _, name := range chosen {
 		if name != "all" && !slices.ContainsFunc(suites, func(s suite) bool { return s.name == name }) {
-			log.Fatalf("there is no suite %q; there are all, commit, shapes, outputs, production, footprint, read, commands, generate, once, soak and starved", name)
+			log.Fatalf("there is no suite %q; there are all, commit, shapes, attributes, outputs, production, footprint, read, commands, generate, once, soak and starved", name)
 		}
 	}
 	cpu := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(append(must(os.ReadFile("/proc/cpuinfo")), "model name: unknown"...))[1]

@@ -168,7 +168,7 @@ func commandSuite() {
 	header("Command", "Seconds for "+figure(smallSize)+" MB", "Seconds for "+figure(largeSize)+" MB", "MiB for that")
 	for _, command := range []string{
 		"print", "print --json", "print --where a=77", "summary", "summary --by b", "export --format perfetto --out -",
-		"export --format pprof --out -", "report --out -", "repair --out -", "docs --out schema.html", "diff " + small,
+		"export --format pprof --out -", "report --out -", "repair --out -", "scrub --fields text --out -", "docs --out schema.html", "diff " + small,
 	} {
 		args := strings.Fields(command)
 		quick := median(5, func() float64 { took, _ := execute(scratch, eventgen(), append(args, small)...); return took })

@@ -25,6 +25,8 @@ var _ = eventimpl.Register(&eventimpl.Catalog{
 		&typeOfEventThrottled,
 		&typeOfEventProbed,
 		&typeOfEventLine,
+		&typeOfEventSecret,
+		&typeOfEventVisit,
 		&typeOfEventEmpty,
 		&typeOfEventWide,
 		&typeOfEventFloats,
@@ -35,6 +37,14 @@ var _ = eventimpl.Register(&eventimpl.Catalog{
 		&typeOfEventSpanned,
 	},
 	Types: []eventimpl.DataType{
+		{
+			Name: "bench.types.User",
+			Fields: []eventimpl.Field{
+				{Name: "email", Type: "java.lang.String", Secret: eventimpl.Text},
+				{Name: "tier", Type: "int"},
+			},
+			Pool: &poolOfUser,
+		},
 		{
 			Name: "bench.types.Tenant",
 			Fields: []eventimpl.Field{
@@ -168,6 +178,31 @@ var typeOfEventLine = eventimpl.Type{Schema: eventimpl.Schema{
 		{Name: "text", Type: "java.lang.String"},
 	},
 	Layout: "lliS",
+}}
+
+var typeOfEventSecret = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:     "bench.Secret",
+	Thread:   true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
+		{Name: "a", Type: "long"},
+		{Name: "b", Type: "long"},
+		{Name: "c", Type: "int"},
+		{Name: "text", Type: "java.lang.String", Secret: eventimpl.Text},
+	},
+	Layout:   "llib",
+	Disclose: discloseEventSecret,
+}}
+
+var typeOfEventVisit = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:     "bench.Visit",
+	Thread:   true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}},
+	Fields: []eventimpl.Field{
+		{Name: "user", Type: "bench.types.User", Pooled: true},
+	},
+	Layout:   "R",
+	Disclose: discloseEventVisit,
 }}
 
 var typeOfEventEmpty = eventimpl.Type{Schema: eventimpl.Schema{

@@ -621,6 +621,128 @@ func (e *EventLine) GetText() string { return e.text }
 // HookLine has every commit call hook, in the committing goroutine.
 func HookLine(hook func(EventLine)) (remove func()) { return typeOfEventLine.Hook(hook) }
 
+// EventSecret is the event bench.Secret.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventSecret struct {
+	eventimpl.EventState
+	a    int64
+	b    int64
+	c    int32
+	text string
+}
+
+// Type returns the event's type.
+func (EventSecret) Type() *event.Type { return (*event.Type)(&typeOfEventSecret) }
+
+// Enabled reports whether anything listens.
+func (EventSecret) Enabled() bool { return typeOfEventSecret.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventSecret) ShouldCommit() bool {
+	return typeOfEventSecret.Enabled() && typeOfEventSecret.Decide(&e.EventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventSecret) Commit() {
+	if typeOfEventSecret.Pass(&e.EventState) {
+		e.commit()
+	}
+}
+
+//go:noinline
+func (e *EventSecret) commit() {
+	typeOfEventSecret.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			Withheld()
+	})
+}
+
+func discloseEventSecret(s *eventimpl.EventState, w *eventimpl.Encoder) {
+	e := eventimpl.EventOf[EventSecret](s)
+	w.Long(e.a)
+	w.Long(e.b)
+	w.Int(e.c)
+	w.Secret(eventimpl.Text)
+	w.String(e.text)
+	w.EndSecret()
+}
+
+// SetA sets a.
+func (e *EventSecret) SetA(v int64) { e.a = v }
+
+// GetA returns a.
+func (e *EventSecret) GetA() int64 { return e.a }
+
+// SetB sets b.
+func (e *EventSecret) SetB(v int64) { e.b = v }
+
+// GetB returns b.
+func (e *EventSecret) GetB() int64 { return e.b }
+
+// SetC sets c.
+func (e *EventSecret) SetC(v int32) { e.c = v }
+
+// GetC returns c.
+func (e *EventSecret) GetC() int32 { return e.c }
+
+// SetText sets text. It is sensitive: by default, no output has its value.
+func (e *EventSecret) SetText(v string) { e.text = v }
+
+// GetText returns text.
+func (e *EventSecret) GetText() string { return e.text }
+
+// HookSecret has every commit call hook, in the committing goroutine.
+func HookSecret(hook func(EventSecret)) (remove func()) { return typeOfEventSecret.Hook(hook) }
+
+// EventVisit is the event bench.Visit.
+//
+// The zero value is ready to use. The default settings are enabled=true.
+type EventVisit struct {
+	eventimpl.EventState
+	user event.Ref[User]
+}
+
+// Type returns the event's type.
+func (EventVisit) Type() *event.Type { return (*event.Type)(&typeOfEventVisit) }
+
+// Enabled reports whether anything listens.
+func (EventVisit) Enabled() bool { return typeOfEventVisit.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventVisit) ShouldCommit() bool {
+	return typeOfEventVisit.Enabled() && typeOfEventVisit.Decide(&e.EventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventVisit) Commit() {
+	if typeOfEventVisit.Pass(&e.EventState) {
+		e.commit()
+	}
+}
+
+//go:noinline
+func (e *EventVisit) commit() {
+	refs := []eventimpl.Ref{eventimpl.Withhold(eventimpl.Ref(e.user))}
+	typeOfEventVisit.Commit(&e.EventState, 0, refs, func(eventimpl.Record) {})
+}
+
+func discloseEventVisit(s *eventimpl.EventState, w *eventimpl.Encoder) {
+	e := eventimpl.EventOf[EventVisit](s)
+	w.Ref(eventimpl.Ref(e.user))
+}
+
+// SetUser sets user.
+func (e *EventVisit) SetUser(v event.Ref[User]) { e.user = v }
+
+// GetUser returns user.
+func (e *EventVisit) GetUser() event.Ref[User] { return e.user }
+
+// HookVisit has every commit call hook, in the committing goroutine.
+func HookVisit(hook func(EventVisit)) (remove func()) { return typeOfEventVisit.Hook(hook) }
+
 // EventEmpty is the event bench.Empty.
 //
 // The zero value is ready to use. The default settings are enabled=true.

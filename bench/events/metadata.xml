@@ -52,6 +52,19 @@
     <Field name="text" type="string"/>
     <Verbose line="time={startTime:2006-01-02T15:04:05Z07:00} a={a} b={b} c={c} text={text}"/>
   </Event>
+  <Event name="Secret" startTime="false" thread="true">
+    <Field name="a" type="long"/>
+    <Field name="b" type="long"/>
+    <Field name="c" type="int"/>
+    <Field name="text" type="string" sensitive="true"/>
+  </Event>
+  <Event name="Visit" startTime="false" thread="true">
+    <Field name="user" type="User"/>
+  </Event>
+  <Type name="User">
+    <Field name="email" type="string" sensitive="true"/>
+    <Field name="tier" type="int"/>
+  </Type>
   <Event name="Empty" startTime="false" thread="true"/>
   <Event name="Wide" startTime="false" thread="true">
     <Field name="f0" type="long"/>

@@ -9,6 +9,41 @@ import (
 	"github.com/eventgen/eventgen/runtime/eventimpl"
 )
 
+// User is the type bench.types.User.
+type User struct {
+	// Email is email. It is sensitive: by default, no output has its value.
+	Email string
+	Tier  int32
+}
+
+var poolOfUser = eventimpl.Pool[User]{Write: User.write, Clone: User.clone}
+
+// InternUser returns the reference to v. Equal values give equal references.
+func InternUser(v User) event.Ref[User] {
+	return event.Ref[User](eventimpl.InternComparable(&poolOfUser, v))
+}
+
+// KeyedUser returns the reference to what a serializer gives for key.
+func KeyedUser(key uint64) event.Ref[User] { return event.Ref[User](poolOfUser.Keyed(key)) }
+
+// RegisterUserSerializer adds a source of values for KeyedUser. It runs off the
+// hot path, and may take locks.
+func RegisterUserSerializer(serialize func(w *event.Serializer[User]), caching event.Caching) (remove func()) {
+	return eventimpl.RegisterSerializer(&poolOfUser, "bench.types.User", serialize, caching == event.Cached)
+}
+
+func (v User) write(w *eventimpl.Encoder) {
+	w.Secret(eventimpl.Text)
+	w.String(v.Email)
+	w.EndSecret()
+	w.Int(v.Tier)
+}
+
+func (v User) clone() User {
+	v.Email = strings.Clone(v.Email)
+	return v
+}
+
 // Tenant is the type bench.types.Tenant.
 type Tenant struct {
 	Name string
