@@ -36,11 +36,10 @@ type Constant struct {
 
 	// withheld stands for a constant that has secrets, or refers to any, in a recording that has none.
 	withheld *Constant
-	isUnique bool
 
-	// A keyed constant has no value. A serializer gives one for its UserKey.
-	IsKeyed bool
-	UserKey uint64
+	// A keyed constant has no value. A serializer gives one for its UserKey. A unique one is from [Pool.Unique].
+	IsKeyed, isUnique bool
+	UserKey           uint64
 	// weight estimates the bytes that the constant keeps alive, up to maxWeight.
 	weight int
 }
