@@ -188,7 +188,10 @@ func TestTheXSDAcceptsWhatTheParserDoes(t *testing.T) {
 	xmllint, dir := tt.Need(t, "xmllint"), t.TempDir()
 	schema := tt.Write(t, dir, "metadata.xsd", string(catalog.XSD()))
 	starter := tt.Write(t, dir, "starter.xml", string(tt.Must(gen.Starter(dir))[0].Contents))
-	valid := []string{starter, filepath.Join(tt.Root(), "metadata.xml"), filepath.Join(tt.Root(), "internal/testtools/testevents/metadata.xml")}
+	valid := []string{starter}
+	for _, folder := range []string{".", "internal/testtools/testevents", "internal/fixture/renamed"} {
+		valid = append(valid, filepath.Join(tt.Root(), folder, "metadata.xml"))
+	}
 	tt.Run(t, dir, xmllint, append([]string{"--noout", "--schema", schema}, valid...)...)
 	for _, inside := range []string{`<Evnet name="A"/>`, `<Event/>`, `<Event name="A" thread="yes"/>`, `<Event name="A" treshold="1s"/>`, `<Counter name="a" units="things"/>`, `<Field name="a" type="int"/>`} {
 		path := tt.Write(t, dir, "bad.xml", "<Metadata>"+inside+"</Metadata>")
