@@ -665,9 +665,10 @@ func discloseEventSecret(s *eventimpl.EventState, w *eventimpl.Encoder) {
 	w.Long(e.a)
 	w.Long(e.b)
 	w.Int(e.c)
-	w.Secret(eventimpl.Text)
-	w.String(e.text)
-	w.EndSecret()
+	if w.Secret(eventimpl.Text) {
+		w.String(e.text)
+		w.EndSecret()
+	}
 }
 
 // SetA sets a.

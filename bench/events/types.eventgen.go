@@ -33,9 +33,10 @@ func RegisterUserSerializer(serialize func(w *event.Serializer[User]), caching e
 }
 
 func (v User) write(w *eventimpl.Encoder) {
-	w.Secret(eventimpl.Text)
-	w.String(v.Email)
-	w.EndSecret()
+	if w.Secret(eventimpl.Text) {
+		w.String(v.Email)
+		w.EndSecret()
+	}
 	w.Int(v.Tier)
 }
 

@@ -10,7 +10,8 @@ import (
 )
 
 // An event's writer stores nothing of a sensitive field, so by default such a field costs no time.
-// For a recording that wants values or hashes, the runtime calls a second function, the discloser.
+// For a recording that wants values or hashes, the runtime calls a second function, the discloser. The
+// writer of an event with arrays calls that too, with an encoder that skips the secrets.
 
 func (x eventEmitter) holdsSensitive() bool {
 	return slices.ContainsFunc(x.event.Fields, (*catalog.Field).HoldsSensitive)

@@ -139,7 +139,7 @@ func (x eventEmitter) commitBody() []jen.Code {
 	if !isFlat {
 		body = append(body, jen.Id("w").Op(":=").Add(impl("NewEncoder")).Call())
 		if x.holdsSensitive() {
-			body = append(body, jen.Id(discloserName(x.event)).Call(state(), jen.Id("w")), jen.Id("w").Op("=").Id("w").Dot("Withhold").Call())
+			body = append(body, jen.Id(discloserName(x.event)).Call(state(), jen.Id("w").Dot("Withholding").Call()))
 		} else {
 			body = append(body, x.encode(x.event.Fields, x.field)...)
 		}
@@ -205,18 +205,17 @@ func takesWork(fields []*catalog.Field) bool {
 func (e *emitter) encode(fields []*catalog.Field, access accessor) []jen.Code {
 	var statements []jen.Code
 	for _, f := range fields {
-		if f.Sensitive {
-			statements = append(statements, jen.Id("w").Dot("Secret").Call(e.secretKindAt(f, access(f))))
-		}
+		var own []jen.Code
 		if f.Array && !f.IsBytes() {
-			statements = append(statements, jen.For(jen.List(jen.Id("_"), jen.Id("item")).Op(":=").Range().Id("w").Dot("Array").Call(access(f))).
+			own = append(own, jen.For(jen.List(jen.Id("_"), jen.Id("item")).Op(":=").Range().Id("w").Dot("Array").Call(access(f))).
 				Block(e.encodeElement(f, jen.Id("item"))...))
 		} else {
-			statements = append(statements, e.encodeElement(f, access(f))...)
+			own = e.encodeElement(f, access(f))
 		}
 		if f.Sensitive {
-			statements = append(statements, jen.Id("w").Dot("EndSecret").Call())
+			own = []jen.Code{jen.If(jen.Id("w").Dot("Secret").Call(e.secretKindAt(f, access(f)))).Block(append(own, jen.Id("w").Dot("EndSecret").Call())...)}
 		}
+		statements = append(statements, own...)
 	}
 	return statements
 }

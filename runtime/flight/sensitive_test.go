@@ -69,6 +69,14 @@ func TestTheJDKKeepsTheFormsOfOneProcessApart(t *testing.T) {
 	})
 }
 
+func TestAWithheldValueCannotMakeItsEventTooLarge(t *testing.T) {
+	rec := start(t, flight.Options{})
+	var e events.EventMeeting
+	e.SetHost(events.User{Tier: 1, Email: strings.Repeat("x", 17<<20)})
+	e.Commit()
+	tt.Equal(t, "the host", read[events.EventMeeting](t, dump(t, rec))[0].GetHost(), events.User{Tier: 1})
+}
+
 func TestFlighttestSeesSensitiveFields(t *testing.T) {
 	rec := flighttest.Record(t)
 	login(alice()).Commit()

@@ -1510,32 +1510,40 @@ func (e *EventLogin) commit() {
 func discloseEventLogin(s *eventimpl.EventState, w *eventimpl.Encoder) {
 	e := eventimpl.EventOf[EventLogin](s)
 	w.String(e.site)
-	w.Secret(eventimpl.Text)
-	w.String(e.email)
-	w.EndSecret()
-	w.Secret(eventimpl.Text)
-	w.Ref(eventimpl.Symbol(e.alias))
-	w.EndSecret()
-	w.Secret(eventimpl.Int32)
-	w.Int(e.pin)
-	w.EndSecret()
-	w.Secret(eventimpl.Optional(e.has[0], eventimpl.Unsigned, eventimpl.Unhashed))
-	w.Long(eventimpl.Optional(e.has[0], int64(e.balance), eventimpl.NoLong))
-	w.EndSecret()
-	w.Secret(eventimpl.Unhashed)
-	w.Bool(e.admin)
-	w.EndSecret()
-	w.Secret(eventimpl.Unhashed)
-	w.Int(enumOfColor.Key(e.color))
-	w.EndSecret()
-	w.Secret(eventimpl.Composite)
-	for _, item := range w.Array(e.tokens) {
-		w.String(item)
+	if w.Secret(eventimpl.Text) {
+		w.String(e.email)
+		w.EndSecret()
 	}
-	w.EndSecret()
-	w.Secret(eventimpl.Reference)
-	w.Ref(eventimpl.Ref(e.home))
-	w.EndSecret()
+	if w.Secret(eventimpl.Text) {
+		w.Ref(eventimpl.Symbol(e.alias))
+		w.EndSecret()
+	}
+	if w.Secret(eventimpl.Int32) {
+		w.Int(e.pin)
+		w.EndSecret()
+	}
+	if w.Secret(eventimpl.Optional(e.has[0], eventimpl.Unsigned, eventimpl.Unhashed)) {
+		w.Long(eventimpl.Optional(e.has[0], int64(e.balance), eventimpl.NoLong))
+		w.EndSecret()
+	}
+	if w.Secret(eventimpl.Unhashed) {
+		w.Bool(e.admin)
+		w.EndSecret()
+	}
+	if w.Secret(eventimpl.Unhashed) {
+		w.Int(enumOfColor.Key(e.color))
+		w.EndSecret()
+	}
+	if w.Secret(eventimpl.Composite) {
+		for _, item := range w.Array(e.tokens) {
+			w.String(item)
+		}
+		w.EndSecret()
+	}
+	if w.Secret(eventimpl.Reference) {
+		w.Ref(eventimpl.Ref(e.home))
+		w.EndSecret()
+	}
 	w.Ref(eventimpl.Ref(e.user))
 }
 
@@ -1647,8 +1655,7 @@ func (e *EventMeeting) commit() {
 		return
 	}
 	w := eventimpl.NewEncoder()
-	discloseEventMeeting(&e.EventState, w)
-	w = w.Withhold()
+	discloseEventMeeting(&e.EventState, w.Withholding())
 	typeOfEventMeeting.Commit(&e.EventState, eventimpl.Size(w), w.Refs, func(r eventimpl.Record) { r.Encoded(w) })
 	w.Free()
 }

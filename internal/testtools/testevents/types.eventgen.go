@@ -134,12 +134,14 @@ func RegisterUserSerializer(serialize func(w *event.Serializer[User]), caching e
 
 func (v User) write(w *eventimpl.Encoder) {
 	w.Int(v.Tier)
-	w.Secret(eventimpl.Text)
-	w.String(v.Email)
-	w.EndSecret()
-	w.Secret(eventimpl.Unhashed)
-	w.Bool(v.Banned)
-	w.EndSecret()
+	if w.Secret(eventimpl.Text) {
+		w.String(v.Email)
+		w.EndSecret()
+	}
+	if w.Secret(eventimpl.Unhashed) {
+		w.Bool(v.Banned)
+		w.EndSecret()
+	}
 	w.Ref(eventimpl.Ref(v.Boss))
 }
 

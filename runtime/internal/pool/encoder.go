@@ -31,6 +31,7 @@ type Encoded struct {
 type Encoder struct {
 	Encoded
 	openSecrets int
+	withholds   bool
 }
 
 var encoders sys.Recycler[Encoder]
@@ -43,7 +44,7 @@ func (e *Encoder) Free() {
 	if len(e.Refs) > 0 {
 		clear(e.Refs)
 	}
-	e.Data, e.Holes, e.Refs, e.TooLarge, e.secrets = e.Data[:0], e.Holes[:0], e.Refs[:0], false, e.secrets[:0]
+	e.Data, e.Holes, e.Refs, e.secrets, e.TooLarge, e.withholds = e.Data[:0], e.Holes[:0], e.Refs[:0], e.secrets[:0], false, false
 	encoders.Put(e)
 }
 
@@ -139,6 +140,9 @@ func (e *Encoder) SpanID(v [8]byte) *Encoder { return e.until(wire.ID(e.room(2+2
 func (e *Encoder) Ref(r Ref) *Encoder {
 	if r.Constant() == nil {
 		return e.varint(0)
+	}
+	if e.withholds {
+		r = Withhold(r)
 	}
 	e.TooLarge = e.TooLarge || r.IsTooLarge()
 	e.Holes, e.Refs = append(e.Holes, uint32(len(e.Data))), append(e.Refs, r)

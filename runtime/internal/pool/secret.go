@@ -48,12 +48,22 @@ type secret struct {
 
 func (e *Encoded) end() position { return position{len(e.Data), len(e.Refs)} }
 
-// Secret begins a sensitive field, which EndSecret ends.
-func (e *Encoder) Secret(kind SecretKind) *Encoder {
+// Withholding makes an empty encoder leave out all secrets, also those of the values that it refers to.
+func (e *Encoder) Withholding() *Encoder {
+	e.withholds = true
+	return e
+}
+
+// Secret begins a sensitive field, and reports whether to add its value. EndSecret must then follow that.
+func (e *Encoder) Secret(kind SecretKind) bool {
+	if e.withholds {
+		e.Data = append(e.Data, wire.TagNull)
+		return false
+	}
 	if e.openSecrets++; e.openSecrets == 1 {
 		e.secrets = append(e.secrets, secret{from: e.end(), kind: kind})
 	}
-	return e
+	return true
 }
 
 // EndSecret ends a sensitive field.
@@ -85,9 +95,6 @@ func Withhold(r Ref) Ref {
 	}
 	return r
 }
-
-// Withhold is [Redactor.Redact] for a recording that has no secrets.
-func (e *Encoder) Withhold() *Encoder { return withholder.Redact(e) }
 
 // Redact frees an encoder, and returns one with its value in the redactor's form.
 func (r *Redactor) Redact(e *Encoder) *Encoder {
