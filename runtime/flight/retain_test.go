@@ -1,6 +1,7 @@
 package flight_test
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -133,7 +134,7 @@ func TestOneRetainedTypeCannotPushOutAnother(t *testing.T) {
 		left := leftBy(t, rec)
 		tt.Equal(t, "others", len(readAll[events.EventWork](t, left))+len(readAll[events.EventNumbered](t, left)), 101)
 		got, facts := readAll[events.EventCall](t, left), factsOf(t, left)
-		if size := len(tt.Concat(t, left)); size > retainSize/4 || got[len(got)-1].GetSerial() != calls-1 || facts.CompleteFrom != 0 {
+		if size := len(tt.Concat(t, left)); size > retainSize/2 || got[len(got)-1].GetSerial() != calls-1 || facts.CompleteFrom != 0 {
 			t.Fatalf("%d bytes hold %d calls; the facts are %+v", size, len(got), facts)
 		}
 		// From the time that readers give, none is missing.
@@ -145,6 +146,22 @@ func TestOneRetainedTypeCannotPushOutAnother(t *testing.T) {
 			t.Errorf("the calls pass for complete: %+v", facts)
 		}
 	})
+}
+
+func TestRetainedEventsUseAFoldersFreeRoomUntilOthersNeedIt(t *testing.T) {
+	options := flight.Options{Dir: t.TempDir(), MaxSize: 2 * retainSize}
+	rec := start(t, options, "Work#retain=true")
+	const deploys = 12 // whose files, with their metadata, take more than the share
+	for range deploys {
+		commitWork("deploy")
+		tt.Check(t, rec.Dump(io.Discard)) // which ends the file
+	}
+	tt.Equal(t, "deploys in a quiet folder", len(readAll[events.EventWork](t, options.Dir)), deploys)
+	commitNumbers(0, tenTimes/2)
+	tt.Check(t, rec.Stop())
+	if kept := tt.Concat(t, glob(options.Dir, "*-retained-*")...); len(kept) > retainSize/4 || len(kept) < retainSize/8 {
+		t.Errorf("after a flood, the retained files take %d bytes", len(kept))
+	}
 }
 
 func TestRetainedEventsOutliveRestartsButNotMaxAge(t *testing.T) {

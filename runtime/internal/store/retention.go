@@ -11,7 +11,7 @@ import (
 // This file decides which of a folder's files go. A recording deletes only its own, and those of
 // recordings that have ended. Its own stay within its own limits. The folder as a whole stays within
 // the widest, and within its volume; when it does not, each recording gives up its oldest files, down
-// to an equal share. The files of retained types go only for their age, or to keep their own share.
+// to an equal share. The files of retained types go only for their age, or if they are beyond their own share.
 
 // RetainedParts is how many times the share of the retained types fits into MaxSize.
 const RetainedParts = 8
@@ -56,8 +56,8 @@ func (f *folder) prune(chunkSize int64) (int64, error) {
 		if isOwn {
 			age = f.own.age
 		}
-		isTooMuch := c.rank == surplus || c.rank < retained && (deletable > limit || isOwn && own > ownLimit) ||
-			c.rank == ordinary && total > limit && (!isOwn || own > share)
+		isTooMuch := c.rank == excess || c.rank < retained && (deletable > limit || isOwn && own > ownLimit) ||
+			c.rank <= ordinary && total > limit && (!isOwn || own > share)
 		if isTooMuch || time.Since(c.ModTime()) > age {
 			failed := f.remove(c.fileName, remove)
 			// One that is being read goes later, and no newer one in its place.
@@ -87,8 +87,9 @@ func (f *folder) remove(n fileName, how func(path string) error) error {
 type rank uint8
 
 const (
-	// These are of a retained type, and beyond its share.
-	surplus rank = iota
+	// These are of a retained type. Beyond its share it may use room that is free, up to mostShares times as much.
+	excess rank = iota
+	surplus
 	ordinary
 	// These are the first crash and the latest, with what led up to them. Those between often only repeat its effects.
 	nearCrash
@@ -101,6 +102,8 @@ type candidate struct {
 	storedFile
 	rank rank
 }
+
+const mostShares = 4
 
 // crashMemory is how long a crash counts as the first of a crash loop.
 const crashMemory = 24 * time.Hour
@@ -146,7 +149,12 @@ func (f *folder) rankSurplus(files []candidate, capacity int64) {
 		if c.id == f.own.id {
 			own[c.series] += c.Size()
 		}
-		if !isNewest && (all[c.series] > capacity/parts || c.id == f.own.id && own[c.series] > f.own.size/parts) {
+		exceeds := func(shares int64) bool {
+			return !isNewest && (all[c.series] > capacity/parts*shares || c.id == f.own.id && own[c.series] > f.own.size/parts*shares)
+		}
+		if exceeds(mostShares) {
+			files[i].rank = excess
+		} else if exceeds(1) {
 			files[i].rank = surplus
 		}
 	}
