@@ -30,7 +30,9 @@ func Repair(w io.Writer, q *query.Query) (events int, err error) {
 		if wanted != nil && selected == 0 && !countsMissing && !c.IsLast() && c.IsWhole() {
 			return
 		}
-		c.Manifest.Excerpt = c.Manifest.Excerpt || wanted != nil
+		if wanted != nil {
+			c.Manifest.Excerpt, c.Manifest.HasEveryChunk = true, false
+		}
 		events += selected
 		err = repairChunk(w, c, kept, q.Err() != nil, func(jfr.Event) bool { return false })
 	})

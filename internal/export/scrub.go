@@ -71,7 +71,9 @@ func (s *scrubber) scrub(c *query.Chunk, w io.Writer) error {
 	s.mu.Unlock()
 
 	c.Scrub(s.id, number, func(t *jfr.Type, f *jfr.Field) bool { return s.removes(t.Name + "." + f.Name) })
-	c.Manifest.Excerpt = c.Manifest.Excerpt || !keepsAll
+	if !keepsAll && !c.Manifest.Excerpt {
+		c.Manifest.Excerpt, c.Manifest.HasEveryChunk = true, true
+	}
 	// What a recording says about itself goes only if it is named.
 	return repairChunk(w, c, kept, s.isDamaged, func(note jfr.Event) bool {
 		return note.Type.Name == "eventgen.Label" && s.removes(query.LabelsKey+"."+note.Field("key").Text()) ||

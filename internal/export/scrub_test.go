@@ -3,6 +3,7 @@ package export
 import (
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -156,6 +157,23 @@ func TestScrubbedCopiesCountEachEventOnce(t *testing.T) {
 			got := view.Summarize(ask.Open(t, ask.Only("test.*"), paths...), "")
 			tt.Equal(t, "recorded and estimated events", []uint64{got.Events, got.Estimated}, []uint64{want.Events, 6004})
 		}
+	}
+}
+
+func TestAScrubKeepsWhatIsKnownOfMissingChunks(t *testing.T) {
+	rec := scene.Start(t, flight.Options{Dir: t.TempDir()})
+	for _, tenant := range []string{"gone", "acme", "globex", "acme"} {
+		commitFor(tenant)
+		scene.Dump(t, rec) // which ends the chunk
+	}
+	tt.Check(t, rec.Stop())
+	rest := tt.Must(filepath.Glob(filepath.Join(rec.Options().Dir, "*.jfr")))[1:]
+	clean, _ := scrubbed(t, ScrubOptions{}, ask.Where("tenant.name=globex"), rest...)
+	tt.Contains(t, ask.Render(t, summaryText, ask.Open(t, ask.Only(), clean)), "Complete   from ")
+	// What an excerpt lacks is no gap.
+	clean, _ = scrubbed(t, ScrubOptions{}, ask.Only("Work"), repaired(t, ask.Where("tenant.name=acme"), clean))
+	if s := view.Summarize(ask.Open(t, ask.Only(), clean), ""); s.Gaps != nil || s.CompleteFrom != "" {
+		t.Errorf("a scrubbed excerpt has the gaps %q, and is complete from %q", s.Gaps, s.CompleteFrom)
 	}
 }
 

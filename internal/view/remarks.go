@@ -26,12 +26,18 @@ func remarksOn(f *fileset.Facts) (remarks []Remark) {
 	}
 	switch {
 	case f.CompleteFrom == fileset.Never:
-		remarks = append(remarks, Remark{"Complete", "never, but for retained types: the files have no others"})
+		remarks = append(remarks, Remark{"Partial", "the files hold only retained events"})
+	case f.CompleteFrom != 0 && len(f.RetainedFrom) > 0:
+		remarks = append(remarks, Remark{"Complete", "types that are not retained are complete from " + spell.Time(f.CompleteFrom)})
 	case f.CompleteFrom != 0:
-		remarks = append(remarks, Remark{"Complete", "from " + spell.Time(f.CompleteFrom) + ": older events have made room"})
+		remarks = append(remarks, Remark{"Complete", "from " + spell.Time(f.CompleteFrom) + "; older events have made room"})
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.RetainedFrom)) {
-		remarks = append(remarks, Remark{"Retained", name + " is complete from " + spell.Time(f.RetainedFrom[name])})
+		if from := f.RetainedFrom[name]; from != fileset.Never {
+			remarks = append(remarks, Remark{"Retained", name + " is complete from " + spell.Time(from)})
+		} else {
+			remarks = append(remarks, Remark{"Retained", name + " was retained only for a time, and its later events are missing"})
+		}
 	}
 	if f.Disclosed {
 		remarks = append(remarks, Remark{"Sensitive", "the values of sensitive fields were recorded; eventgen scrub removes them"})
@@ -56,7 +62,7 @@ func Cautions(f fileset.Facts) []string {
 		return cautions
 	}
 	for _, remark := range remarksOn(&fileset.Facts{Completeness: f.Completeness}) {
-		cautions = append(cautions, strings.ToLower(remark.Name)+": "+remark.Text)
+		cautions = append(cautions, remark.Text)
 	}
 	return cautions
 }

@@ -14,7 +14,7 @@ type Completeness struct {
 	// CompleteFrom is for the types that are not retained, or 0 if they lack nothing. It is [Never]
 	// if the files hold only retained ones.
 	CompleteFrom int64
-	// RetainedFrom is for each retained type that the files have events of.
+	// RetainedFrom is for each retained type that has had events.
 	RetainedFrom map[string]int64
 }
 
@@ -33,11 +33,14 @@ func (c *Completeness) CompleteFromOf(eventType string) int64 {
 func (s *Set) completeness() Completeness {
 	c := Completeness{RetainedFrom: map[string]int64{}}
 	recordings := slices.DeleteFunc(s.recordings(), isExcerpt)
-	// Of an earlier recording than the first that has a type's events, nothing may be left to say what it had.
-	for _, p := range slices.Concat(recordings...) {
-		if p.retainedType != "" {
-			c.RetainedFrom[p.retainedType] = min(p.Began, cmp.Or(c.RetainedFrom[p.retainedType], Never))
+	holders := map[string][][]*piece{}
+	for _, pieces := range recordings {
+		for _, name := range typesWithSeries(pieces) {
+			holders[name] = append(holders[name], pieces)
 		}
+	}
+	for name, list := range holders {
+		c.RetainedFrom[name] = knownFrom(list)
 	}
 	var latest int64
 	for _, pieces := range recordings {
@@ -58,10 +61,31 @@ func (s *Set) completeness() Completeness {
 	return c
 }
 
+func typesWithSeries(recording []*piece) (names []string) {
+	for _, p := range recording {
+		for name, r := range p.notes.retention {
+			if (r.hasSeries || name == p.retainedType) && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// knownFrom returns the start of the first recording after which no other can have vanished with all its files. A
+// folder deletes the oldest first, but not those of a running neighbour, so one that ran beside the next does not count.
+func knownFrom(recordings [][]*piece) int64 {
+	slices.SortFunc(recordings, func(a, b []*piece) int { return cmp.Compare(a[0].Began, b[0].Began) })
+	for len(recordings) > 1 && slices.MinFunc(recordings[0], latestFirst).End() > recordings[1][0].Began {
+		recordings = recordings[1:]
+	}
+	return recordings[0][0].Began
+}
+
 // beginningOf returns the time before which a series lacks events, or 0.
 func beginningOf(series []*piece) int64 {
 	if gaps := gapsOf(series); len(gaps) > 0 && gaps[0].from == math.MinInt64 {
-		return gaps[0].to
+		return cmp.Or(gaps[0].next.CompleteFrom, gaps[0].to)
 	}
 	return 0
 }
@@ -77,14 +101,25 @@ func (s *Set) nextOrdinaryStart(after int64) int64 {
 // events lie among the ordinary ones, and go with those.
 func retainedFrom(name string, recording []*piece, ordinaryFrom int64) int64 {
 	var series []*piece
-	var since int64
+	var last retention
+	hadSeries, wasOrdinary := false, false
 	for _, p := range recording {
+		r := p.notes.retention[name]
 		switch isNamed := p.notes.values[[2]string{name, setting.Enabled}] != ""; {
 		case p.retainedType == name:
-			series, since = append(series, p), max(since, p.RetainedSince)
-		case isNamed && (p.notes.released[name] || p.notes.values[[2]string{name, setting.Retain}] == "" || p.recording.Kind == "file"):
-			since = Never
+			series = append(series, p)
+			if isNamed { // or else it is a copy, or has had no flush
+				last = r
+			}
+		case isNamed:
+			hadSeries, wasOrdinary = hadSeries || r.hasSeries, wasOrdinary || r.wasOff || !r.isOn || p.recording.Kind == "file"
 		}
 	}
-	return max(beginningOf(series), min(since, ordinaryFrom))
+	if hadSeries && series == nil {
+		return slices.MinFunc(recording, latestFirst).End()
+	}
+	if wasOrdinary || last.wasOff && !last.isOn {
+		last.since = Never
+	}
+	return max(beginningOf(series), min(last.since, ordinaryFrom))
 }

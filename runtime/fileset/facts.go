@@ -103,9 +103,9 @@ func (s *Set) recordings() [][]*piece {
 	return groups(slices.DeleteFunc(slices.Clone(s.pieces), func(p *piece) bool { return p.RecordingID == "" }), (*piece).recordingID)
 }
 
-// isExcerpt reports whether a filter may have left out whole chunks, which a scrubber never does.
+// isExcerpt reports whether a filter may have left out whole chunks.
 func isExcerpt(recording []*piece) bool {
-	return slices.ContainsFunc(recording, func(p *piece) bool { return p.Excerpt && p.Scrub == 0 })
+	return slices.ContainsFunc(recording, func(p *piece) bool { return p.Excerpt && !p.HasEveryChunk })
 }
 
 // lossesOf takes the pieces of one recording in order of their starts. When its one file is truncated or

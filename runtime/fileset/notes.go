@@ -15,6 +15,7 @@ const (
 	ordinary role = iota
 	introduction
 	settingNote
+	seriesNote
 	jvmLossNote
 	jvmSampleLossNote
 	lossNote
@@ -27,8 +28,11 @@ func (r role) isTotal() bool { return r == lossNote || r == lossEcho || r == thr
 
 func roleOf(t *jfr.Type) role {
 	if t.Annotations.Has(jfr.NoteAnnotation) {
-		if t.Name == "jdk.DataLoss" {
+		switch t.Name {
+		case "jdk.DataLoss":
 			return lossEcho
+		case "eventgen.RetainedSeries":
+			return seriesNote
 		}
 		return introduction
 	}
@@ -61,7 +65,7 @@ func rolesOf(c *jfr.Chunk) []role {
 // IsBookkeeping reports whether eventgen repeats such events in every chunk, as it does the
 // recording's name, labels and settings, or writes them only for the JDK's tools.
 func (c *Chunk) IsBookkeeping(t *jfr.Type) bool {
-	return c.Recording.ID != "" && slices.Contains([]role{introduction, settingNote, lossEcho}, roleOf(t))
+	return c.Recording.ID != "" && slices.Contains([]role{introduction, settingNote, seriesNote, lossEcho}, roleOf(t))
 }
 
 // IsNote reports whether events of a type are about the recording, and not the program.
@@ -109,14 +113,24 @@ type notes struct {
 	limits    map[string]Limits    // by event type
 	setAt     map[string][]int64   // when settings of each type changed within the chunk
 	values    map[[2]string]string // of each type's settings, which a change repeats
-	released  map[string]bool      // the types that were at some time not retained
+	retention map[string]retention // by event type
 	lost      map[string]uint64    // events, by cause
 	lostBytes uint64               // as a JVM counts
 }
 
+// A retention is what a chunk says of one type's setting "retain", and of its series.
+type retention struct {
+	// isOn is the last value, which has held since a time.
+	isOn  bool
+	since int64
+	// wasOff says that any value was false.
+	wasOff    bool
+	hasSeries bool
+}
+
 func (n *notes) add(role role, e jfr.Event) {
 	if n.limits == nil {
-		*n = notes{limits: map[string]Limits{}, setAt: map[string][]int64{}, values: map[[2]string]string{}, released: map[string]bool{}, lost: map[string]uint64{}}
+		*n = notes{limits: map[string]Limits{}, setAt: map[string][]int64{}, values: map[[2]string]string{}, retention: map[string]retention{}, lost: map[string]uint64{}}
 	}
 	switch role {
 	case lossNote:
@@ -131,6 +145,12 @@ func (n *notes) add(role role, e jfr.Event) {
 	case settingNote:
 		if t := e.Chunk().Type(e.Field("id").Uint()); t != nil {
 			n.addSetting(t.Name, e)
+		}
+	case seriesNote:
+		if t := e.Chunk().Type(e.Field("id").Uint()); t != nil {
+			r := n.retention[t.Name]
+			r.hasSeries = true
+			n.retention[t.Name] = r
 		}
 	}
 }
@@ -151,7 +171,12 @@ func (n *notes) addSetting(eventType string, e jfr.Event) {
 		}
 		limit.Thresholds = []string{value}
 	case setting.Retain:
-		n.released[eventType] = n.released[eventType] || value != "true"
+		r, isOn := n.retention[eventType], value == "true"
+		if isOn && !r.isOn {
+			r.since = e.Start()
+		}
+		r.isOn, r.wasOff = isOn, r.wasOff || !isOn
+		n.retention[eventType] = r
 		return
 	case setting.Throttle:
 		if value == "off" {

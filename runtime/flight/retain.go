@@ -24,7 +24,7 @@ func (r *Recording) lanes() []*lane { return append(slices.Clip(r.retained.All()
 // laneOf makes the lane of a retained type when that is first wanted. It stays, with its events, if
 // the setting changes again. The caller holds the registry's lock.
 func (r *Recording) laneOf(e *registry.Event) *lane {
-	if isRetained, _ := r.config.Retention(e); !isRetained || r.options.Path != "" { // a Path keeps all
+	if !r.config.Retains(e) || r.options.Path != "" { // a Path keeps all
 		return &r.lane
 	}
 	others := r.retained.All()

@@ -107,7 +107,7 @@ func TestARetainedEventSurvivesTenTimesTheHistory(t *testing.T) {
 			tt.Contains(t, work[0].GetName()+" "+work[0].Stack()[0].Function, "deploy ", "commitWork")
 			tt.Equal(t, "values", got[0].GetTenant().OrZero().Name+" "+got[0].GetNode().OrZero().Owner.OrZero().Name, "keyed interned")
 			f := factsOf(t, path)
-			if f.CompleteFrom < flooded || f.CompleteFromOf("test.Work") > work[0].StartTime().UnixNano() || len(f.Unknown)+len(f.Gaps) > 0 {
+			if f.CompleteFrom < flooded || f.CompleteFrom > readAll[events.EventNumbered](t, left)[len(kept)-1].StartTime().UnixNano() || f.CompleteFromOf("test.Work") > work[0].StartTime().UnixNano() || len(f.Unknown)+len(f.Gaps) > 0 {
 				t.Errorf("the flood began at %d, and the facts are %+v", flooded, f)
 			}
 		}
@@ -130,6 +130,8 @@ func TestOneRetainedTypeCannotPushOutAnother(t *testing.T) {
 		commitWork("deploy")
 		commitNumbers(0, 100)
 		const calls = 100_000
+		began := make([]int64, 0, calls)
+		defer events.HookCall(func(e events.EventCall) { began = append(began, e.StartTime().UnixNano()) })()
 		commitCalls(0, calls)
 		left := leftBy(t, rec)
 		tt.Equal(t, "others", len(readAll[events.EventWork](t, left))+len(readAll[events.EventNumbered](t, left)), 101)
@@ -137,13 +139,12 @@ func TestOneRetainedTypeCannotPushOutAnother(t *testing.T) {
 		if size := len(tt.Concat(t, left)); size > retainSize/2 || got[len(got)-1].GetSerial() != calls-1 || facts.CompleteFrom != 0 {
 			t.Fatalf("%d bytes hold %d calls; the facts are %+v", size, len(got), facts)
 		}
-		// From the time that readers give, none is missing.
-		got = slices.DeleteFunc(got, func(e events.EventCall) bool { return e.StartTime().UnixNano() < facts.RetainedFrom["test.Call"] })
-		for i, e := range got {
-			tt.Equal(t, "tenant", e.GetTenant().OrZero().Name, strconv.Itoa(calls-len(got)+i))
+		for _, e := range got {
+			tt.Equal(t, "tenant", e.GetTenant().OrZero().Name, strconv.FormatInt(e.GetSerial(), 10))
+			began[e.GetSerial()] = 0
 		}
-		if facts.RetainedFrom["test.Call"] <= readAll[events.EventNumbered](t, left)[0].StartTime().UnixNano() {
-			t.Errorf("the calls pass for complete: %+v", facts)
+		if lastMissing, from := slices.Max(began), facts.RetainedFrom["test.Call"]; lastMissing == 0 || lastMissing > from || from > time.Now().UnixNano() {
+			t.Errorf("the calls are complete from %d, and the last that is missing began at %d", from, lastMissing)
 		}
 	})
 }
@@ -182,6 +183,62 @@ func TestRetainedEventsOutliveRestartsButNotMaxAge(t *testing.T) {
 	tt.Check(t, os.Chtimes(series[0], time.Time{}, time.Now().Add(-61*time.Minute)))
 	tt.Check(t, start(t, options).Stop())
 	tt.Equal(t, "old work", len(readAll[events.EventWork](t, options.Dir)), 0)
+}
+
+func TestReadersMissASeriesThatIsAllGone(t *testing.T) {
+	options := flight.Options{Dir: t.TempDir()}
+	var stopped []int64
+	for _, deploys := range []int{0, 1, 1, 0} {
+		rec := start(t, options, "Work#retain=true")
+		for range deploys {
+			commitWork("deploy")
+		}
+		tt.Check(t, rec.Stop())
+		stopped = append(stopped, time.Now().UnixNano())
+	}
+	tt.Equal(t, "with every file", factsOf(t, options.Dir).Completeness, fileset.Completeness{})
+	for i, path := range glob(options.Dir, "*-retained-*") {
+		start := readAll[events.EventWork](t, path)[0].StartTime().UnixNano()
+		tt.Check(t, os.Remove(path))
+		if from := factsOf(t, options.Dir).RetainedFrom["test.Work"]; from < start || from > stopped[i+1] {
+			t.Errorf("deploy %d began at %d and is gone, and the type is complete from %d", i, start, from)
+		}
+	}
+}
+
+func TestANeighbourDoesNotVouchForRunsThatHaveVanished(t *testing.T) {
+	options := flight.Options{Dir: t.TempDir()}
+	neighbour := start(t, options, "Work#retain=true")
+	commitWork("early")
+	tt.Check(t, neighbour.Configure(flight.Settings{{Event: "Work", Name: "threshold", Value: "1 h"}}))
+	var runs []*flight.Recording
+	for i := range 2 {
+		runs = append(runs, start(t, options, "Work#retain=true"))
+		var e events.EventWork
+		e.Begin()
+		time.Sleep(time.Millisecond)
+		e.Commit()
+		dump(t, runs[i]) // which ends its first chunk
+		tt.Check(t, runs[i].Stop())
+	}
+	tt.Check(t, neighbour.Stop())
+	for _, path := range append(glob(options.Dir, "*"+runs[0].ID()+"*"), glob(options.Dir, "*"+runs[1].ID()+".jfr")[0]) {
+		tt.Check(t, os.Remove(path))
+	}
+	if from := factsOf(t, options.Dir).RetainedFrom["test.Work"]; from < runs[1].Stats().Started.UnixNano()-int64(time.Millisecond)/2 {
+		t.Errorf("a run from %v has vanished, and the type is complete from %d", runs[0].Stats().Started, from)
+	}
+}
+
+func TestASeriesAloneSaysThatItsTypeIsNoLongerRetained(t *testing.T) {
+	options := flight.Options{Dir: t.TempDir()}
+	rec := start(t, options, "Work#retain=true")
+	commitWork("retained")
+	dump(t, rec) // which ends the file
+	tt.Check(t, rec.Configure(flight.Settings{{Event: "Work", Name: "retain", Value: "false"}}))
+	commitWork("ordinary")
+	tt.Check(t, rec.Stop())
+	tt.Equal(t, "complete from", factsOf(t, glob(options.Dir, "*-retained-*")...).RetainedFrom["test.Work"], fileset.Never)
 }
 
 func TestARingDumpsNoRetainedEventThatIsTooOld(t *testing.T) {

@@ -30,8 +30,8 @@ type Origin struct {
 	Began int64
 	// Dump numbers the dumps of a ring from 1. It is 0 for a recording on disk.
 	Dump uint64
-	// CompleteFrom is the time from which a ring's dump has all events, in Unix nanoseconds.
-	// It is 0 if the ring has dropped none.
+	// CompleteFrom is the time from which a ring's dump has all events, in Unix nanoseconds, or 0 if the ring
+	// has dropped none. On disk it is that from which the earlier chunks have none, or 0 if that is not known.
 	CompleteFrom int64
 	// Serial numbers the chunks of a recording on disk from 1. It is 0 for a ring.
 	Serial uint64
@@ -41,14 +41,14 @@ type Origin struct {
 	// Excerpt says that a filter chose the events. Salvaged says that they are all that
 	// could be read of a damaged or unfinished chunk.
 	Excerpt, Salvaged bool
+	// HasEveryChunk says that an excerpt leaves out only events. Any other also lacks the chunks in which it chose none.
+	HasEveryChunk bool
 	// Scrub is not 0 in a chunk that a scrubber wrote. Its events then differ from those of other copies,
 	// and its runs mean something only beside those of chunks with the same number.
 	Scrub uint64
-	// Retained is 0 in an ordinary chunk. In any other it is the id of the one event type that the chunk
-	// holds, and RetainedSince is when the recording began to retain that, or 0 for its start. The chunks of
-	// each such type are a series of their own, to which Dump, CompleteFrom, Serial and streams refer.
-	Retained      uint64
-	RetainedSince int64
+	// Retained is 0 in an ordinary chunk. In any other it is the id of the one event type that the chunk holds.
+	// The chunks of each such type are a series of their own, to which Dump, CompleteFrom, Serial and streams refer.
+	Retained uint64
 }
 
 // HasOwnShares reports whether the chunk lacks events from which a reader would work out
@@ -75,13 +75,12 @@ const (
 )
 
 // flags returns what the manifest has a bit for, from the lowest.
-func (o *Origin) flags() []*bool { return []*bool{&o.Excerpt, &o.Salvaged} }
+func (o *Origin) flags() []*bool { return []*bool{&o.Excerpt, &o.Salvaged, &o.HasEveryChunk} }
 
-// These further flags say which numbers follow the flags.
-const (
-	scrubFlag    = 1 << 2 // Scrub
-	retainedFlag = 1 << 3 // Retained and RetainedSince
-)
+// extras returns the numbers that follow the flags unless they are 0. Each has a bit that says so, from firstExtra.
+func (o *Origin) extras() []*uint64 { return []*uint64{&o.Scrub, &o.Retained} }
+
+const firstExtra = 1 << 4
 
 // encode returns the record. Offsets count from the first run, which begins gap bytes
 // after the record.
@@ -96,14 +95,13 @@ func (m *Manifest) encode(gap int) ([]byte, error) {
 			flags |= 1 << bit
 		}
 	}
-	var flagged []uint64
-	if m.Scrub != 0 {
-		flags, flagged = flags|scrubFlag, append(flagged, m.Scrub)
+	var extras []uint64
+	for bit, n := range m.extras() {
+		if *n != 0 {
+			flags, extras = flags|firstExtra<<bit, append(extras, *n)
+		}
 	}
-	if m.Retained != 0 {
-		flags, flagged = flags|retainedFlag, append(flagged, m.Retained, uint64(m.RetainedSince))
-	}
-	numbers := slices.Concat([]uint64{uint64(m.Began), m.Dump, uint64(m.CompleteFrom), m.Serial, m.Verdict, flags}, flagged, []uint64{uint64(len(m.Runs))})
+	numbers := slices.Concat([]uint64{uint64(m.Began), m.Dump, uint64(m.CompleteFrom), m.Serial, m.Verdict, flags}, extras, []uint64{uint64(len(m.Runs))})
 	for _, r := range m.Runs {
 		numbers = append(numbers, r.Stream, uint64(r.At), uint64(r.Size))
 	}
@@ -145,11 +143,10 @@ func decodeOrigin(data span, size int) (o Origin, base int, rest *metadataDecode
 	for bit, set := range o.flags() {
 		*set = flags>>bit&1 != 0
 	}
-	if flags&scrubFlag != 0 {
-		o.Scrub = d.number()
-	}
-	if flags&retainedFlag != 0 {
-		o.Retained, o.RetainedSince = d.number(), int64(d.number())
+	for bit, n := range o.extras() {
+		if flags&(firstExtra<<bit) != 0 {
+			*n = d.number()
+		}
 	}
 	if d.err != nil || d.pos > originRoom {
 		return Origin{}, 0, nil

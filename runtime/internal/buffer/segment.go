@@ -11,8 +11,8 @@ import (
 type Segment struct {
 	Events int
 	Values Values
-	// Opened is a time, in Unix nanoseconds, before any record was written.
-	Opened int64
+	// Opened is a time, in Unix nanoseconds, before any record was written, and Closed one after all were.
+	Opened, Closed int64
 	// Block numbers the buffer's blocks, anew each time that one is handed out. Of two snapshots'
 	// segments with one number, the later starts with the records of the earlier.
 	Block uint64
@@ -67,6 +67,9 @@ func (b *Buffer) collect(all, consume bool) []Segment {
 				continue
 			}
 			s := Segment{Events: int(events), Opened: blk.opened, Block: blk.serial, block: blk, from: int(uint32(blk.read)), to: int(uint32(published)), table: blk.table}
+			if s.Closed = blk.closed; list == &b.open {
+				s.Closed = sys.WallTime(sys.Now())
+			}
 			blk.readers++
 			if s.table != nil {
 				s.table.readers++

@@ -18,6 +18,7 @@ const (
 	activeRecordingNote
 	dataLossNote
 	shutdownNote
+	seriesNote
 )
 
 // noteTypes returns those of the notes. The JDK's tools look for the ones in its namespace, by their names
@@ -46,6 +47,7 @@ var noteTypes = sync.OnceValue(func() []*jfr.Type {
 		noteType(settingNote, "jdk.ActiveSetting", "Setting", "A setting of an event type, from this time on", number("id", "Event Id"), text("name", "Setting Name"), text("value", "Setting Value")),
 		noteType(lossNote, "eventgen.EventLoss", "Event Loss", "Events that were committed and are not in the recording", number("count", "Count"), text("cause", "Cause")),
 		noteType(throttleNote, "eventgen.EventsThrottled", "Events Throttled", "Events that a throttle refused", number("count", "Count"), text("event", "Event"), number("pending", "Not in Any Weight")),
+		noteType(seriesNote, "eventgen.RetainedSeries", "Retained Series", "An event type of which the recording has written files of their own", number("id", "Event Id")),
 		noteType(activeRecordingNote, "jdk.ActiveRecording", "Recording's Options", "Where the recording goes, and how much it keeps",
 			number("id", "Id"), text("name", "Name"), text("destination", "Destination"), field(layout.Primitive("boolean"), "disk", "On Disk"),
 			number("maxAge", "Max Age", millis), number("flushInterval", "Flush Interval", millis), number("maxSize", "Max Size", bytes),

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/layout"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
@@ -41,6 +42,9 @@ type Notes struct {
 	LostBytes func() uint64
 	// Retained is nil, or the one event type of a series of chunks. Those tell only its settings, and no counts.
 	Retained *registry.Event
+	// Series lists the retained types that have had files of their own. The ordinary chunks name them,
+	// so that a reader misses those files once they are all deleted.
+	Series callback.List[registry.Event]
 
 	// These number the dumps of a ring, and the notes in them.
 	dumps, streams atomic.Uint64
@@ -51,7 +55,6 @@ func (n *Notes) Manifest() jfr.Manifest {
 	m := jfr.Manifest{Process: n.Process, RecordingID: n.ID, Began: n.Began}
 	if n.Retained != nil {
 		m.Retained = n.Retained.ID()
-		_, m.RetainedSince = n.Settings.Retention(n.Retained)
 	}
 	for _, refused := range n.Settings.Refusals() {
 		if refused.Count > 0 {
@@ -68,15 +71,16 @@ type Told struct {
 
 	types     int // in the chunk's metadata
 	change    int // the last change of settings that the chunk has
+	series    int // of the notes' Series
 	lost      map[string]uint64
 	lostBytes uint64
 	refused   map[*registry.Event]settings.Refusals
 }
 
-// ForNewChunk forgets what each chunk must be told anew: the types, the settings, and the
+// ForNewChunk forgets what each chunk must be told anew: the types, the settings, the series, and the
 // refusals that are pending, which readers look for in the last chunk.
 func (t *Told) ForNewChunk() {
-	t.types, t.change = 0, 0
+	t.types, t.change, t.series = 0, 0, 0
 	for event, refused := range t.refused {
 		refused.Pending = 0
 		t.refused[event] = refused
@@ -147,6 +151,11 @@ func (n *Notes) Append(b []byte, since, now int64, told Told) ([]byte, Told) {
 	if told.WithoutCounts {
 		return b, next
 	}
+	series := n.Series.All()
+	for _, e := range series[told.series:] {
+		b = appendNote(b, note(seriesNote, now).Long(e.ID()))
+	}
+	next.series = len(series)
 	for cause, count := range n.Losses {
 		next.lost[cause] = count
 		if count > told.lost[cause] {

@@ -34,13 +34,13 @@ type Config struct {
 }
 
 type eventConfig struct {
-	event    *registry.Event
-	version  int
-	values   []Value
-	enabled  bool
-	sink     registry.Sink
-	schedule setting.Schedule
-	refused  *registry.Refusals // nil until there is a throttle
+	event             *registry.Event
+	version           int
+	values            []Value
+	enabled, retained bool
+	sink              registry.Sink
+	schedule          setting.Schedule
+	refused           *registry.Refusals // nil until there is a throttle
 }
 
 // A Value is a setting of one event type for a stretch of time.
@@ -129,6 +129,8 @@ func (ec *eventConfig) set(s Setting, now int64) {
 	switch s.Name {
 	case setting.Enabled:
 		ec.enabled, ec.sink.Since = s.Value == "true", now
+	case setting.Retain:
+		ec.retained = s.Value == "true"
 	case setting.Threshold:
 		ec.sink.Threshold, _ = setting.ParseTimespan(s.Value)
 	case setting.StackTrace:
@@ -145,13 +147,11 @@ func (ec *eventConfig) set(s Setting, now int64) {
 	}
 }
 
-// Retention reports whether an event type is retained as of the last Sink, and since when that is so.
-func (c *Config) Retention(e *registry.Event) (isRetained bool, since int64) {
+// Retains reports whether an event type is retained, as of the last Sink.
+func (c *Config) Retains(e *registry.Event) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	values := c.byEvent[e].values
-	v := values[slices.IndexFunc(values, func(v Value) bool { return v.Name == setting.Retain })]
-	return v.Value == "true", v.Since
+	return c.byEvent[e].retained
 }
 
 // A Periodic is an enabled periodic event and when it fires.

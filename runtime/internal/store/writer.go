@@ -44,7 +44,9 @@ type writer struct {
 	told     chunk.Told
 	toldThen chunk.Told // before the open chunk
 	lastSize int64
-	opened   uint64 // their number
+	// writtenUntil is after the commits of all their events. In a flood, the next chunk opens well after that.
+	writtenUntil int64
+	opened       uint64 // their number
 	// checked is the time of the last checkFiles.
 	checked time.Time
 }
@@ -59,7 +61,7 @@ func (w *writer) open() error {
 	// Taking disk space before it is needed pays only if a chunk fills within a second.
 	racing := w.lastSize >= w.place.chunkSize() && start-w.began < int64(time.Second)
 	manifest := w.notes.Manifest()
-	manifest.Serial = w.opened + 1
+	manifest.Serial, manifest.CompleteFrom = w.opened+1, w.writtenUntil
 	live, err := w.place.open(start, func(file *disk.File, base int64) (*jfr.LiveChunk, error) {
 		room := w.hardLimit()
 		if w.lastSize < room/16 {
@@ -82,6 +84,9 @@ func (w *writer) open() error {
 	w.crashed, w.lastStart = false, start
 	if w.isRetained() { // its chunks may be smaller than their metadata
 		w.uncounted = live.Used()
+		if w.opened == 0 {
+			w.config.Notes.Series.Add(w.notes.Retained)
+		}
 	}
 	w.introduced, w.toldThen, w.told, w.opened = false, w.told, told, manifest.Serial
 	w.count(func(c *Counts) { c.Chunks++ })
@@ -148,7 +153,7 @@ func (w *writer) write(s *chunk.Events) error {
 		return err
 	}
 	w.chunk.Add(s)
-	w.payload += int64(len(s.Bytes))
+	w.payload, w.writtenUntil = w.payload+int64(len(s.Bytes)), max(w.writtenUntil, s.Closed)
 	w.hiddenEvents, w.hiddenBytes = w.hiddenEvents+uint64(s.Events), w.hiddenBytes+uint64(s.Size())
 	for _, m := range w.marks.All() {
 		m.reached = m.reached || m.isIn(s)
@@ -175,10 +180,7 @@ func (w *writer) hide(records []byte) error {
 func (w *writer) commit(isLast bool) error {
 	now := sys.UnixNow()
 	if w.live == nil { // between two chunks, only news are worth opening one
-		if w.isRetained() {
-			return nil
-		}
-		if notes, _ := w.notes.Append(nil, w.since, now, w.told); len(notes) == 0 {
+		if notes, _ := w.notes.Append(nil, w.since, now, w.told); len(notes) == 0 || w.isRetained() && w.opened == 0 {
 			return nil
 		}
 		if err := w.open(); err != nil {
