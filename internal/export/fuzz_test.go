@@ -21,6 +21,7 @@ func FuzzRenderers(f *testing.F) {
 	for _, path := range tt.Must(filepath.Glob("../fixture/testdata/*.jfr")) {
 		f.Add([]byte(tt.Read(f, path)))
 	}
+	f.Add(tt.Concat(f, "../fixture/testdata/v1.jfr", "../fixture/testdata/v3.jfr")) // of which the first is renamed
 	f.Fuzz(func(t *testing.T, data []byte) {
 		q, err := query.Open([]string{"-"}, bytes.NewReader(data), ask.Only())
 		if err != nil {

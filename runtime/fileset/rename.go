@@ -39,9 +39,14 @@ func (p *piece) renamings() ([]jfr.Renaming, bool) {
 	return p.Renamings(r)
 }
 
-// rename takes a chunk through all versions, since a later one need not list every earlier name.
+// rename takes a chunk through all versions, since a later one need not list every earlier name. A canary may
+// have started before its predecessor, so that is repeated. It never settles if a name was given back.
 func (s *Set) rename(c *jfr.Chunk) {
-	for _, version := range s.renamings {
-		c.Rename(version)
+	const maxRounds = 8
+	for round, changed := 0, true; changed && round < min(len(s.renamings), maxRounds); round++ {
+		changed = false
+		for _, version := range s.renamings {
+			changed = c.Rename(version) || changed
+		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
-// A Renaming has the earlier names of an event or a type, and of its fields and values. Those of a field have no more than that.
+// A Renaming has the earlier names of an event, a type or a field. For the first two it also lists the fields and values that have any.
 type Renaming struct {
 	Name   string
 	Was    []string
@@ -52,35 +52,85 @@ func (o *Outline) Renamings(r io.ReaderAt) (all []Renaming, ok bool) {
 	return all, true
 }
 
-// Rename gives the chunk's types, fields and values their later names, and keeps the ones that they had
-// as earlier names. It changes only how the chunk is read: a copy is written as it was recorded.
+// Rename gives the chunk's types, fields and values their later names, and reports whether any has changed. Each
+// keeps all the names that it is known to have had. Only reading changes: a copy is written as it was recorded.
 //
 // Where the chunk has a later name already, the earlier one has come to mean something else, and stays.
-func (c *Chunk) Rename(renamings []Renaming) {
-	byName := make(map[string]*Type, len(c.Types))
-	for _, t := range c.Types {
-		byName[t.Name] = t
-	}
-	for _, r := range renamings {
-		t := byName[r.Name]
-		for _, old := range r.Was {
-			if t == nil && byName[old] != nil && len(byName[old].Fields) > 0 {
-				t = byName[old]
-				t.Name, t.Annotations = r.Name, t.Annotations.with(WasAnnotation, slices.Concat(r.Was, t.Annotations.Was()))
-			}
+func (c *Chunk) Rename(renamings []Renaming) (changed bool) {
+	types := make([]named, len(c.Types))
+	for i, t := range c.Types {
+		if len(t.Fields) > 0 {
+			types[i] = named{&t.Name, &t.Annotations}
 		}
-		if t == nil {
+	}
+	scope := newScope(types)
+	for _, r := range renamings {
+		i := scope.apply(r, &changed)
+		if i < 0 {
 			continue
 		}
-		for _, field := range r.Fields {
-			i := slices.IndexFunc(t.Fields, func(f Field) bool { return slices.Contains(field.Was, f.Name) })
-			if i >= 0 && t.FieldIndex(field.Name) < 0 {
-				f := &t.Fields[i]
-				f.Name, f.Annotations = field.Name, f.Annotations.with(WasAnnotation, slices.Concat(field.Was, f.Annotations.Was()))
-			}
+		t := c.Types[i]
+		fields := make([]named, len(t.Fields))
+		for j := range fields {
+			fields[j] = named{&t.Fields[j].Name, &t.Fields[j].Annotations}
 		}
-		c.renameValues(t, r.Values)
+		inner := newScope(fields)
+		for _, field := range r.Fields {
+			inner.apply(field, &changed)
+		}
+		changed = c.renameValues(t, r.Values) || changed
 	}
+	return changed
+}
+
+// A named is a type or a field.
+type named struct {
+	name        *string
+	annotations *Annotations
+}
+
+// A scope finds its members by the names that they had when it was made.
+type scope struct {
+	members           []named
+	byName, byEarlier map[string]int // places, from 1
+}
+
+func newScope(members []named) scope {
+	s := scope{members, map[string]int{}, map[string]int{}}
+	for i, m := range members {
+		if m.name == nil {
+			continue
+		}
+		s.byName[*m.name] = i + 1
+		for _, old := range m.annotations.Was() {
+			s.byEarlier[old] = i + 1
+		}
+	}
+	return s
+}
+
+// apply returns the place of the member that a renaming is about, or -1. That may have a still later name.
+func (s scope) apply(r Renaming, changed *bool) int {
+	place, isOlder := s.byName[r.Name], false
+	for _, old := range r.Was {
+		if place == 0 {
+			place, isOlder = s.byName[old], s.byName[old] > 0
+		}
+	}
+	if later := s.byEarlier[r.Name]; later != 0 && (place == 0 || isOlder && later != place) {
+		place, isOlder = later, false
+	}
+	if place == 0 {
+		return -1
+	}
+	m := s.members[place-1]
+	if isOlder {
+		*m.name, *changed = r.Name, true
+	}
+	if was := slices.Concat(m.annotations.Was(), r.Was); len(was) > 0 {
+		*m.annotations = m.annotations.with(WasAnnotation, slices.Compact(slices.Sorted(slices.Values(was))))
+	}
+	return place - 1
 }
 
 // CurrentName returns the name that an event type has after [Chunk.Rename], given the one that it was recorded under.
@@ -103,23 +153,26 @@ func (list Annotations) with(name string, values []string) Annotations {
 }
 
 // renameValues puts the later texts after the chunk's bytes, and has the enum's keys lead there.
-func (c *Chunk) renameValues(t *Type, later []EnumValue) {
+func (c *Chunk) renameValues(t *Type, later []EnumValue) (changed bool) {
 	if len(later) == 0 || !t.Simple || t.Fields[0].wire != wireString {
-		return
+		return false
 	}
 	values, texts := t.EnumValues(), map[string]string{}
+	successors := Successors(values, later)
 	var listed, renamed []string
 	for _, v := range values {
-		i := slices.IndexFunc(later, func(l EnumValue) bool { return slices.Contains(l.EarlierNames(), v.Name) })
-		if i >= 0 && !slices.ContainsFunc(values, func(other EnumValue) bool { return other.Name == later[i].Name }) {
-			texts[v.Text] = later[i].Text
-			v.Name, v.Text, v.Was = later[i].Name, later[i].Text, strings.TrimSpace(later[i].Was+" "+v.Was)
+		if next, ok := successors[v.Name]; ok {
+			texts[v.Text] = next.Text
+			v.Name, v.Text, v.Was = next.Name, next.Text, strings.TrimSpace(next.Was+" "+v.Was)
 		}
 		listed, renamed = append(listed, v.String()), append(renamed, v.Name+" "+v.Was)
 	}
+	if len(texts) == 0 {
+		return false
+	}
 	t.Annotations = t.Annotations.with(EnumAnnotation, listed).with(ValuesWereAnnotation, renamed)
-	if len(texts) == 0 || t.constants == nil {
-		return
+	if t.constants == nil {
+		return true
 	}
 	if c.recordedAt == nil {
 		c.data, c.recordedAt = slices.Clip(c.data), map[int]int{} // what follows the data is not the chunk's
@@ -132,4 +185,21 @@ func (c *Chunk) renameValues(t *Type, later []EnumValue) {
 			c.data = append(append(wire.AppendVarint(append(c.data, wire.TagUTF8), uint64(len(text))), text...), make([]byte, overread)...)
 		}
 	}
+	return true
+}
+
+// Successors returns those later values of an enum that the earlier version lacks, by each of their earlier names.
+func Successors(earlier, later []EnumValue) map[string]EnumValue {
+	has, successors := map[string]bool{}, map[string]EnumValue{}
+	for _, v := range earlier {
+		has[v.Name] = true
+	}
+	for _, v := range later {
+		for _, old := range v.EarlierNames() {
+			if !has[v.Name] {
+				successors[old] = v
+			}
+		}
+	}
+	return successors
 }

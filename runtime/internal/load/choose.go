@@ -44,9 +44,9 @@ func Choose(c *jfr.Chunk, e *registry.Event) ([]bool, error) {
 	return chosen, nil
 }
 
-// namesakes returns the event types that were declared under the event's name or, if there is none, under an earlier or a later one.
+// namesakes returns the event types that were declared under the event's name, or else under a later one, or else under an earlier one.
 func namesakes(c *jfr.Chunk, e *registry.Event) []*jfr.Type {
-	var same, renamed []*jfr.Type
+	var same, later, related []*jfr.Type
 	for _, t := range c.Types {
 		name := t.Name
 		if declared, _ := t.Annotations.Find(jfr.DeclaredAnnotation); len(declared) == 2 {
@@ -56,14 +56,20 @@ func namesakes(c *jfr.Chunk, e *registry.Event) []*jfr.Type {
 		case !t.IsEvent():
 		case name == e.Schema.Name || t.Name == e.Schema.Name:
 			same = append(same, t)
+		case slices.ContainsFunc(e.Catalog().Events, func(other *registry.Event) bool { return other.Schema.Name == name }): // it is that one
+		case slices.Contains(t.Annotations.Was(), e.Schema.Name):
+			later = append(later, t)
 		case isRenamed(e.Schema.Name, e.Schema.Was, name, t.Annotations.Was()):
-			renamed = append(renamed, t)
+			related = append(related, t)
 		}
 	}
-	if same != nil {
+	switch {
+	case same != nil:
 		return same
+	case later != nil:
+		return later
 	}
-	return renamed
+	return related
 }
 
 // compareFields counts the fields that both have, and those that only the recorded type has.

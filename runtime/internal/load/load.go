@@ -14,7 +14,6 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/jfr"
-	"github.com/eventgen/eventgen/text/names"
 )
 
 // A Decoder turns recorded events into generated structs. The zero value is
@@ -66,7 +65,7 @@ func (d *Decoder) event(e jfr.Event, members []member, into unsafe.Pointer) erro
 	d.fields, d.err, d.budget = d.fields[:0], nil, d.chunk.Size()
 	r := d.record(e.Value())
 	start, duration := e.Interval()
-	registry.Observe((*registry.State)(into), start, int64(duration), d.goroutineOf(r.field("eventThread")), d.readBack(e.Type, r.field("stackTrace")))
+	registry.Observe((*registry.State)(into), start, int64(duration), d.goroutineOf(r.field("eventThread")), d.readBack(e.Type, members, r.field("stackTrace")))
 	d.members(r, members, into)
 	if d.err != nil {
 		clear(d.refs) // some are incomplete
@@ -88,14 +87,14 @@ type sharedID struct {
 	stack     int
 }
 
-func (d *Decoder) readBack(t *jfr.Type, stack jfr.Value) *registry.ReadBack {
+func (d *Decoder) readBack(t *jfr.Type, members []member, stack jfr.Value) *registry.ReadBack {
 	id := sharedID{t, stack.ID()}
 	if id == d.lastID {
 		return d.last
 	}
 	if d.shared[id] == nil {
 		if _, known := d.withheld[t]; !known {
-			d.withheld[t] = concealedIn(t)
+			d.withheld[t] = appendConcealed(nil, t, members, "", map[*jfr.Type]bool{})
 		}
 		d.shared[id] = &registry.ReadBack{Withheld: d.withheld[t]}
 		if stack.Kind() == jfr.Struct {
@@ -106,22 +105,25 @@ func (d *Decoder) readBack(t *jfr.Type, stack jfr.Value) *registry.ReadBack {
 	return d.last
 }
 
-// concealedIn names the withheld and hashed fields of an event type, and of the types that it leads to.
-func concealedIn(event *jfr.Type) (fields []string) {
-	seen := map[*jfr.Type]bool{}
-	for queue, prefix := []*jfr.Type{event}, ""; len(queue) > 0; queue = queue[1:] {
-		if queue[0] != event {
-			prefix = names.Short(queue[0].Name) + "."
+// appendConcealed appends the names, as the catalog has them, of the members that a recorded type has withheld
+// or hashed, at any depth. seen has the types that have been looked at.
+func appendConcealed(list []string, t *jfr.Type, members []member, prefix string, seen map[*jfr.Type]bool) []string {
+	seen[t] = true
+	for i := range members {
+		m := &members[i]
+		at := t.FieldIndex(m.name)
+		if at < 0 {
+			at = m.renamedAmong(len(t.Fields), func(i int) *jfr.Field { return &t.Fields[i] }, members)
 		}
-		for _, f := range queue[0].Fields {
-			if f.IsWithheld() || f.IsHashed() {
-				fields = append(fields, prefix+f.Name)
-			} else if !seen[f.Type] {
-				seen[f.Type], queue = true, append(queue, f.Type)
-			}
+		switch {
+		case at < 0:
+		case t.Fields[at].IsWithheld() || t.Fields[at].IsHashed():
+			list = append(list, prefix+m.name)
+		case !seen[t.Fields[at].Type]:
+			list = appendConcealed(list, t.Fields[at].Type, m.inner, m.innerName+".", seen)
 		}
 	}
-	return fields
+	return list
 }
 
 func (d *Decoder) fail(err error) {

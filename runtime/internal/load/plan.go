@@ -8,6 +8,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/names"
 )
 
 // A reader fills the zero Go value at a place from a recorded one, which may be null.
@@ -23,6 +24,9 @@ type member struct {
 	isSetAt uintptr
 	// isText says that the field can hold a hash in place of its value.
 	isText bool
+	// inner has the members of the field's type, if that is a struct, and innerName its name.
+	inner     []member
+	innerName string
 }
 
 // A planner works out the members of the structs that one event needs.
@@ -57,6 +61,7 @@ func (p planner) fill(members []member, fields []registry.FieldSchema, t reflect
 	for i, f := range fields {
 		goField := t.Field(first + i)
 		members[i] = member{name: f.Name, was: f.Was, read: p.field(f, goField.Type), offset: goField.Offset, isText: holdsText(f, goField.Type)}
+		members[i].inner, members[i].innerName = p.structs[p.types[f.Type]], names.Short(f.Type)
 	}
 }
 

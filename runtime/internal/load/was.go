@@ -10,17 +10,28 @@ import (
 // This file matches what has been renamed. Either side may be the later one: a program also reads
 // the files of its successor.
 
-// isRenamed reports whether one name is among the earlier ones of the other.
+// isRenamed reports whether two declarations with different names have had one in common.
 func isRenamed(name string, was []string, other string, otherWas []string) bool {
-	return slices.Contains(was, other) || slices.Contains(otherWas, name)
+	return slices.Contains(was, other) || slices.ContainsFunc(otherWas, func(old string) bool { return old == name || slices.Contains(was, old) })
 }
 
-// renamedField returns a member's value under another name, unless a further member has that name now.
-func (r *record) renamedField(m *member, all []member) jfr.Value {
-	for _, f := range r.fields {
-		if isRenamed(m.name, m.was, f.field.Name, f.field.Annotations.Was()) && !slices.ContainsFunc(all, func(other member) bool { return other.name == f.field.Name }) {
-			return f.value
+// renamedAmong returns the place of the recorded field that is the member under another name, or -1. That
+// is no name of a further member. A later name goes first, since an earlier one may be in use again.
+func (m *member) renamedAmong(count int, field func(int) *jfr.Field, all []member) int {
+	found := -1
+	for i := range count {
+		f := field(i)
+		was := f.Annotations.Was()
+		if isRenamed(m.name, m.was, f.Name, was) && (found < 0 || slices.Contains(was, m.name)) && !slices.ContainsFunc(all, func(other member) bool { return other.name == f.Name }) {
+			found = i
 		}
+	}
+	return found
+}
+
+func (r *record) renamedField(m *member, all []member) jfr.Value {
+	if i := m.renamedAmong(len(r.fields), func(i int) *jfr.Field { return r.fields[i].field }, all); i >= 0 {
+		return r.fields[i].value
 	}
 	return jfr.Value{}
 }
@@ -55,14 +66,19 @@ func (d *Decoder) findRenamedValues(only *jfr.Field, values registry.Enum) map[s
 	if i < 0 {
 		return numbers
 	}
-	for _, recorded := range d.chunk.Types[i].EnumValues() {
-		if slices.ContainsFunc(values, func(v jfr.EnumValue) bool { return v.Name == recorded.Name }) {
-			continue
+	recorded, byName := d.chunk.Types[i].EnumValues(), map[string]int32{}
+	for _, v := range values {
+		byName[v.Name] = v.Number
+	}
+	successors := jfr.Successors(recorded, values)
+	for _, v := range recorded {
+		if next, ok := successors[v.Name]; ok {
+			numbers[v.Text] = next.Number
 		}
-		for _, v := range values {
-			if isRenamed(v.Name, v.EarlierNames(), recorded.Name, recorded.EarlierNames()) {
-				numbers[recorded.Text] = v.Number
-			}
+	}
+	for old, v := range jfr.Successors(values, recorded) {
+		if number, ok := byName[old]; ok {
+			numbers[v.Text] = number
 		}
 	}
 	return numbers
