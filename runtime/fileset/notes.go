@@ -120,7 +120,7 @@ type notes struct {
 
 // A retention is what a chunk says of one type's setting "retain", and of its series.
 type retention struct {
-	// isOn is the last value, which has held since a time.
+	// isOn is the last value, which has held since a time, or for 0 all along.
 	isOn  bool
 	since int64
 	// wasOff says that any value was false.
@@ -172,7 +172,7 @@ func (n *notes) addSetting(eventType string, e jfr.Event) {
 		limit.Thresholds = []string{value}
 	case setting.Retain:
 		r, isOn := n.retention[eventType], value == "true"
-		if isOn && !r.isOn {
+		if isOn && !r.isOn && r.wasOff {
 			r.since = e.Start()
 		}
 		r.isOn, r.wasOff = isOn, r.wasOff || !isOn
