@@ -58,7 +58,7 @@ eventgen diff --json production.jfr metadata.xml`,
 }
 
 func victimsOf(words []string) (victims []diff.Victim, _ error) {
-	known := []string{string(diff.Callers), string(diff.Readers), string(diff.Tracers), string(diff.Privacy), "none"}
+	known := []string{string(diff.Callers), string(diff.Readers), string(diff.Tracers), "none"}
 	if len(words) == 0 { // as from a variable that is not set, which must not turn the check off
 		words = []string{""}
 	}

@@ -64,7 +64,7 @@ func Compare(old, new *catalog.Catalog) []Change {
 	}
 	d.old, d.new, d.key = old, new, key
 
-	match(d, "event", "", withoutSampler(old.Events), withoutSampler(new.Events), func(e *catalog.Event) (string, []string) { return e.FullName, e.Was }, d.event, always[*catalog.Event](Callers, Readers))
+	match(d, "event", "", withoutSampler(old.Events), withoutSampler(new.Events), func(e *catalog.Event) (string, []string) { return e.FullName, e.Was }, d.event, d.victimsOfEvent)
 	match(d, "counter", "", old.Counters, new.Counters, func(c *catalog.Counter) (string, []string) { return c.FullName, nil }, d.counter, always[*catalog.Counter](Callers, Readers))
 	match(d, "type", "", old.Types, new.Types, func(t *catalog.Type) (string, []string) { return t.FullName, t.Was }, d.dataType, always[*catalog.Type](Callers))
 	if d.hasSource { // a recording has only the relations that are in use

@@ -36,6 +36,10 @@ func TestWhomAChangeBreaks(t *testing.T) {
 		{event("", field("a", "int")+field("b", "int")), event("", `<Field name="c" was="a, b" goName="A" type="int"/>`), "[callers readers]"},
 		{event("", secret), event("", `<Field name="b" was="a" goName="A" type="int"/>`), "[privacy]"},
 		{event(` probe="p"`, field("a", "int")), event(` probe="p"`, secret), "[tracers]"},
+		{event("", secret), event("", `<Field name="b" goName="A" type="int"/>`), "[privacy readers]"},
+		{event("", secret+field("b", "int")), event("", field("b", "int")+field("c", "string")), "[callers readers]"},
+		{event("", secret), `<Event name="F">` + field("a", "int") + `</Event>`, "[callers privacy readers]"},
+		{event("", secret), `<Event name="F">` + secret + `</Event>`, "[callers readers]"},
 		{event("", field("t", "T")) + dataType("T", secret), event("", field("t", "U")) + dataType("T", secret) + dataType("U", field("a", "int")), "[callers privacy readers]"},
 	} {
 		changes := diff.Compare(parse(c[0]), parse(c[1]))

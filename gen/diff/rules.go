@@ -72,10 +72,11 @@ func (d *differ) event(s subject, old, new *catalog.Event) {
 	s.property("levels", strings.Join(old.Levels, ", "), strings.Join(new.Levels, ", "))
 	for _, name := range setting.Names {
 		// The others come and go with a feature that has been compared.
-		if was, is := old.Default(name), new.Default(name); was != "" && is != "" || name == setting.Throttle || name == setting.Retain {
+		if was, is := old.Default(name), new.Default(name); was != "" && is != "" || name == setting.Throttle {
 			s.property("default "+name, was, is)
 		}
 	}
+	s.feature("retain", old.IsRetained(), new.IsRetained())
 	if d.hasSource {
 		s.feature("context", old.Context, new.Context, Callers)
 		s.outputs(old, new)
@@ -136,12 +137,20 @@ func succeeds(old, new *catalog.Field) bool {
 func (s subject) fields(old, new []*catalog.Field) {
 	name := func(f *catalog.Field) (string, []string) { return f.Name, f.Was }
 	match(s.differ, "field", s.name+".", old, new, name, s.field, func(gone *catalog.Field) []Victim {
+		victims := []Victim{Callers, Readers}
 		if slices.ContainsFunc(new, func(f *catalog.Field) bool {
 			return golang.FieldName(f) == golang.FieldName(gone) && golang.GoType(f) == golang.GoType(gone)
 		}) {
-			return []Victim{Readers}
+			victims = victims[1:]
 		}
-		return []Victim{Callers, Readers}
+		// A new field of the same type may be this one, renamed without was.
+		if gone.Sensitive && slices.ContainsFunc(new, func(f *catalog.Field) bool {
+			isNew := !slices.ContainsFunc(old, func(known *catalog.Field) bool { return succeeds(known, f) })
+			return isNew && !f.Sensitive && (gone.Concealed || golang.GoType(f) == golang.GoType(gone))
+		}) {
+			victims = append(victims, Privacy)
+		}
+		return victims
 	})
 	s.property("order of fields", shared(old, new), shared(new, old))
 }
@@ -207,11 +216,27 @@ func exposes(old, new *catalog.Type, seen map[[2]*catalog.Type]bool) bool {
 		return false
 	}
 	seen[[2]*catalog.Type{old, new}] = true
-	return slices.ContainsFunc(old.Fields, func(was *catalog.Field) bool {
-		return slices.ContainsFunc(new.Fields, func(is *catalog.Field) bool {
+	return exposesAny(old.Fields, new.Fields, seen)
+}
+
+func exposesAny(old, new []*catalog.Field, seen map[[2]*catalog.Type]bool) bool {
+	return slices.ContainsFunc(old, func(was *catalog.Field) bool {
+		return (was.Sensitive || was.IsStruct()) && slices.ContainsFunc(new, func(is *catalog.Field) bool {
 			return succeeds(was, is) && !is.Sensitive && (was.Sensitive || exposes(was.Type, is.Type, seen))
 		})
 	})
+}
+
+// victimsOfEvent is for one that is gone. A new event with its fields may be it, renamed without was.
+func (d *differ) victimsOfEvent(gone *catalog.Event) []Victim {
+	for _, e := range d.new.Events {
+		if exposesAny(gone.Fields, e.Fields, map[[2]*catalog.Type]bool{}) && !slices.ContainsFunc(d.old.Events, func(known *catalog.Event) bool {
+			return known.Name == e.Name || slices.Contains(e.Was, known.FullName)
+		}) {
+			return []Victim{Callers, Readers, Privacy}
+		}
+	}
+	return []Victim{Callers, Readers}
 }
 
 // spell returns a field's type without its unit.
