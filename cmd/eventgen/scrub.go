@@ -20,7 +20,7 @@ Sensitive fields always go. The filters choose events that go, or with --keep th
 Nothing of what is removed stays in the copy, but another field that has the same value keeps it.`,
 	examples: `eventgen scrub --out ticket.jfr app.jfr
 eventgen scrub --out ticket.jfr --fields Request.path,tenant.name,@labels.host app.jfr
-eventgen scrub --out ticket.jfr --events InitialEnvironmentVariable,InitialSystemProperty --fields jvmArguments jvm.jfr
+eventgen scrub --out ticket.jfr --events InitialEnvironmentVariable,InitialSystemProperty,StringFlag,SystemProcess --fields jvmArguments,jvmFlags,javaArguments jvm.jfr
 eventgen scrub --out ticket.jfr --keep --since 10m /var/lib/app/recordings`,
 	setup: func(flags *pflag.FlagSet) func([]string) error {
 		var options export.ScrubOptions
@@ -41,11 +41,11 @@ eventgen scrub --out ticket.jfr --keep --since 10m /var/lib/app/recordings`,
 			if err != nil {
 				return err
 			}
-			fields := "removed no field: none is sensitive and has values"
+			fields := "removed no field: these files have no value that they mark as sensitive; --fields names others"
 			if len(done.Fields) > 0 {
 				fields = "removed " + strings.Join(done.Fields, ", ")
 			}
-			mention([]string{fields, fmt.Sprintf("saved %d events, and removed %d", done.Saved, done.Removed)})
+			mention([]string{fields, fmt.Sprintf("events saved: %d, removed: %d", done.Saved, done.Removed)})
 			return nil
 		}
 	},

@@ -42,8 +42,8 @@ func chooseFields(q *query.Query, wanted []string) (map[string]bool, error) {
 			}
 			for _, text := range wanted {
 				owner, i := findField(t, text)
-				if owner != nil && owner.IsEvent() && (i == 0 || i == 1 && owner.HasDuration()) && !matched[text] {
-					errs = append(errs, fmt.Errorf("%q cannot be removed: readers need an event's times", text))
+				if owner != nil && !matched[text] {
+					errs = append(errs, checkRemovable(text, owner, i))
 				}
 				if owner != nil {
 					chosen[owner.Name+"."+owner.Fields[i].Name], matched[text] = true, true
@@ -57,6 +57,22 @@ func chooseFields(q *query.Query, wanted []string) (map[string]bool, error) {
 		}
 	}
 	return chosen, errors.Join(errs...)
+}
+
+// jdkClasses are the types whose layout the JDK's tools rely on, with the fields that those can do without.
+var jdkClasses = map[string][]string{
+	jfr.ThreadType: {"osName", "javaName"}, "jdk.types.ThreadGroup": {"name"}, "java.lang.Class": {"name", "sourceFile"}, "jdk.types.Method": {"name"},
+	"jdk.types.ClassLoader": {"name"}, jfr.StackTraceType: nil, "jdk.types.StackFrame": nil, "jdk.types.FrameType": nil, "jdk.types.Symbol": nil,
+}
+
+func checkRemovable(text string, owner *jfr.Type, index int) error {
+	switch optional, isJDKs := jdkClasses[owner.Name]; {
+	case owner.IsEvent() && (index == 0 || index == 1 && owner.HasDuration()):
+		return fmt.Errorf("%q cannot be removed: readers need an event's times", text)
+	case isJDKs && !slices.Contains(optional, owner.Fields[index].Name):
+		return fmt.Errorf("%q cannot be removed, or the JDK's tools would fail on the copy: remove the fields that have the type %s", text, owner.Name)
+	}
+	return nil
 }
 
 // findField returns the field that a text means, starting from one type, or nil. A path that does not name its type

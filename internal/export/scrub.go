@@ -57,9 +57,8 @@ func (s *scrubber) scrub(c *query.Chunk, w io.Writer) error {
 	saved, removed, keepsAll := 0, 0, s.Filter.IsEmpty()
 	for e := range c.Events() {
 		switch {
-		case c.ClassOf(e).IsNote:
-			kept = append(kept, e.Place())
-		case keepsAll || c.Selects(e) == s.keep:
+		case c.ClassOf(e).IsNote && c.IsBookkeeping(e.Type): // which no command counts
+		case c.ClassOf(e).IsNote && !s.removesNote(c, e), !c.ClassOf(e).IsNote && (keepsAll || c.Selects(e) == s.keep):
 			kept, saved = append(kept, e.Place()), saved+1
 		default:
 			removed++
@@ -74,11 +73,13 @@ func (s *scrubber) scrub(c *query.Chunk, w io.Writer) error {
 	if !keepsAll && !c.Manifest.Excerpt {
 		c.Manifest.Excerpt, c.Manifest.HasEveryChunk = true, true
 	}
-	// What a recording says about itself goes only if it is named.
-	return repairChunk(w, c, kept, s.isDamaged, func(note jfr.Event) bool {
-		return note.Type.Name == "eventgen.Label" && s.removes(query.LabelsKey+"."+note.Field("key").Text()) ||
-			!s.keep && s.Filter.Names(note.Type) && c.Selects(note)
-	})
+	return repairChunk(w, c, kept, s.isDamaged, func(note jfr.Event) bool { return s.removesNote(c, note) })
+}
+
+// removesNote is for what a recording says about itself, which goes only if it is named.
+func (s *scrubber) removesNote(c *query.Chunk, note jfr.Event) bool {
+	return note.Type.Name == "eventgen.Label" && s.removes(query.LabelsKey+"."+note.Field("key").Text()) ||
+		!s.keep && s.Filter.Names(note.Type) && c.Selects(note)
 }
 
 // removes reports whether a field or a label is chosen, and notes that it goes.

@@ -94,7 +94,7 @@ func TestQueriesSayThatAFieldIsWithheldOrHashed(t *testing.T) {
 	tt.Fails(t, Pprof(io.Discard, ask.Open(t, ask.Only(), withheld), "pin"), "withheld or hashed")
 	rows := ask.Open(t, ask.Only("Login"), withheld, hashed).Summarize("pin").Rows
 	hash := strings.Replace(*rows[0].Value+*rows[1].Value, "@withheld", "", 1)
-	tt.Contains(t, ask.Render(t, view.PrintText, ask.Open(t, ask.Where("pin="+hash), withheld, hashed)), `hash "`+hash+`"`, "admin        @withheld")
+	tt.Contains(t, ask.Render(t, view.PrintText, ask.Open(t, ask.Where("pin="+strings.ToUpper(hash)), withheld, hashed)), `hash "`+hash+`"`, "admin        @withheld")
 }
 
 func TestScrubRemovesChosenFieldsEventsAndLabels(t *testing.T) {
@@ -124,7 +124,8 @@ func TestAScrubWithASlipWritesNothing(t *testing.T) {
 		field  string
 		filter *query.Filter
 		want   string
-	}{{"kye", ask.Only(), `did you mean "key"`}, {"@labels.pod", ask.Only(), "no field or label"}, {"duration", ask.Only(), "need an event's times"}, {"key", ask.Only("Cal"), `"test.Call"`}} {
+	}{{"kye", ask.Only(), `did you mean "key"`}, {"@labels.pod", ask.Only(), "no field or label"}, {"duration", ask.Only(), "need an event's times"},
+		{"Thread.javaThreadId", ask.Only(), "the JDK's tools would fail"}, {"key", ask.Only("Cal"), `"test.Call"`}} {
 		var out strings.Builder
 		_, err := Scrub(&out, ask.Open(t, c.filter, path), ScrubOptions{Fields: []string{c.field}})
 		tt.Fails(t, err, c.want)
@@ -190,6 +191,15 @@ func TestScrubTakesAJVMsRecording(t *testing.T) {
 		delete(want, "jdk.ActiveRecording")
 		tt.Equal(t, "counts", jdk.Counts(t, clean), want)
 		tt.Contains(t, jdk.Run(t, "jfr", "print", "--events", "Mixed,JVMInformation", clean), "wait = N/A", "jvmArguments = N/A", "letter = a")
+
+		nameless, done := scrubbed(t, ScrubOptions{Fields: strings.Fields("Thread.javaName Thread.osName ThreadGroup.name Class.name Method.name ClassLoader.name")}, ask.Only(), path)
+		tt.Equal(t, "events saved", uint64(done.Saved), ask.Open(t, ask.Only(), nameless).Summarize("").Total.Count)
+		tt.Contains(t, printed(t, ask.Only("Mixed"), nameless), `"name":"@withheld"`)
+		tt.Contains(t, jdk.Run(t, "jfr", "print", nameless), "demo.Mixed")
+		if jdk.Version >= 21 {
+			jdk.Run(t, "jfr", "view", "thread-allocation", nameless)
+		}
+
 		others := ask.Only(slices.DeleteFunc(slices.Collect(maps.Keys(want)), func(name string) bool { return name == "demo.Mixed" || name == "jdk.JVMInformation" })...)
 		tt.Equal(t, "the other events", printed(t, others, clean), printed(t, others, path))
 	})

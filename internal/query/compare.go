@@ -37,7 +37,7 @@ func sameOrNot(same bool) order {
 	return unordered
 }
 
-var hashForm = regexp.MustCompile(`^[0-9a-f]{16}$`)
+var hashForm = regexp.MustCompile(`^[0-9a-fA-F]{16}$`)
 
 // A comparison takes a value that is not null.
 type comparison func(jfr.Value) order
@@ -48,7 +48,7 @@ func (c *Condition) comparison(r *Route) (comparison, error) {
 	case r.Field.IsWithheld():
 		return nil, fmt.Errorf("%q is withheld: the recording does not have its values", r.Field.Name)
 	case r.Field.IsHashed() && !c.wantsNull() && (c.orders() || !hashForm.MatchString(c.value)):
-		return nil, fmt.Errorf("%q is recorded as a hash: compare it with = or != to one of 16 hex digits", r.Field.Name)
+		return nil, fmt.Errorf("%q is recorded as a hash: use = or != with a hash, which is 16 hex digits", r.Field.Name)
 	case c.wantsNull() && c.orders():
 		return nil, errors.New("null has no order")
 	case c.wantsNull() && kind != jfr.String:
@@ -90,6 +90,8 @@ func (c *Condition) stringComparison(r *Route) (comparison, error) {
 	digits := map[string]int{"traceid": 32, "spanid": 16}[r.Field.Annotations.Text(jfr.CatalogTypeAnnotation)]
 	switch {
 	case c.wantsNull():
+	case r.Field.IsHashed():
+		return func(v jfr.Value) order { return sameOrNot(strings.EqualFold(v.Text(), c.value)) }, nil
 	case digits > 0:
 		id := strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(c.value, "-", "")), "0x")
 		if _, err := hex.DecodeString(id); err != nil || len(id) != digits {

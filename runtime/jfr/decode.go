@@ -97,7 +97,7 @@ func (f *Field) text(pos int) Value {
 		key, _ := varint(data, pos+1)
 		pos = f.Type.constants.find(key)
 	}
-	if pos == 0 || data[pos] == wire.TagNull {
+	if pos == 0 || data[pos] == wire.TagNull || f.withheld {
 		return Value{field: f}
 	}
 	return Value{f, 0, int32(pos), String}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
@@ -59,8 +60,8 @@ func (c *Chunk) appendScrubbed(b []byte, t *Type, pos int) ([]byte, int) {
 	from := pos // of the bytes that have yet to be copied
 	for i := range t.Fields {
 		switch f, count := &t.Fields[i], uint64(1); {
-		case f.removed: // a null string and a null reference are alike
-			b = append(append(b, c.data[from:pos]...), wire.TagNull)
+		case f.removed:
+			b = append(append(b, c.data[from:pos]...), standIn(t, f))
 			pos = c.data.skipFields(t.Fields[i:i+1], pos, c.size)
 			from = pos
 		case f.Pooled || !f.Type.shrinks:
@@ -76,6 +77,20 @@ func (c *Chunk) appendScrubbed(b []byte, t *Type, pos int) ([]byte, int) {
 		}
 	}
 	return append(b, c.data[from:pos]...), pos
+}
+
+// standIn returns the byte for a field that is removed, which is a null string and a null reference alike. The
+// JDK's tools fail on a thread or a class whose name is null, so that is empty instead.
+func standIn(owner *Type, f *Field) byte {
+	if !owner.IsEvent() && (strings.HasPrefix(owner.Name, "java.") || strings.HasPrefix(owner.Name, "jdk.")) && !f.keepsType() {
+		return wire.TagEmpty
+	}
+	return wire.TagNull
+}
+
+// keepsType is true of a thread and a stack, on whose types the JDK's tools rely. In other pools the key 0 may have a value.
+func (f *Field) keepsType() bool {
+	return f.Pooled && !f.Array && (f.Type.Name == ThreadType || f.Type.Name == StackTraceType)
 }
 
 // scrubbedMetadata edits the recorded tree, since a JVM's says more than a [Type] holds.
@@ -111,10 +126,9 @@ func (c *Chunk) scrubbedMetadata() []byte {
 	return encodeTree(root)
 }
 
-// withhold makes a field a string, given the ids of that type and of WithheldAnnotation. A thread and a stack
-// keep their types, on which the JDK's tools rely. In other pools the key 0 may have a value.
+// withhold makes a field a string, given the ids of that type and of WithheldAnnotation.
 func withhold(e *element, f *Field, mark, text string) {
-	if !f.Pooled || f.Array || f.Type.Name != ThreadType && f.Type.Name != StackTraceType {
+	if !f.keepsType() {
 		e.attributes = []string{"name", e.get("name"), "class", text}
 	}
 	e.children = slices.DeleteFunc(e.children, func(a element) bool {

@@ -107,7 +107,7 @@ const (
 	NoteAnnotation = "eventgen.Note"
 	// SensitiveAnnotation marks a field that the catalog calls sensitive.
 	SensitiveAnnotation = "eventgen.Sensitive"
-	// WithheldAnnotation marks a field whose value was left out. It is always null, and
+	// WithheldAnnotation marks a field whose value was left out. It reads as null, and
 	// may be a string whatever its type was.
 	WithheldAnnotation = "eventgen.Withheld"
 	// HashedAnnotation marks a field that is recorded as a string with a keyed hash of its value.
