@@ -151,9 +151,9 @@ type Field struct {
 	Optional bool
 	// Sensitive says that outputs leave the value out, unless a recording asks for it.
 	Sensitive bool
-	// Concealed says that the model was made from a recording which has no value of the field,
-	// or only a hash. Its declared type is then not known.
-	Concealed bool
+	// Concealed is "withheld" or "hashed" in a model made from a recording that lacks the field's
+	// values, and is otherwise empty. The declared type is then not known.
+	Concealed string
 	// Counter is what the field samples, if anything.
 	Counter *Counter
 

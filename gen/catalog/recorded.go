@@ -147,7 +147,12 @@ func (m modeller) fields(recorded []jfr.Field) []*Field {
 		a := from.Annotations
 		f := &Field{Decl: recordedDecl(from.Name, a), Array: from.Array, Optional: a.Has(jfr.OptionalAnnotation), Type: m.types[from.Type.Name]}
 		f.Inline = f.Type != nil && !from.Pooled
-		f.Sensitive, f.Concealed = a.Has(jfr.SensitiveAnnotation), from.IsWithheld() || from.IsHashed()
+		f.Sensitive = a.Has(jfr.SensitiveAnnotation)
+		if from.IsWithheld() {
+			f.Concealed = "withheld"
+		} else if from.IsHashed() {
+			f.Concealed = "hashed"
+		}
 		if f.Type == nil {
 			f.Base, _ = baseOf(cmp.Or(a.Text(jfr.CatalogTypeAnnotation), from.Type.Name))
 			f.Widened = f.Base == Byte && from.Type.Name == string(Short)

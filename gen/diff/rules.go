@@ -146,7 +146,7 @@ func (s subject) fields(old, new []*catalog.Field) {
 		// A new field of the same type may be this one, renamed without was.
 		if gone.Sensitive && slices.ContainsFunc(new, func(f *catalog.Field) bool {
 			isNew := !slices.ContainsFunc(old, func(known *catalog.Field) bool { return succeeds(known, f) })
-			return isNew && !f.Sensitive && (gone.Concealed || golang.GoType(f) == golang.GoType(gone))
+			return isNew && !f.Sensitive && (gone.Concealed != "" || golang.GoType(f) == golang.GoType(gone))
 		}) {
 			victims = append(victims, Privacy)
 		}
@@ -174,7 +174,7 @@ func (d *differ) field(s subject, old, new *catalog.Field) {
 	s.goName(golang.FieldName(old), golang.FieldName(new))
 	s.words(old.Decl, new.Decl)
 	s.feature("sensitive", old.Sensitive, new.Sensitive, Privacy)
-	if old.Concealed || new.Concealed { // the recording knows no more
+	if old.Concealed != "" || new.Concealed != "" { // the recording knows no more
 		return
 	}
 	if old.Type != nil && new.Type != nil && slices.Contains(new.Type.Was, old.Type.FullName) { // which is a change of its own

@@ -138,7 +138,7 @@ func (d *describer) fields(owner about, from []*catalog.Field) []field {
 			Inline: f.Inline, Reference: f.IsStruct() && !f.Inline, Optional: f.Optional, Sensitive: f.Sensitive, Concealed: f.Concealed,
 			Unit: f.Unit(), Transition: strings.ToLower(f.Transition),
 		}
-		if f.Concealed && f.Type == nil {
+		if f.Concealed != "" && f.Type == nil {
 			to.Type, to.TypeName = "unknown", "unknown"
 		}
 		if d.hasGo {

@@ -34,11 +34,11 @@ func TestMarkdownAndJSONHaveEveryFact(t *testing.T) {
 }
 
 func TestAConcealedFieldClaimsNoType(t *testing.T) {
-	card := &catalog.Field{Name: "card", Base: catalog.String, Sensitive: true, Concealed: true}
+	card := &catalog.Field{Name: "card", Base: catalog.String, Sensitive: true, Concealed: "hashed"}
 	c := &catalog.Catalog{Namespace: "shop", Recorded: true, Events: []*catalog.Event{{FullName: "shop.Order", Fields: []*catalog.Field{card}}}}
-	tt.Contains(t, render(c, docs.Markdown), "| `card` | unknown, sensitive, concealed |")
-	tt.Contains(t, render(c, docs.JSON), `"type": "unknown", "sensitive": true, "concealed": true`)
-	tt.Contains(t, render(c, docs.HTML), ">concealed<")
+	tt.Contains(t, render(c, docs.Markdown), "| `card` | unknown, sensitive, hashed |")
+	tt.Contains(t, render(c, docs.JSON), `"type": "unknown", "sensitive": true, "concealed": "hashed"`)
+	tt.Contains(t, render(c, docs.HTML), ">hashed<")
 }
 
 // recorded returns the model of a recording with events of these names.

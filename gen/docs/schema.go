@@ -59,7 +59,7 @@ type field struct {
 	Reference  bool   `json:"reference,omitempty"`
 	Optional   bool   `json:"optional,omitempty"`
 	Sensitive  bool   `json:"sensitive,omitempty"`
-	Concealed  bool   `json:"concealed,omitempty"`
+	Concealed  string `json:"concealed,omitempty"`
 	Unit       string `json:"unit,omitempty"`
 	Relation   string `json:"relation,omitempty"`
 	Transition string `json:"transition,omitempty"`

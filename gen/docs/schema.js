@@ -77,6 +77,11 @@ function readEntry(article, index) {
 let index;
 const entries = () => index ??= articles.map(readEntry);
 
+/** What stands in quotes is one word. @param {string} query */
+function words(query) {
+  return [...query.toLowerCase().matchAll(/["“]([^"”]+)["”]?|[^\s"“”]+/g)].map(match => match[1] ?? match[0]);
+}
+
 /**
  * A word fits an alias that it ends, from a dot on. A part of an alias will do only if the page
  * shows the word nowhere, or "set" would find every event.
@@ -84,7 +89,7 @@ const entries = () => index ??= articles.map(readEntry);
  * @returns {Term[]}
  */
 function parse(query) {
-  return (query.toLowerCase().match(/\S+/g) ?? []).map(word => {
+  return words(query).map(word => {
     const isShown = entries().some(entry => entry.text.includes(word));
     return {word, fits: ({name}) => isShown ? name.endsWith("." + word) : name.includes(word)};
   });
@@ -140,12 +145,13 @@ function filter(query) {
   mark(found, terms);
 }
 
-/** Returns the link to the entry that the search names, else to one whose name holds it, else to the first. */
+/** Returns the link to the entry that the search names, else to the first whose name has most of its words. */
 function bestLink() {
   const found = entries().filter(entry => !entry.article.hidden);
   const word = shownQuery.trim().toLowerCase();
   const named = found.find(entry => entry.aliases.some(({name, shownAs}) => shownAs.matches(".name") && name.endsWith("." + word)));
-  return (named ?? found.find(entry => entry.article.id.toLowerCase().includes(word)) ?? found.at(0))?.link;
+  const score = (/** @type {Entry} */ entry) => words(shownQuery).filter(part => entry.article.id.toLowerCase().includes(part)).length;
+  return (named ?? found.toSorted((a, b) => score(b) - score(a)).at(0))?.link;
 }
 
 // The address
@@ -204,6 +210,11 @@ input.addEventListener("focus", () => setTimeout(entries)); // ready before the 
 input.addEventListener("blur", () => { typing = false; });
 input.addEventListener("keydown", event => {
   if (event.key === "Enter" && !event.isComposing && shownQuery) bestLink()?.click();
+  if (event.key === "Escape" && typing) {
+    event.preventDefault(); // the browser would empty the box, which is a search of its own
+    input.blur();
+    history.back();
+  }
 });
 addEventListener("popstate", () => {
   typing = false;

@@ -18,7 +18,8 @@ var (
 	referenceTag    = tag{"reference", "Refers to a value that is stored once per chunk."}
 	optionalTag     = tag{"optional", "Absent until it is set."}
 	sensitiveTag    = tag{"sensitive", "Left out of every output, unless a recording asks for its hash or its value."}
-	concealedTag    = tag{"concealed", "This recording lacks the value, so the declared type is not known."}
+	withheldTag     = tag{"withheld", "This recording lacks the value, so the declared type is not known."}
+	hashedTag       = tag{"hashed", "This recording has a hash of the value, by which events can be grouped."}
 	fromTag         = tag{"transition from", "The thread that the event hands work from."}
 	toTag           = tag{"transition to", "The thread that the event hands work to."}
 	experimentalTag = tag{"experimental", "May change or go away."}
@@ -27,7 +28,7 @@ var (
 // allTags has the order in which tags are shown.
 var allTags = []tag{
 	durationTag, instantTag, periodicTag, threadTag, stackTraceTag, retainedTag,
-	inlineTag, referenceTag, optionalTag, sensitiveTag, concealedTag, fromTag, toTag, experimentalTag,
+	inlineTag, referenceTag, optionalTag, sensitiveTag, withheldTag, hashedTag, fromTag, toTag, experimentalTag,
 }
 
 func chosen(has map[tag]bool) []tag {
@@ -48,7 +49,7 @@ func (e *event) Tags() []tag {
 // Tags says what the field's type does not.
 func (f field) Tags() []tag {
 	return chosen(map[tag]bool{
-		inlineTag: f.Inline, referenceTag: f.Reference, optionalTag: f.Optional, sensitiveTag: f.Sensitive, concealedTag: f.Concealed,
+		inlineTag: f.Inline, referenceTag: f.Reference, optionalTag: f.Optional, sensitiveTag: f.Sensitive, withheldTag: f.Concealed == "withheld", hashedTag: f.Concealed == "hashed",
 		fromTag: f.Transition == "from", toTag: f.Transition == "to", experimentalTag: f.Experimental,
 	})
 }

@@ -105,6 +105,10 @@ func (p pages) keepsTheSearchInItsHistory(t *testing.T) {
 	tab := p.browser.Open(t, p.jdk+"#"+first)
 	landsOn(tab, first)
 	tab.Do(slash)
+	tab.Press("abandoned" + kb.Escape)
+	landsOn(tab, first)
+	tab.Await(`document.querySelector("input").value === ""`)
+	tab.Do(slash)
 	tab.Press("summary")
 	results := shown(tab)
 	tab.Click(`nav a[href="#` + result + `"]`)
@@ -142,6 +146,11 @@ func (p pages) findsNamesAndNotBoilerplate(t *testing.T) {
 	search(tab, "class")
 	tab.Press(kb.Enter)
 	landsOn(tab, "java.lang.Class")
+	search(tab, "heap bytes")
+	tab.Press(kb.Enter)
+	tab.Await(`location.hash.includes("Heap")`)
+	phrase, apart := search(tab, `"heap size"`), search(tab, "heap size")
+	tt.Equal(t, "a phrase finds some, and fewer than its words", len(phrase) > 0 && len(phrase) < len(apart), true)
 
 	tab = p.browser.Open(t, p.shop)
 	for query, want := range map[string][]string{
