@@ -318,3 +318,34 @@ func TestAPathKeepsRetainedEventsAmongTheOthers(t *testing.T) {
 	path := scene.Record(t, flight.Options{}, func() { commitWork("deploy") }, "Work#retain=true")
 	tt.Equal(t, "chunks and events", []int{chunks(strings.NewReader(tt.Read(t, path))), len(readAll[events.EventWork](t, path))}, []int{1, 1})
 }
+
+func TestARetainedEventSurvivesAFloodUnderAQuota(t *testing.T) {
+	for _, retainsFlood := range []string{"false", "true"} {
+		options := flight.WithSystem(flight.Options{Dir: t.TempDir()}, &fakeSystem{capacity: 2 << 20, hidesSpace: true})
+		rec := start(t, options, "Work#retain=true", "Numbered#retain="+retainsFlood)
+		commitWork("deploy")
+		dump(t, rec) // which ends its file
+		for range 22 {
+			commitNumbers(0, 20_000)
+			_ = rec.Flush() // which may meet the quota
+		}
+		_ = rec.Stop()
+		tt.Equal(t, "deploys", len(readAll[events.EventWork](t, options.Dir)), 1)
+	}
+}
+
+func TestRetainedEventsStayWhenAnotherProgramFillsTheVolume(t *testing.T) {
+	system := &fakeSystem{capacity: 1 << 30}
+	options := flight.WithSystem(flight.Options{Dir: t.TempDir()}, system)
+	rec := start(t, options, "Work#retain=true")
+	const deploys = 30
+	for range deploys {
+		commitWork("deploy")
+		tt.Check(t, rec.Dump(io.Discard))
+	}
+	system.resize(int64(len(tt.Concat(t, options.Dir)) + 2*deploys*4096 + 128<<10))
+	tt.Check(t, rec.Dump(io.Discard))
+	if left := len(readAll[events.EventWork](t, options.Dir)); left < deploys-3 {
+		t.Errorf("%d deploys are left", left)
+	}
+}

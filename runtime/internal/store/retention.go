@@ -56,7 +56,7 @@ func (f *folder) prune(chunkSize int64) (int64, error) {
 		if isOwn {
 			age = f.own.age
 		}
-		isTooMuch := c.rank == excess || c.rank < retained && (deletable > limit || isOwn && own > ownLimit) ||
+		isTooMuch := c.rank == excess || c.rank < latest && (deletable > limit || isOwn && own > ownLimit) ||
 			c.rank <= ordinary && total > limit && (!isOwn || own > share)
 		if isTooMuch || time.Since(c.ModTime()) > age {
 			failed := f.remove(c.fileName, remove)
@@ -94,8 +94,8 @@ const (
 	// These are the first crash and the latest, with what led up to them. Those between often only repeat its effects.
 	nearCrash
 	// From here on, a file is never too much for a limit, only for the volume.
-	retained
 	latest
+	retained
 )
 
 type candidate struct {
@@ -129,15 +129,16 @@ func (f *folder) candidates(s survey, crashBudget, capacity int64) []candidate {
 	if newest >= 0 {
 		list[newest].rank = latest
 	}
-	f.rankSurplus(inSeries, capacity/int64(1+len(s.neighbours)))
+	f.rankSurplus(inSeries, capacity, 1+len(s.neighbours))
 	list = append(list, inSeries...)
 	slices.SortStableFunc(list, func(a, b candidate) int { return int(a.rank) - int(b.rank) })
 	return list
 }
 
 // rankSurplus gives each series an equal part of the share, so that none pushes out another. Each keeps
-// its newest file. A series goes on through restarts.
-func (f *folder) rankSurplus(files []candidate, capacity int64) {
+// its newest file. A series goes on through restarts. Only the limits make a file excess, since the
+// capacity shrinks when another program fills the volume.
+func (f *folder) rankSurplus(files []candidate, capacity int64, recordings int) {
 	all, own := map[string]int64{}, map[string]int64{}
 	for _, c := range files {
 		all[c.series] = 0
@@ -149,12 +150,12 @@ func (f *folder) rankSurplus(files []candidate, capacity int64) {
 		if c.id == f.own.id {
 			own[c.series] += c.Size()
 		}
-		exceeds := func(shares int64) bool {
-			return !isNewest && (all[c.series] > capacity/parts*shares || c.id == f.own.id && own[c.series] > f.own.size/parts*shares)
+		exceeds := func(shares, whole int64) bool {
+			return !isNewest && (all[c.series] > whole/int64(recordings)/parts*shares || c.id == f.own.id && own[c.series] > f.own.size/parts*shares)
 		}
-		if exceeds(mostShares) {
+		if exceeds(mostShares, f.widest.size) {
 			files[i].rank = excess
-		} else if exceeds(1) {
+		} else if exceeds(1, capacity) {
 			files[i].rank = surplus
 		}
 	}

@@ -47,8 +47,8 @@ func (f *folder) MakeRoom(need int64) bool {
 		return false
 	}
 	for _, c := range list {
-		if c.rank == latest && (disk.SpaceOf(c) < slack || isFutile || s.pause > firstPause) {
-			break // it would not help, and is all that is left
+		if c.rank >= latest && (disk.SpaceOf(c) < slack || isFutile || s.pause > firstPause) {
+			continue // it would not help, and only such are left
 		}
 		if f.remove(c.fileName, f.volume.Remove) == nil {
 			if isFutile {
@@ -61,10 +61,15 @@ func (f *folder) MakeRoom(need int64) bool {
 	return false
 }
 
-// expendable returns the files that could make room. A folder that cannot be read has none.
+// expendable returns the files that could make room on a full volume, whose capacity is what the folder
+// holds. A folder that cannot be read has none.
 func (f *folder) expendable() []candidate {
 	found, _ := f.survey()
-	return f.candidates(found, f.widest.size/4, f.widest.size)
+	var held int64
+	for _, stored := range found.files {
+		held += stored.Size()
+	}
+	return f.candidates(found, f.widest.size/4, min(held, f.widest.size))
 }
 
 func spaceOf(files []candidate) (size int64) {
