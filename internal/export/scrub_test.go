@@ -1,6 +1,8 @@
 package export
 
 import (
+	"bytes"
+	"cmp"
 	"io"
 	"maps"
 	"path/filepath"
@@ -17,6 +19,7 @@ import (
 	"github.com/eventgen/eventgen/internal/view"
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // scrubbed returns the path of a copy, and what was done.
@@ -203,4 +206,25 @@ func TestScrubTakesAJVMsRecording(t *testing.T) {
 		others := ask.Only(slices.DeleteFunc(slices.Collect(maps.Keys(want)), func(name string) bool { return name == "demo.Mixed" || name == "jdk.JVMInformation" })...)
 		tt.Equal(t, "the other events", printed(t, others, clean), printed(t, others, path))
 	})
+}
+
+func TestADamagedSizeCarriesNoSecretIntoTheCopy(t *testing.T) {
+	data := []byte(tt.Read(t, scene.Record(t, flight.Options{Sensitive: flight.Show}, func() {
+		scene.Numbers(0, 1)
+		var login events.EventLogin
+		login.SetEmail("swallowed")
+		login.Commit()
+	})))
+	sizes, first := 0, int64(0)
+	for c, err := range jfr.Chunks(bytes.NewReader(data)) {
+		tt.Check(t, err)
+		for e := range c.EventsOf(func(t *jfr.Type) bool { return t.Name == "test.Numbered" || t.Name == "test.Login" }) {
+			sizes, first = sizes+e.Size(), cmp.Or(first, e.Offset())
+		}
+	}
+	data[first] = byte(sizes) // so that the first event takes in the second
+	damaged := tt.Write(t, t.TempDir(), "damaged.jfr", string(data))
+	path, done := scrubbed(t, ScrubOptions{}, ask.Only(), damaged)
+	tt.Equal(t, "events", done.Saved, 1)
+	checkGone(t, damaged, path, "swallowed")
 }

@@ -31,14 +31,19 @@ func (c *Chunk) Scrub(id, number uint64, removes func(*Type, *Field) bool) {
 	}
 }
 
-// appendScrubbedEvent keeps what follows the fields, which is the event's weight.
+// appendScrubbedEvent keeps only the weight of what follows the fields. If the event's
+// size is damaged, the rest is other events, with their secrets.
 func (c *Chunk) appendScrubbedEvent(b []byte, e Event) []byte {
-	if !e.Type.shrinks {
+	end := int(e.tail)
+	if e.IsSampled() {
+		end = min(skipVarint(c.data, end), int(e.end))
+	}
+	if !e.Type.shrinks && end == int(e.end) {
 		return append(b, e.Bytes()...)
 	}
 	start, width := len(b), skipVarint(c.data, int(e.start))-int(e.start)
 	b, tail := c.appendScrubbed(append(b, c.data[e.start:e.body]...), e.Type, int(e.body))
-	b = append(b, c.data[tail:e.end]...)
+	b = append(b, c.data[tail:end]...)
 	if size := len(b) - start - width + 1; size < 0x80 && width == 1 {
 		b[start] = byte(size)
 		return b
