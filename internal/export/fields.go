@@ -15,9 +15,10 @@ import (
 )
 
 // chooseFields returns the full names of the fields and labels that a scrub removes. A field that any file
-// marks as sensitive is among them, since older files may be from before it was marked.
+// marks as sensitive is among them, under each of its names, since older files may be from before it was marked.
 func chooseFields(q *query.Query, wanted []string) (map[string]bool, error) {
 	chosen, matched, known := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	sensitive, aliases := map[string]bool{}, map[string][]string{}
 	var errs []error
 	var mu sync.Mutex // guards all of those
 	q.Gather(func() *sync.Mutex { return &mu }, func(mu *sync.Mutex, c *query.Chunk) {
@@ -36,8 +37,12 @@ func chooseFields(q *query.Query, wanted []string) (map[string]bool, error) {
 		for _, t := range c.Types {
 			for _, f := range t.Fields {
 				known[f.Name], known[names.Short(t.Name)+"."+f.Name] = true, true
-				if f.Annotations.Has(jfr.SensitiveAnnotation) {
-					chosen[t.Name+"."+f.Name] = true
+				name := t.Name + "." + f.Name
+				for _, alias := range fullNames(t, &f) {
+					sensitive[alias] = sensitive[alias] || f.Annotations.Has(jfr.SensitiveAnnotation)
+					if !slices.Contains(aliases[alias], name) {
+						aliases[alias] = append(aliases[alias], name)
+					}
 				}
 			}
 			for _, text := range wanted {
@@ -51,12 +56,27 @@ func chooseFields(q *query.Query, wanted []string) (map[string]bool, error) {
 			}
 		}
 	})
+	for alias, fields := range aliases {
+		for _, name := range fields {
+			chosen[name] = chosen[name] || sensitive[alias]
+		}
+	}
 	for _, text := range wanted {
 		if !matched[text] {
 			errs = append(errs, fmt.Errorf("there is no field or label %q%s", text, names.Hint(text, maps.Keys(known))))
 		}
 	}
 	return chosen, errors.Join(errs...)
+}
+
+// fullNames returns each name of a field after each name of its type, the earlier ones too.
+func fullNames(t *jfr.Type, f *jfr.Field) (all []string) {
+	for _, owner := range slices.Concat(t.Annotations.Was(), []string{t.Name}) {
+		for _, name := range slices.Concat(f.Annotations.Was(), []string{f.Name}) {
+			all = append(all, owner+"."+name)
+		}
+	}
+	return all
 }
 
 // jdkClasses are the types whose layout the JDK's tools rely on, with the fields that those can do without.

@@ -42,6 +42,9 @@ func (p *piece) renamings() ([]jfr.Renaming, bool) {
 // rename takes a chunk through all versions, since a later one need not list every earlier name. A canary may
 // have started before its predecessor, so that is repeated. It never settles if a name was given back.
 func (s *Set) rename(c *jfr.Chunk) {
+	for _, version := range slices.Backward(s.renamings) { // so that a name that is used anew is not taken for the old one
+		c.RecallNames(version)
+	}
 	const maxRounds = 8
 	for round, changed := 0, true; changed && round < min(len(s.renamings), maxRounds); round++ {
 		changed = false

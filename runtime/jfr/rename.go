@@ -56,14 +56,19 @@ func (o *Outline) Renamings(r io.ReaderAt) (all []Renaming, ok bool) {
 // keeps all the names that it is known to have had. Only reading changes: a copy is written as it was recorded.
 //
 // Where the chunk has a later name already, the earlier one has come to mean something else, and stays.
-func (c *Chunk) Rename(renamings []Renaming) (changed bool) {
+func (c *Chunk) Rename(renamings []Renaming) (changed bool) { return c.rename(renamings, true) }
+
+// RecallNames only adds earlier names, to the types and fields that have their later ones already.
+func (c *Chunk) RecallNames(renamings []Renaming) { c.rename(renamings, false) }
+
+func (c *Chunk) rename(renamings []Renaming, mayChange bool) (changed bool) {
 	types := make([]named, len(c.Types))
 	for i, t := range c.Types {
 		if len(t.Fields) > 0 {
 			types[i] = named{&t.Name, &t.Annotations}
 		}
 	}
-	scope := newScope(types)
+	scope := newScope(types, mayChange)
 	for _, r := range renamings {
 		i := scope.apply(r, &changed)
 		if i < 0 {
@@ -74,11 +79,11 @@ func (c *Chunk) Rename(renamings []Renaming) (changed bool) {
 		for j := range fields {
 			fields[j] = named{&t.Fields[j].Name, &t.Fields[j].Annotations}
 		}
-		inner := newScope(fields)
+		inner := newScope(fields, mayChange)
 		for _, field := range r.Fields {
 			inner.apply(field, &changed)
 		}
-		changed = c.renameValues(t, r.Values) || changed
+		changed = mayChange && c.renameValues(t, r.Values) || changed
 	}
 	return changed
 }
@@ -93,10 +98,11 @@ type named struct {
 type scope struct {
 	members           []named
 	byName, byEarlier map[string]int // places, from 1
+	mayChange         bool
 }
 
-func newScope(members []named) scope {
-	s := scope{members, map[string]int{}, map[string]int{}}
+func newScope(members []named, mayChange bool) scope {
+	s := scope{members, map[string]int{}, map[string]int{}, mayChange}
 	for i, m := range members {
 		if m.name == nil {
 			continue
@@ -120,7 +126,7 @@ func (s scope) apply(r Renaming, changed *bool) int {
 	if later := s.byEarlier[r.Name]; later != 0 && (place == 0 || isOlder && later != place) {
 		place, isOlder = later, false
 	}
-	if place == 0 {
+	if place == 0 || isOlder && !s.mayChange {
 		return -1
 	}
 	m := s.members[place-1]
