@@ -4,6 +4,7 @@ package scene
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -71,11 +72,24 @@ func Copy(t testing.TB, rec *flight.Recording) string {
 	if options.Path != "" {
 		return tt.Write(t, dir, "copy.jfr", tt.Read(t, options.Path))
 	}
-	tt.Eventually(t, "no chunk is renamed during a copy", func() bool {
+	tt.Eventually(t, "no chunk ends during a copy", func() bool {
 		dir = t.TempDir()
-		return os.CopyFS(dir, os.DirFS(options.Dir)) == nil
+		before := sizesIn(t, options.Dir)
+		return os.CopyFS(dir, os.DirFS(options.Dir)) == nil && maps.Equal(before, sizesIn(t, options.Dir))
 	})
 	return dir
+}
+
+func sizesIn(t testing.TB, dir string) map[string]int64 {
+	entries, err := os.ReadDir(dir)
+	tt.Check(t, err)
+	sizes := map[string]int64{}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			sizes[entry.Name()] = info.Size()
+		}
+	}
+	return sizes
 }
 
 // Packers are the programs that [Pack] knows.
