@@ -47,7 +47,7 @@ func (s *Set) completeness() Completeness {
 		ordinary := seriesOf(pieces, 0)
 		from := beginningOf(ordinary)
 		if len(ordinary) == 0 {
-			from = s.nextOrdinaryStart(slices.MinFunc(pieces, latestFirst).End())
+			from = s.afterOrdinaryOf(pieces)
 		}
 		c.CompleteFrom, latest = max(c.CompleteFrom, from), max(latest, from)
 		for name := range c.RetainedFrom {
@@ -57,6 +57,9 @@ func (s *Set) completeness() Completeness {
 	}
 	if latest == 0 {
 		return Completeness{}
+	}
+	if c.CompleteFrom > 0 {
+		c.CompleteFrom = max(c.CompleteFrom, s.afterCrashes(recordings))
 	}
 	return c
 }
@@ -90,11 +93,37 @@ func beginningOf(series []*piece) int64 {
 	return 0
 }
 
-func (s *Set) nextOrdinaryStart(after int64) int64 {
-	if i := slices.IndexFunc(s.pieces, func(p *piece) bool { return p.Retained == 0 && p.End() > after }); i >= 0 {
-		return max(after, s.pieces[i].Start())
+// afterOrdinaryOf is for a recording of which only series are left. It may have gone on
+// after those, until the next one began, or else for as long as any other.
+func (s *Set) afterOrdinaryOf(recording []*piece) int64 {
+	end, ordinary := slices.MinFunc(recording, latestFirst).End(), seriesOf(s.pieces, 0)
+	if i := slices.IndexFunc(ordinary, func(p *piece) bool { return p.Began > end }); i >= 0 {
+		return ordinary[i].Start()
+	}
+	if len(ordinary) > 0 && slices.MinFunc(ordinary, latestFirst).End() > end {
+		return slices.MinFunc(ordinary, latestFirst).End()
 	}
 	return Never
+}
+
+// afterCrashes returns the start of the recording that follows the last one to break off, or 0. A folder
+// spares the files of a crash, so whole runs between the two may have vanished.
+func (s *Set) afterCrashes(recordings [][]*piece) int64 {
+	var ends []int64
+	for _, pieces := range recordings {
+		if ordinary := seriesOf(pieces, 0); len(ordinary) > 0 {
+			if last := slices.MinFunc(ordinary, latestFirst); !last.isRing() && !endedWith(last, ordinary) {
+				ends = append(ends, last.End())
+			}
+		}
+	}
+	slices.Sort(ends)
+	for _, end := range slices.Backward(ends) {
+		if i := slices.IndexFunc(s.pieces, func(p *piece) bool { return p.Began > end }); i >= 0 {
+			return s.pieces[i].Began
+		}
+	}
+	return 0
 }
 
 // retainedFrom returns the time for one type in one recording. While the type is not retained, its

@@ -3,7 +3,6 @@ package fileset
 import (
 	"cmp"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -27,15 +26,22 @@ func (s *Set) share() {
 	}
 	s.shared = true
 	weighed := slices.DeleteFunc(s.needed(), func(p *piece) bool { return p.Began == 0 || p.HasOwnShares() })
-	recordings := groups(weighed, (*piece).recordingID)
-	endings := s.endingsOf(recordings)
-	for id, end := range endings {
-		for name, refusals := range end.pending {
-			end.contest.timelineOf(name).addPending(id, refusals)
+	var accounts [][]*piece
+	for _, pieces := range groups(weighed, (*piece).recordingID) {
+		if len(seriesOf(pieces, 0)) > 0 {
+			accounts = append(accounts, pieces)
+		} else { // only series of retained types are left, and each speaks for itself
+			accounts = append(accounts, groups(pieces, func(p *piece) uint64 { return p.Retained })...)
 		}
 	}
-	for _, pieces := range recordings {
-		if end := endings[pieces[0].RecordingID]; len(end.pending) > 0 {
+	endings := s.endingsOf(accounts)
+	for _, end := range endings {
+		for name, refusals := range end.pending {
+			end.contest.timelineOf(name).addPending(end.RecordingID, refusals)
+		}
+	}
+	for i, pieces := range accounts {
+		if end := endings[i]; len(end.pending) > 0 {
 			hadRefusals := func(t *jfr.Type) bool { _, named := end.pending[t.Name]; return named }
 			for name, l := range s.ledgersOf(pieces, hadRefusals) {
 				l.finish(end.pending[name], end.End())
@@ -50,30 +56,28 @@ type ending struct {
 	pending map[string]uint64
 }
 
-// endingsOf returns them by recording id.
-func (s *Set) endingsOf(recordings [][]*piece) map[string]ending {
-	var mu sync.Mutex
-	endings := map[string]ending{}
-	var untried [][]*piece // of each recording that has no ending yet, the latest first
-	for _, pieces := range recordings {
-		if counting := seriesOf(pieces, 0); len(counting) > 0 { // only ordinary chunks count refusals
-			untried = append(untried, slices.SortedStableFunc(slices.Values(counting), latestFirst))
+// endingsOf returns one for each list of pieces. Where there are ordinary ones, only those know of all refusals.
+func (s *Set) endingsOf(accounts [][]*piece) []ending {
+	endings, untried := make([]ending, len(accounts)), make([][]*piece, len(accounts))
+	for i, pieces := range accounts {
+		if ordinary := seriesOf(pieces, 0); len(ordinary) > 0 {
+			pieces = ordinary
 		}
+		untried[i] = slices.SortedStableFunc(slices.Values(pieces), latestFirst)
 	}
-	for len(untried) > 0 {
-		lasts := make([]*piece, len(untried))
+	for {
+		var lasts []*piece
+		places := map[*piece]int{}
 		for i, pieces := range untried {
-			lasts[i], untried[i] = pieces[0], pieces[1:]
+			if len(pieces) > 0 && endings[i].piece == nil {
+				lasts, places[pieces[0]], untried[i] = append(lasts, pieces[0]), i, pieces[1:]
+			}
 		}
-		s.each(lasts, Workers(), func(_ int, c *Chunk) {
-			end := ending{c.piece, pendingRefusals(c)}
-			mu.Lock()
-			defer mu.Unlock()
-			endings[c.piece.RecordingID] = end
-		})
-		untried = slices.DeleteFunc(untried, func(rest []*piece) bool { return len(rest) == 0 || endings[rest[0].RecordingID].piece != nil })
+		if lasts == nil {
+			return endings
+		}
+		s.each(lasts, Workers(), func(_ int, c *Chunk) { endings[places[c.piece]] = ending{c.piece, pendingRefusals(c)} })
 	}
-	return endings
 }
 
 // pendingRefusals returns how many no weight carries at the chunk's end. It has an entry for

@@ -349,3 +349,67 @@ func TestRetainedEventsStayWhenAnotherProgramFillsTheVolume(t *testing.T) {
 		t.Errorf("%d deploys are left", left)
 	}
 }
+
+func TestASeriesAloneStandsForWhatItsThrottleRefused(t *testing.T) {
+	options := flight.Options{Dir: t.TempDir()}
+	rec := start(t, options, "Work#retain=true", "Work#throttle=20/s", "Call#retain=true", "Call#throttle=20/s")
+	for range 3000 {
+		commitWork("failure")
+	}
+	commitCalls(0, 500)
+	tt.Check(t, rec.Stop())
+	for _, paths := range [][]string{{options.Dir}, glob(options.Dir, "*-retained-*")} {
+		set, estimates := tt.Must(fileset.Open(paths, nil)), map[string]uint64{}
+		set.ScanInTurn(func(c *fileset.Chunk) {
+			for e := range c.Events() {
+				estimates[e.Type.Name] += fileset.Represents(e)
+			}
+		})
+		tt.Check(t, set.Close())
+		tt.Equal(t, "estimates", []uint64{estimates["test.Work"], estimates["test.Call"]}, []uint64{3000, 500})
+	}
+	tt.Equal(t, "refused", factsOf(t, options.Dir).Limits["test.Work"].Refused, 3000-uint64(len(readAll[events.EventWork](t, options.Dir))))
+}
+
+func TestOtherSettingsTakeNoRoomFromASeries(t *testing.T) {
+	options := flight.Options{Dir: t.TempDir()}
+	rec := start(t, options, "Work#retain=true")
+	commitWork("deploy")
+	dump(t, rec) // which ends its file
+	tt.Check(t, rec.Configure(flight.Settings{{Event: "*", Name: "threshold", Value: "1 ns"}}))
+	tt.Check(t, rec.Stop())
+	tt.Equal(t, "files", len(glob(options.Dir, "*-retained-*")), 1)
+}
+
+func TestARunningNeighbourDoesNotVouchForOrdinaryEvents(t *testing.T) {
+	options := flight.Options{Dir: t.TempDir()}
+	neighbour, gone := start(t, options), start(t, options, "Work#retain=true")
+	commitWork("deploy")
+	dump(t, gone) // which ends the series' file
+	commitCalls(0, 1)
+	called := time.Now().UnixNano()
+	tt.Check(t, gone.Stop())
+	tt.Check(t, neighbour.Stop())
+	for _, path := range glob(options.Dir, "*"+gone.ID()+".jfr") {
+		tt.Check(t, os.Remove(path))
+	}
+	if from := factsOf(t, options.Dir).CompleteFrom; from < called {
+		t.Errorf("a call from %d is gone, and the folder is complete from %d", called, from)
+	}
+}
+
+func TestRunsMayHaveVanishedAfterACrashThatIsSpared(t *testing.T) {
+	options := flight.Options{Dir: t.TempDir(), MaxSize: retainSize}
+	crashed := start(t, options)
+	commitNumbers(0, tenTimes/5)
+	options.Dir = scene.Copy(t, crashed)
+	tt.Check(t, crashed.Stop())
+	vanished := start(t, options)
+	tt.Check(t, vanished.Stop())
+	ended := time.Now().UnixNano()
+	tt.Check(t, start(t, options).Stop())
+	tt.Check(t, os.Remove(glob(options.Dir, "*"+vanished.ID()+"*")[0]))
+	if from := factsOf(t, options.Dir).CompleteFrom; from < ended {
+		t.Errorf("a run until %d is gone, and the folder is complete from %d", ended, from)
+	}
+}

@@ -19,6 +19,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/internal/wire"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/setting"
 )
 
 // Notes writes the events that a recording has about itself. They do not pass through
@@ -143,13 +144,16 @@ func (n *Notes) appendSettings(b []byte, values []settings.Value, since int64) [
 // It returns told with those added.
 func (n *Notes) Append(b []byte, since, now int64, told Told) ([]byte, Told) {
 	if n.Retained != nil { // so that its few settings are not the very last
-		since, told.WithoutCounts = n.Began, true
+		since = n.Began
 	}
 	values, change := n.Settings.Values(since, told.change)
 	b = n.appendSettings(b, values, since)
 	next := Told{types: told.types, change: change, lost: map[string]uint64{}, refused: map[*registry.Event]settings.Refusals{}}
-	if told.WithoutCounts {
+	if told.WithoutCounts || n.Retained != nil && n.Kind == jfr.InMemory {
 		return b, next
+	}
+	if n.Retained != nil {
+		return n.appendRefusals(b, now, told, next), next
 	}
 	series := n.Series.All()
 	for _, e := range series[told.series:] {
@@ -165,7 +169,18 @@ func (n *Notes) Append(b []byte, since, now int64, told Told) ([]byte, Told) {
 	if next.lostBytes = n.LostBytes(); next.lostBytes > told.lostBytes && hasNote(dataLossNote) {
 		b = appendNote(b, note(dataLossNote, now).Long(next.lostBytes-told.lostBytes).Long(next.lostBytes))
 	}
+	return n.appendRefusals(b, now, told, next), next
+}
+
+// appendRefusals enters in next what it tells. A series on disk, which may outlast the
+// ordinary chunks, repeats what is pending for its own type, and leaves the count to those.
+func (n *Notes) appendRefusals(b []byte, now int64, told, next Told) []byte {
 	for _, refused := range n.Settings.Refusals() {
+		if n.Retained == refused.Event {
+			refused.Count = 0
+		} else if n.Retained != nil {
+			continue
+		}
 		known := told.refused[refused.Event]
 		refused.Count = max(refused.Count, known.Count) // a refusal may have been taken back
 		next.refused[refused.Event] = refused
@@ -173,5 +188,16 @@ func (n *Notes) Append(b []byte, since, now int64, told Told) ([]byte, Told) {
 			b = appendNote(b, note(throttleNote, now).Long(refused.Count-known.Count).String(layout.Of(refused.Event).Name).Long(refused.Pending))
 		}
 	}
-	return b, next
+	return b
+}
+
+// HasNews reports whether there is anything that is worth a chunk with no events. For a series, where that
+// chunk takes the room of events, it is only a change of whether its type is retained.
+func (n *Notes) HasNews(since, now int64, told Told) bool {
+	if n.Retained == nil {
+		news, _ := n.Append(nil, since, now, told)
+		return len(news) > 0
+	}
+	changes, _ := n.Settings.Values(n.Began, told.change)
+	return slices.ContainsFunc(changes, func(v settings.Value) bool { return v.TypeID == n.Retained.ID() && v.Name == setting.Retain })
 }

@@ -180,7 +180,7 @@ func (w *writer) hide(records []byte) error {
 func (w *writer) commit(isLast bool) error {
 	now := sys.UnixNow()
 	if w.live == nil { // between two chunks, only news are worth opening one
-		if notes, _ := w.notes.Append(nil, w.since, now, w.told); len(notes) == 0 || w.isRetained() && w.opened == 0 {
+		if w.isRetained() && w.opened == 0 || !w.notes.HasNews(w.since, now, w.told) {
 			return nil
 		}
 		if err := w.open(); err != nil {
