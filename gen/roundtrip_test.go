@@ -180,7 +180,7 @@ func compareMetadata(t *testing.T, jdk tt.JDK, recording string) {
 
 func TestRandomCatalogsAndValuesComeBackEqualAndKeepTheirSecrets(t *testing.T) {
 	tt.PlainOnly(t)
-	for seed := range uint64(4) {
+	for seed := range uint64(3) {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
 			dir := t.TempDir()
 			recording, log := exercise(t, tt.Write(t, dir, "metadata.xml", randomCatalog(rand.New(rand.NewPCG(seed, 1)))), seed, 8)

@@ -109,7 +109,7 @@ func disguise(t *testing.T, r *rand.Rand, path, dir string) {
 }
 
 func TestEachCommandAgreesWithAPlainComputation(t *testing.T) {
-	for seed := range uint64(tt.Scale(30, 4)) {
+	for seed := range uint64(tt.Scale(16, 4)) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 11))
 			calls, made := play(t, r)

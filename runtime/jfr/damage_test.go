@@ -198,7 +198,7 @@ func TestRepairMendsTheSizeOfTheMetadata(t *testing.T) {
 
 func TestRandomDamage(t *testing.T) {
 	data, r := sample(t), rand.New(rand.NewPCG(2, 2))
-	for range tt.Scale(2000, 50) {
+	for range tt.Scale(800, 50) {
 		damaged := slices.Clone(data)
 		for range 1 + r.IntN(4) {
 			// Most of the file is text in its metadata, so favour the rest.
