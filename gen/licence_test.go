@@ -67,6 +67,7 @@ func TestAHeaderThatCannotServeNamesItsCause(t *testing.T) {
 }
 
 func TestFilesUnderALongHeaderStayTheGenerators(t *testing.T) {
+	tt.PlainOnly(t)
 	apache, dir := tt.Read(t, tt.Root(), "LICENSE"), t.TempDir()
 	for _, header := range []string{apache, "/*\n" + strings.Repeat(apache, 4) + "*/", strings.Repeat("<\n", 128<<10)} {
 		config := licensed(t, dir, header)

@@ -261,6 +261,7 @@ func TestRefusalsGoWithTheFileThatIsGone(t *testing.T) {
 }
 
 func TestASampleAnswersBetweenTheDumpsOfARing(t *testing.T) {
+	tt.PlainOnly(t)
 	const rounds, each = 3, 20_000
 	sample, ring := scene.Start(t, flight.Options{}, "Call#throttle=3000/s"), scene.Start(t, flight.Options{MaxSize: 64 << 10})
 	var paths []string
