@@ -79,7 +79,7 @@ func typesWithSeries(recording []*piece) (names []string) {
 // folder deletes the oldest first, but not those of a running neighbour, so one that ran beside the next does not count.
 func knownFrom(recordings [][]*piece) int64 {
 	slices.SortFunc(recordings, func(a, b []*piece) int { return cmp.Compare(a[0].Began, b[0].Began) })
-	for len(recordings) > 1 && slices.MinFunc(recordings[0], latestFirst).End() > recordings[1][0].Began {
+	for len(recordings) > 1 && endOf(recordings[0]) > recordings[1][0].Began {
 		recordings = recordings[1:]
 	}
 	return recordings[0][0].Began
@@ -96,12 +96,12 @@ func beginningOf(series []*piece) int64 {
 // afterOrdinaryOf is for a recording of which only series are left. It may have gone on
 // after those, until the next one began, or else for as long as any other.
 func (s *Set) afterOrdinaryOf(recording []*piece) int64 {
-	end, ordinary := slices.MinFunc(recording, latestFirst).End(), seriesOf(s.pieces, 0)
+	end, ordinary := endOf(recording), seriesOf(s.pieces, 0)
 	if i := slices.IndexFunc(ordinary, func(p *piece) bool { return p.Began > end }); i >= 0 {
 		return ordinary[i].Start()
 	}
-	if len(ordinary) > 0 && slices.MinFunc(ordinary, latestFirst).End() > end {
-		return slices.MinFunc(ordinary, latestFirst).End()
+	if len(ordinary) > 0 && endOf(ordinary) > end {
+		return endOf(ordinary)
 	}
 	return Never
 }
@@ -111,10 +111,8 @@ func (s *Set) afterOrdinaryOf(recording []*piece) int64 {
 func (s *Set) afterCrashes(recordings [][]*piece) int64 {
 	var ends []int64
 	for _, pieces := range recordings {
-		if ordinary := seriesOf(pieces, 0); len(ordinary) > 0 {
-			if last := slices.MinFunc(ordinary, latestFirst); !last.isRing() && !endedWith(last, ordinary) {
-				ends = append(ends, last.End())
-			}
+		if last := brokenOffAt(pieces); last != nil && !last.isRing() {
+			ends = append(ends, last.End())
 		}
 	}
 	slices.Sort(ends)
@@ -145,7 +143,7 @@ func retainedFrom(name string, recording []*piece, ordinaryFrom int64) int64 {
 		}
 	}
 	if hadSeries && series == nil {
-		return slices.MinFunc(recording, latestFirst).End()
+		return endOf(recording)
 	}
 	if wasOrdinary || last.wasOff && !last.isOn {
 		last.since = Never

@@ -77,10 +77,8 @@ func (s *Set) Facts() Facts {
 		if named.loaded {
 			f.Recordings = append(f.Recordings, named.recording)
 		}
-		if ordinary := seriesOf(pieces, 0); len(ordinary) > 0 && !named.isRing() {
-			if last := slices.MinFunc(ordinary, latestFirst); !endedWith(last, ordinary) {
-				unknown.add(fmt.Errorf("%s breaks off at %s: its process died, or recorded on", last.source.name, spellTime(last.End())))
-			}
+		if last := brokenOffAt(pieces); last != nil && !named.isRing() {
+			unknown.add(fmt.Errorf("%s breaks off at %s: its process died, or recorded on", last.source.name, spellTime(last.End())))
 		}
 		for _, g := range gapsOf(pieces) {
 			if g.from != math.MinInt64 && !isExcerpt(pieces) {
@@ -168,6 +166,16 @@ func (r refusals) byType() map[string]uint64 {
 // lacksChunks reports whether any damage has cost a whole chunk, of which there is no copy.
 func (s *Set) lacksChunks() bool {
 	return s.strayBytes || slices.ContainsFunc(s.needed(), func(p *piece) bool { return !p.loaded })
+}
+
+// brokenOffAt returns the last ordinary piece of a recording that did not end with it, or nil.
+func brokenOffAt(recording []*piece) *piece {
+	if ordinary := seriesOf(recording, 0); len(ordinary) > 0 {
+		if last := slices.MinFunc(ordinary, latestFirst); !endedWith(last, ordinary) {
+			return last
+		}
+	}
+	return nil
 }
 
 // endedWith reports whether a recording on disk was stopped or dumped after its last

@@ -15,7 +15,7 @@ type gap struct {
 
 // gapsOf takes the pieces of one recording in order of their starts, and returns the gaps of each series in turn.
 func gapsOf(pieces []*piece) (gaps []gap) {
-	for _, series := range groups(pieces, func(p *piece) uint64 { return p.Retained }) {
+	for _, series := range bySeries(pieces) {
 		gaps = append(gaps, gapsInSeries(series)...)
 	}
 	return gaps
@@ -25,6 +25,13 @@ func gapsOf(pieces []*piece) (gaps []gap) {
 func seriesOf(pieces []*piece, retained uint64) []*piece {
 	return slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool { return p.Retained != retained })
 }
+
+func bySeries(recording []*piece) [][]*piece {
+	return groups(recording, func(p *piece) uint64 { return p.Retained })
+}
+
+// endOf returns the time at which the latest of some pieces ends.
+func endOf(pieces []*piece) int64 { return slices.MinFunc(pieces, latestFirst).End() }
 
 func gapsInSeries(pieces []*piece) (gaps []gap) {
 	if pieces[0].Dump > 0 {
@@ -57,7 +64,7 @@ func gapsBetweenDumps(pieces []*piece) (gaps []gap) {
 		if from := dump[0].CompleteFrom; from > max(0, end) {
 			gaps = append(gaps, gap{end, from, dump[0]})
 		}
-		end = max(end, slices.MinFunc(dump, latestFirst).End())
+		end = max(end, endOf(dump))
 	}
 	return gaps
 }

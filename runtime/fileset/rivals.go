@@ -66,7 +66,7 @@ func overlapping(recordings [][]*piece) (chains [][]*piece) {
 	for len(recordings) > 0 {
 		n, end := 0, int64(math.MinInt64)
 		for ; n < len(recordings) && (n == 0 || began(recordings[n]) < end); n++ {
-			end = max(end, slices.MinFunc(recordings[n], latestFirst).End())
+			end = max(end, endOf(recordings[n]))
 		}
 		if n > 1 {
 			chains = append(chains, slices.Concat(recordings[:n]...))

@@ -31,7 +31,7 @@ func (s *Set) share() {
 		if len(seriesOf(pieces, 0)) > 0 {
 			accounts = append(accounts, pieces)
 		} else { // only series of retained types are left, and each speaks for itself
-			accounts = append(accounts, groups(pieces, func(p *piece) uint64 { return p.Retained })...)
+			accounts = append(accounts, bySeries(pieces)...)
 		}
 	}
 	endings := s.endingsOf(accounts)
