@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/query/spell"
+	"github.com/eventgen/eventgen/runtime/jfr/spell"
 )
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

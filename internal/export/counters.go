@@ -6,9 +6,9 @@ import (
 	"math"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/query/spell"
 	"github.com/eventgen/eventgen/internal/view"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/runtime/jfr/spell"
 )
 
 // appendCounters gives each number of a periodic event a counter on the timeline.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/query/spell"
+	"github.com/eventgen/eventgen/runtime/jfr/spell"
 )
 
 // A chart is a row of bars.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/query/spell"
+	"github.com/eventgen/eventgen/runtime/jfr/spell"
 )
 
 // A flame is a function in a flame graph, with those it called.

@@ -2,8 +2,8 @@ package view
 
 import (
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/query/spell"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/runtime/jfr/spell"
 )
 
 // A Printer spells out the events of one chunk, on one goroutine.

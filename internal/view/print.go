@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/query/spell"
 	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/runtime/jfr/spell"
 )
 
 // Spelling events out takes longer than reading them, so several workers share it. The

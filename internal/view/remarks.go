@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eventgen/eventgen/internal/query/spell"
 	"github.com/eventgen/eventgen/runtime/fileset"
+	"github.com/eventgen/eventgen/runtime/jfr/spell"
 )
 
 // This file says in words where figures are not the whole truth.

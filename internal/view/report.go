@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/internal/query"
-	"github.com/eventgen/eventgen/internal/query/spell"
 	"github.com/eventgen/eventgen/internal/view/page"
+	"github.com/eventgen/eventgen/runtime/jfr/spell"
 	"github.com/eventgen/eventgen/text/terminal"
 )
 

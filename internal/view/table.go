@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/eventgen/eventgen/internal/query/spell"
+	"github.com/eventgen/eventgen/runtime/jfr/spell"
 	"github.com/eventgen/eventgen/text/terminal"
 )
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/eventgen/eventgen/runtime/fileset"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -20,11 +19,17 @@ type Notation interface {
 	separator() string
 }
 
+// A Chunk is the one whose values are spelt. Fail is told if any is cut short.
+type Chunk interface {
+	Size() int
+	Fail(error)
+}
+
 // A Speller spells out the values of one chunk with all that they refer to. References
 // may form cycles and may be shared without end, so it bounds their depth and size.
 type Speller struct {
 	Notation
-	chunk      *fileset.Chunk
+	chunk      Chunk
 	remembered spellings
 	// overflowed says that an event of the chunk was cut.
 	overflowed bool
@@ -39,7 +44,7 @@ type Speller struct {
 const maxDepth = 1000
 
 // New returns a speller for one goroutine.
-func New(n Notation, c *fileset.Chunk) *Speller { return &Speller{Notation: n, chunk: c} }
+func New(n Notation, c Chunk) *Speller { return &Speller{Notation: n, chunk: c} }
 
 // Append appends one of an event's values.
 func (w *Speller) Append(b []byte, e jfr.Event, v jfr.Value) []byte {
