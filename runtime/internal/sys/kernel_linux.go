@@ -31,9 +31,14 @@ func Map(size int) (*Region, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Adopt(bytes), nil
+}
+
+// Adopt returns the region for what syscall.Mmap has given.
+func Adopt(bytes []byte) *Region {
 	r := &Region{bytes}
 	runtime.AddCleanup(r, func(bytes []byte) { _ = syscall.Munmap(bytes) }, bytes) // it fails only for bytes that are not mapped
-	return r, nil
+	return r
 }
 
 // Discard gives a part of a region back to the system. It can still be written.

@@ -46,7 +46,10 @@ func Announce(p *uint64, v uint64) { atomic.StoreUint64(p, v) }
 // Observe loads what Publish or Announce stored.
 func Observe(p *uint64) uint64 { return atomic.LoadUint64(p) }
 
-// A goroutine that is not pinned may use those three only between Pause and Resume. Here
+// Confirm reports whether a word still has a value, after all earlier loads.
+func Confirm(p *uint64, v uint64) bool { return atomic.CompareAndSwapUint64(p, v, v) }
+
+// A goroutine that is not pinned may use those four only between Pause and Resume. Here
 // they are atomic, so there is nothing to pause.
 
 // Pause does nothing.

@@ -60,6 +60,11 @@ func Announce(p *uint64, v uint64) { *p = v }
 //go:norace
 func Observe(p *uint64) uint64 { return *p }
 
+// Confirm compares a word.
+//
+//go:norace
+func Confirm(p *uint64, v uint64) bool { return *p == v }
+
 // Pause waits for all that are pinned, and keeps others from pinning.
 //
 //go:norace

@@ -1,0 +1,54 @@
+package shm
+
+import (
+	"hash/crc32"
+	"unsafe"
+)
+
+// Version is that of the stored format: of the structs here, and of all that others put in extents. They
+// are in the processor's byte order, since a file never leaves its host.
+const Version = 1
+
+// These open the name of a file, and end it.
+const prefix, suffix = "eventgen-", ".buffer"
+
+var magic = [16]byte([]byte("eventgen buffers"))
+
+type header struct {
+	magic   [16]byte
+	version uint32
+	// spilled is 1 once the owner has found no room for something. trimmed is 1 once another process has freed the empty pages.
+	spilled, trimmed uint16
+	// first and end are the offsets between which extents lie.
+	first, end int64
+}
+
+// A Name says what an extent holds. Its numbers are the caller's, and several extents may have the same.
+type Name struct{ Kind, Index uint32 }
+
+// An extentHead opens an extent. Its offsets count from there.
+type extentHead struct {
+	Name
+	body, size int64
+	checksum   uint64
+}
+
+// A cellHead opens the body of a cell. A cell has two extents that take turns, so one is whole at any time.
+type cellHead struct {
+	serial, size, checksum uint64
+}
+
+const extentHeadSize, cellHeadSize = int64(unsafe.Sizeof(extentHead{})), int64(unsafe.Sizeof(cellHead{}))
+
+// bytesOf returns the memory of a struct that holds only numbers.
+func bytesOf[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }
+
+func (h extentHead) sum() uint64 {
+	h.checksum = 0
+	return uint64(crc32.ChecksumIEEE(bytesOf(&h)))
+}
+
+func (h cellHead) sum(data []byte) uint64 {
+	h.checksum = 0
+	return uint64(crc32.Update(crc32.ChecksumIEEE(bytesOf(&h)), crc32.IEEETable, data))
+}

@@ -1,0 +1,183 @@
+package shm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// An Entry is something that has the name of a buffer file.
+type Entry struct {
+	Path string
+	// ID is that of its recording.
+	ID string
+}
+
+// List returns those in a folder. One that cannot be read has none.
+func List(dir string) (entries []Entry) {
+	found, _ := os.ReadDir(dir)
+	for _, e := range found {
+		if rest, ok := strings.CutPrefix(e.Name(), prefix); ok && strings.HasSuffix(rest, suffix) {
+			id, _, _ := strings.Cut(rest, "-")
+			entries = append(entries, Entry{filepath.Join(dir, e.Name()), id})
+		}
+	}
+	return entries
+}
+
+var (
+	// ErrInUse says that the owner of a file lives.
+	ErrInUse = errors.New("its process is running")
+	// ErrDamaged says that a file is not as an owner could have left it.
+	ErrDamaged = errors.New("it is damaged")
+)
+
+// A Leftover is the open file of a process that has died.
+type Leftover struct {
+	Entry
+	// Info is as of Open.
+	Info fs.FileInfo
+	file *os.File
+}
+
+// Open fails unless the entry is a private file of this user, with no other name, whose owner has died.
+func (e Entry) Open() (*Leftover, error) {
+	info, err := os.Lstat(e.Path)
+	if err == nil {
+		err = checkTrust(info)
+	}
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(e.Path, os.O_RDWR|noFollow, 0)
+	if err != nil {
+		return nil, err
+	}
+	// Another file may have taken the name since.
+	if info, err = file.Stat(); err == nil {
+		err = checkTrust(info)
+	}
+	if err == nil {
+		err = checkOwnerIsDead(file)
+	}
+	if err != nil {
+		_ = file.Close() // nothing was written
+		return nil, err
+	}
+	return &Leftover{e, info, file}, nil
+}
+
+// Close also ends the caller's turn.
+func (l *Leftover) Close() { _ = l.file.Close() } // writes to memory have no late errors
+
+// TakeTurn keeps all others from recovering or deleting the file, and reports false if one is at it, or has deleted it.
+// It waits so long for the other to finish.
+func (l *Leftover) TakeTurn(patience time.Duration) bool {
+	for deadline := time.Now().Add(patience); !lockTurn(l.file); time.Sleep(2 * time.Millisecond) {
+		if !time.Now().Before(deadline) {
+			return false
+		}
+	}
+	return !l.IsGone()
+}
+
+// IsGone reports whether the file has been deleted.
+func (l *Leftover) IsGone() bool { return !hasName(l.file) }
+
+// Remove deletes the file, in the caller's turn.
+func (l *Leftover) Remove() error { return os.Remove(l.Path) }
+
+// Trim frees the pages that hold only zeros, in the caller's turn, and returns the bytes that the file then takes.
+func (l *Leftover) Trim() int64 {
+	const step = 16 << 10
+	var h header
+	if _, err := l.file.ReadAt(bytesOf(&h), 0); err == nil && h.magic == magic && h.version == Version && h.trimmed == 0 {
+		data, zeros, used := make([]byte, 16*step), make([]byte, step), int64(0)
+		for at, n := int64(0), len(data); n == len(data); at += int64(n) {
+			n, _ = l.file.ReadAt(data, at)
+			for i := 0; i < n; i += step {
+				if part := data[i:min(n, i+step)]; !bytes.Equal(part, zeros[:len(part)]) {
+					punch(l.file, used, at+int64(i)-used)
+					used = at + int64(i+step)
+				}
+			}
+		}
+		punch(l.file, used, l.Info.Size()-used)
+		h.trimmed = 1
+		_, _ = l.file.WriteAt(bytesOf(&h), 0)                 // or it is trimmed again
+		_ = os.Chtimes(l.Path, time.Time{}, l.Info.ModTime()) // or it stays longer
+	}
+	_, held, _ := spaceAround(l.file)
+	return held
+}
+
+// Contents returns those of the file.
+func (l *Leftover) Contents() (*Contents, error) { return Read(l.file, l.Info.Size()) }
+
+// Contents are the extents of a file.
+type Contents struct {
+	// Spilled is as [File.MarkSpilled] left it.
+	Spilled bool
+	// Extents has the bodies, by name and in order.
+	Extents map[Name][]*io.SectionReader
+	// Output is what Go's runtime wrote as it crashed.
+	Output *io.SectionReader
+}
+
+// Read finds the extents of a file.
+func Read(file io.ReaderAt, size int64) (*Contents, error) {
+	var h header
+	if _, err := file.ReadAt(bytesOf(&h), 0); err != nil || h.magic != magic {
+		return nil, ErrDamaged
+	}
+	if h.version != Version {
+		return nil, fmt.Errorf("it has format %d, which takes a later eventgen", h.version)
+	}
+	// The file of an owner that died just after writing the header is shorter than a page.
+	if h.first <= 0 || h.first > h.end || h.end > size && h.end != h.first {
+		return nil, ErrDamaged
+	}
+	c := &Contents{Spilled: h.spilled != 0, Extents: map[Name][]*io.SectionReader{}, Output: io.NewSectionReader(file, h.end, max(0, size-h.end))}
+	for at := h.first; at < h.end; {
+		var head extentHead
+		_, err := file.ReadAt(bytesOf(&head), at)
+		if err != nil || head.checksum != head.sum() || head.body < extentHeadSize || head.body > head.size || head.size > h.end-at {
+			return nil, ErrDamaged
+		}
+		c.Extents[head.Name] = append(c.Extents[head.Name], io.NewSectionReader(file, at+head.body, head.size-head.body))
+		at += head.size
+	}
+	return c, nil
+}
+
+// Cell returns the last contents of a cell that are whole, or nil. A kill can spoil only one write, and only
+// one that spans pages. Anything else is damage.
+func (c *Contents) Cell(name Name) (latest []byte, err error) {
+	var serial uint64
+	const leastPage = 4096
+	wasTorn := false
+	for _, body := range c.Extents[name] {
+		var head cellHead
+		if _, err := body.ReadAt(bytesOf(&head), 0); err != nil || head.size > uint64(body.Size()-cellHeadSize) {
+			return nil, ErrDamaged
+		}
+		data := make([]byte, head.size)
+		switch n, _ := body.ReadAt(data, cellHeadSize); {
+		case head == cellHead{}:
+		case n < len(data) || head.checksum != head.sum(data):
+			if wasTorn || extentHeadSize+cellHeadSize+int64(len(data)) <= leastPage {
+				return nil, ErrDamaged
+			}
+			wasTorn = true
+		case head.serial > serial:
+			serial, latest = head.serial, data
+		}
+	}
+	return latest, nil
+}
