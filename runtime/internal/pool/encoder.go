@@ -3,6 +3,7 @@ package pool
 import (
 	"hash/maphash"
 	"math"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/eventgen/eventgen/runtime/internal/sys"
@@ -32,6 +33,9 @@ type Encoder struct {
 	Encoded
 	openSecrets int
 	withholds   bool
+	// limit is 0 unless the encoder is Cutting. It then cuts secrets too if cutsSecrets is set.
+	limit       int
+	cutsSecrets bool
 }
 
 var encoders sys.Recycler[Encoder]
@@ -45,7 +49,32 @@ func (e *Encoder) Free() {
 		clear(e.Refs)
 	}
 	e.Data, e.Holes, e.Refs, e.secrets, e.TooLarge, e.withholds = e.Data[:0], e.Holes[:0], e.Refs[:0], e.secrets[:0], false, false
+	e.limit = 0
 	encoders.Put(e)
+}
+
+// Cutting makes an empty encoder keep only so many bytes of each string, and elements of each array. A string
+// that is cut ends in an ellipsis. A secret stays whole if the redactor, which may be nil, is to hash it.
+func (e *Encoder) Cutting(limit int, redactor *Redactor) *Encoder {
+	e.limit, e.cutsSecrets = limit, redactor == nil || redactor.Form != Hashed
+	return e
+}
+
+// kept returns how much of a length the encoder takes.
+func (e *Encoder) kept(length int) int {
+	if e.limit != 0 && length > e.limit && (e.openSecrets == 0 || e.cutsSecrets) {
+		return e.limit
+	}
+	return length
+}
+
+func (e *Encoder) cutString(v string, length int) *Encoder {
+	const ellipsis = "…"
+	for length > 0 && !utf8.RuneStart(v[length]) {
+		length--
+	}
+	p := wire.Raw(e.room(1+wire.MaxVarint+length+len(ellipsis)), wire.TagUTF8, 1)
+	return e.until(wire.Copy(wire.Copy(wire.Varint(p, uint64(length+len(ellipsis))), v[:length]), ellipsis))
 }
 
 // fits reports whether the value can have n more bytes.
@@ -116,6 +145,9 @@ func (e *Encoder) String(v string) *Encoder { return e.OptionalString(true, v) }
 
 // OptionalString adds a string, or null.
 func (e *Encoder) OptionalString(isSet bool, v string) *Encoder {
+	if length := e.kept(len(v)); length < len(v) {
+		return e.cutString(v, length)
+	}
 	if !e.fits(len(v)) {
 		return e
 	}
@@ -124,7 +156,7 @@ func (e *Encoder) OptionalString(isSet bool, v string) *Encoder {
 
 // Bytes adds an array of bytes.
 func (e *Encoder) Bytes[T int8 | uint8](v []T) *Encoder {
-	if !e.fits(len(v)) {
+	if v = v[:e.kept(len(v))]; !e.fits(len(v)) {
 		return e
 	}
 	return e.until(wire.Bytes(e.room(wire.MaxVarint+len(v)), unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(v))), len(v))))
@@ -159,7 +191,7 @@ func (e *Encoder) Element(r Ref) *Encoder {
 
 // Array adds the length of an array, and returns the elements to add after it.
 func (e *Encoder) Array[T any](elements []T) []T {
-	if !e.fits(len(elements)) { // each takes a byte or more
+	if elements = elements[:e.kept(len(elements))]; !e.fits(len(elements)) { // each takes a byte or more
 		return nil
 	}
 	e.varint(uint64(len(elements)))

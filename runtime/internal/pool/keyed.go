@@ -10,7 +10,7 @@ import (
 // by a reference, by the cache, or by a recording's table. A serializer that is removed leaves
 // its values behind for just those.
 type keyedConstants struct {
-	hasKeys atomic.Bool
+	made atomic.Uint64
 
 	keyedMu sync.Mutex
 	byKey   map[uint64]weak.Pointer[Constant]
@@ -35,7 +35,7 @@ func (p *Pool) Keyed(key uint64) Ref {
 		c.IsKeyed, c.UserKey = true, key
 		p.sweep()
 		p.byKey[key] = weak.Make(c)
-		p.hasKeys.Store(true)
+		p.made.Add(1)
 	}
 	remember(c)
 	return c.Ref()
@@ -61,4 +61,7 @@ func (k *keyedConstants) isInUse(key uint64) bool {
 }
 
 // HasKeys reports whether the application has made a keyed reference.
-func (k *keyedConstants) HasKeys() bool { return k.hasKeys.Load() }
+func (k *keyedConstants) HasKeys() bool { return k.KeysMade() > 0 }
+
+// KeysMade returns a count that rises with each key that comes into use.
+func (k *keyedConstants) KeysMade() uint64 { return k.made.Load() }

@@ -105,6 +105,17 @@ func (r *Redactor) Redact(e *Encoder) *Encoder {
 	return r.Copy(&e.Encoded)
 }
 
+// Use calls use with a value in the redactor's form, which is valid during the call.
+func (r *Redactor) Use(value *Encoded, use func(*Encoded)) {
+	if r.Form == Shown || !value.HasSecrets() {
+		use(value)
+		return
+	}
+	redacted := r.Copy(value)
+	defer redacted.Free()
+	use(&redacted.Encoded)
+}
+
 // Copy returns an encoder with a value in the redactor's form, which is not Shown.
 func (r *Redactor) Copy(from *Encoded) *Encoder { return r.copy(from, nil) }
 
