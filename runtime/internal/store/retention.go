@@ -91,8 +91,9 @@ const (
 	excess rank = iota
 	surplus
 	ordinary
-	// These are the first crash and the latest, with what led up to them. Those between often only repeat its effects.
+	// These are what led up to the first crash and the latest, and those two. Others often only repeat the effects of the first.
 	nearCrash
+	ofCrash
 	// From here on, a file is never too much for a limit, only for the volume.
 	latest
 	retained
@@ -182,6 +183,7 @@ func rankCrashes(list []candidate, budget int64) {
 	for _, c := range files[:min(2, len(files))] {
 		c.rank = nearCrash
 	}
+	list[first].rank, list[last].rank = ofCrash, ofCrash
 }
 
 // leadUp returns a file and those of its recording before it, latest first.
