@@ -40,11 +40,13 @@ type Summary struct {
 }
 
 type recording struct {
-	ID       string            `json:"id"`
-	Name     string            `json:"name"`
-	Kind     string            `json:"kind"`
-	Labels   map[string]string `json:"labels"`
-	Portable string            `json:"portable,omitempty"`
+	ID        string            `json:"id"`
+	Name      string            `json:"name"`
+	Kind      string            `json:"kind"`
+	Labels    map[string]string `json:"labels"`
+	Portable  string            `json:"portable,omitempty"`
+	Buffers   string            `json:"buffers,omitempty"`
+	BufferDir string            `json:"bufferDir,omitempty"`
 }
 
 // Title names the recording for people.

@@ -9,7 +9,7 @@ package event
 // constants that do not compile outside it.
 const (
 	MinVersion = 2
-	MaxVersion = 3
+	MaxVersion = 4
 )
 
 // State is of no use. Code below MinVersion names it in its structs, and the compiler checks those

@@ -26,6 +26,9 @@ type EventState = registry.State
 //	SetEndTime(time.Time)      gives the end in place of the clock
 type TimedEventState = registry.TimedState
 
+// InFlightEventState is [TimedEventState] for an event that recordings can see from Begin on.
+type InFlightEventState = registry.InFlightState
+
 // What a catalog declares.
 type (
 	// A Catalog is what one generated package declares.

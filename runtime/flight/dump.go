@@ -36,11 +36,13 @@ func (r *Recording) Dump(w io.Writer) error {
 // a snapshot of a ring, or a mark for a recording on disk.
 type hold struct {
 	segments map[*lane][]buffer.Segment
+	work     chunk.Moment
 	mark     *store.Mark
 }
 
 func (r *Recording) holdRing(collect func(*buffer.Buffer) []buffer.Segment) hold {
-	h := hold{segments: map[*lane][]buffer.Segment{}}
+	// An event leaves the board after its commit, so one that ends meanwhile is in either, or both.
+	h := hold{segments: map[*lane][]buffer.Segment{}, work: chunk.Observe(r.board.Load())}
 	for _, l := range r.lanes() {
 		h.segments[l] = collect(l.buffer)
 	}
@@ -92,7 +94,7 @@ func (r *Recording) dump(w io.Writer, plan *dumpPlan) (failed, err error) {
 	}
 	last := holds[len(holds)-1].mark
 	holds = slices.Insert(holds, 0, hold{mark: r.disk.MarkRetained(last)})
-	failed = r.rotate(store.End{Marks: []*store.Mark{holds[0].mark, last}})
+	failed = r.rotate(store.End{Marks: marksOf(holds)})
 	for i, h := range holds {
 		if err := r.disk.Take(h.mark).Copy(w, progress.serials, plan.pulse); err != nil {
 			r.release(holds[i+1:]...)
@@ -100,6 +102,13 @@ func (r *Recording) dump(w io.Writer, plan *dumpPlan) (failed, err error) {
 		}
 	}
 	return failed, nil
+}
+
+func marksOf(holds []hold) (marks []*store.Mark) {
+	for _, h := range holds {
+		marks = append(marks, h.mark)
+	}
+	return marks
 }
 
 // writeRing writes snapshots, each lane as chunks of its own, and releases them.
@@ -115,6 +124,9 @@ func (r *Recording) writeRing(w io.Writer, holds []hold, progress *dumpProgress)
 		now++ // readers drop a chunk that starts with another
 		d := r.newDump(l, now)
 		d.Earlier = progress.ring[l]
+		if l == &r.lane {
+			d.Work = holds[len(holds)-1].work
+		}
 		if l == &r.lane && l.buffer.Counts().Overwritten == 0 {
 			d.Since = r.started.UnixNano()
 		}

@@ -21,7 +21,7 @@ import (
 //
 // Commas separate settings and these options: name, path, dir, maxsize, maxage,
 // settings (a .jfc file), label.KEY, flush, chunksize, chunkage, buffersize, mode,
-// neverwait, timeout and sensitive (omit, hash or show). The word "memory" asks for a ring with the defaults.
+// neverwait, timeout, crashdir, crashoutput, bufferdir and sensitive (omit, hash or show). The word "memory" asks for a ring with the defaults.
 // A value with a comma stands in quotes: label.zones="a,b". In a path, ~ is the
 // home folder, %p the process id, %t the time and %% a percent sign.
 //
@@ -70,6 +70,9 @@ func (f *Flag) Set(text string) error {
 			return fmt.Errorf("%s and %s exclude each other: the flag describes one recording", earlier, option)
 		}
 		seen[target] = option
+	}
+	if _, isGiven := seen["crashdir"]; o.onDisk() && !isGiven { // it was the program's default for a ring
+		o.CrashDir = ""
 	}
 	if err := o.check(); err != nil {
 		return err
@@ -163,14 +166,17 @@ func (o *Options) setters() map[string]func(string) error {
 			}
 			return nil
 		},
-		"neverwait":  func(s string) (err error) { o.NeverWait, err = strconv.ParseBool(s); return err },
-		"sensitive":  func(s string) error { return o.Sensitive.UnmarshalText([]byte(s)) },
-		"maxsize":    size(&o.MaxSize),
-		"chunksize":  size(&o.ChunkSize),
-		"buffersize": size(&o.BufferSize),
-		"maxage":     duration(&o.MaxAge),
-		"chunkage":   duration(&o.ChunkAge),
-		"flush":      duration(&o.FlushInterval),
-		"timeout":    duration(&o.Timeout),
+		"crashdir":    func(s string) (err error) { o.CrashDir, err = expandPath(s); return err },
+		"bufferdir":   func(s string) (err error) { o.BufferDir, err = expandPath(s); return err },
+		"crashoutput": func(s string) (err error) { o.CrashOutput, err = strconv.ParseBool(s); return err },
+		"neverwait":   func(s string) (err error) { o.NeverWait, err = strconv.ParseBool(s); return err },
+		"sensitive":   func(s string) error { return o.Sensitive.UnmarshalText([]byte(s)) },
+		"maxsize":     size(&o.MaxSize),
+		"chunksize":   size(&o.ChunkSize),
+		"buffersize":  size(&o.BufferSize),
+		"maxage":      duration(&o.MaxAge),
+		"chunkage":    duration(&o.ChunkAge),
+		"flush":       duration(&o.FlushInterval),
+		"timeout":     duration(&o.Timeout),
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
+	"github.com/eventgen/eventgen/runtime/internal/shm"
 	"github.com/eventgen/eventgen/runtime/internal/stall"
 	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -30,6 +31,14 @@ type Options struct {
 	// Dir streams to a folder, a file for each chunk, and deletes the oldest. With
 	// neither Path nor Dir, the recording is a ring in memory.
 	Dir string
+	// CrashDir is the folder that gets a ring's contents if the process dies. A Path and a Dir need none. See [Recover].
+	CrashDir string
+	// CrashOutput also keeps the message and the tracebacks of a panic or a fatal error. Until Stop it
+	// takes the process's one debug.SetCrashOutput, from the application or from an earlier recording.
+	CrashOutput bool
+	// BufferDir is the folder on tmpfs in which events wait, so that they outlive the process. The default is
+	// $EVENTGEN_BUFFER_DIR, or else /dev/shm. With "off", and on any system but Linux, they wait in private memory.
+	BufferDir string
 
 	// MaxSize bounds the ring (by default 32 MiB) or the folder (256 MiB). A ring's stacks and
 	// pooled values count against it too. Retained event types have equal parts of an eighth of it.
@@ -81,6 +90,8 @@ const (
 	minChunkSize  = 4 << 10
 	maxChunkSize  = store.MaxChunkSize
 	maxLabelsSize = 64 << 10
+	// off is a value of BufferDir.
+	off = "off"
 )
 
 // Kind returns "file", "folder" or "memory".
@@ -95,6 +106,9 @@ func (o Options) Kind() string {
 }
 
 func (o *Options) onDisk() bool { return o.Kind() != jfr.InMemory }
+
+// place returns where the recording is after a crash, or "" for nowhere.
+func (o *Options) place() string { return o.Path + o.Dir + o.CrashDir }
 
 // destination leaves out the folders above, which may name a user: recordings get passed on.
 func (o *Options) destination() string {
@@ -115,6 +129,10 @@ func (o *Options) check() error {
 		return errors.New("a recording has a Path or a Dir, not both")
 	case o.Path != "" && (o.MaxSize != 0 || o.MaxAge != 0):
 		return errors.New("MaxSize and MaxAge do not apply to a Path: use a Dir")
+	case o.onDisk() && o.CrashDir != "":
+		return errors.New("CrashDir is for a ring: after a crash, a Path or a Dir is finished where it is")
+	case o.CrashOutput && o.place() == "":
+		return errors.New("CrashOutput needs a Path, a Dir or a CrashDir")
 	case outside(o.MaxSize, minSize, math.MaxInt64):
 		return fmt.Errorf("MaxSize is %d bytes; the least is 64 KiB", o.MaxSize)
 	case !o.onDisk() && o.MaxSize > maxMemory:
@@ -161,7 +179,12 @@ func (o Options) withDefaults() (Options, error) {
 	case o.Path != "":
 		o.Path, err = filepath.Abs(o.Path)
 	default:
-		o.MaxSize = cmp.Or(o.MaxSize, 32<<20)
+		if o.MaxSize = cmp.Or(o.MaxSize, 32<<20); o.CrashDir != "" {
+			o.CrashDir, err = filepath.Abs(o.CrashDir)
+		}
+	}
+	if o.BufferDir = bufferDirOr(o.BufferDir); o.BufferDir != off && o.BufferDir != shm.DefaultDir && err == nil {
+		o.BufferDir, err = filepath.Abs(o.BufferDir)
 	}
 	return o, err
 }

@@ -86,7 +86,7 @@ type panicSeries struct {
 	isFinal bool
 }
 
-const panicDumpSize = defaultDumpFolderSize / 8
+const panicDumpSize = store.DefaultDumpFolderSize / 8
 
 // requestSave runs in the panicking goroutine.
 func (r *Recording) requestSave(dir string) *panicSave {
@@ -166,7 +166,7 @@ func (r *Recording) saveInFolder(given string, s *panicSeries, plan *dumpPlan) (
 	if err != nil {
 		return "", err
 	}
-	folder := r.dumpsIn(dir, defaultDumpFolderSize, volume)
+	folder := r.dumpsIn(dir, store.DefaultDumpFolderSize, volume)
 	if before.Path != "" && before.Size-s.sizeAtBirth <= panicDumpSize && s.isFinal == hasStopped && r.extend(folder, s, plan) == nil {
 		s.rest(s.file.Size - before.Size)
 		return s.file.Path, nil

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/eventgen/eventgen/runtime/internal/blackbox"
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/chunk"
@@ -19,6 +20,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/settings"
+	"github.com/eventgen/eventgen/runtime/internal/shm"
 	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
@@ -52,6 +54,16 @@ type Recording struct {
 	listener     registry.Listener
 	disk         *store.Store // nil for a ring
 	problems     problems
+	// board is nil until a type that is inFlight is enabled.
+	board atomic.Pointer[buffer.Board]
+
+	// box is nil if the buffers are private. Unless the recording is a plain ring, noBox then says why.
+	box             *blackbox.Box
+	noBox           error
+	releaseCrashDir func()
+	// These say what the box knows: of the settings' changes, and of each pool's KeysMade.
+	boxedChanges atomic.Int64
+	keysMade     sync.Map
 
 	triggers    callback.List[trigger]
 	dumping     callback.List[dumpJob] // of triggers
@@ -95,18 +107,18 @@ func Start(options Options) (*Recording, error) {
 	}
 	converter, volume := new(chunk.Converter), options.newVolume()
 	r.bufferConfig, r.redactor = options.bufferConfig(converter.Assist, &volume.Pulse), options.redactor()
-	r.buffer, err = buffer.New(r.bufferConfig)
-	if err != nil {
-		return nil, fmt.Errorf("reserving memory for the recording: %w", err)
-	}
 	r.listener = registry.Listener{Sink: r.sink, NewCallback: r.config.Rescheduled}
 	r.panics.volume = options.newVolume()
+	r.recoverEarlier()
 
 	sys.StartClock()
 	r.started, r.began = time.Now(), sys.UnixNow()
 	r.notes = r.newNotes(nil)
 	if err := r.open(converter, volume); err != nil {
-		r.buffer.Close()
+		if r.buffer != nil {
+			r.buffer.Close()
+		}
+		r.closeBox()
 		sys.StopClock()
 		return nil, err
 	}
@@ -121,6 +133,9 @@ func Start(options Options) (*Recording, error) {
 	if r.disk != nil {
 		go r.keepFiles()
 	}
+	if r.updateBox(); r.box != nil {
+		go r.keepBox()
+	}
 	r.noteClashes()
 	r.beginChunk()
 	if r.disk != nil {
@@ -132,7 +147,12 @@ func Start(options Options) (*Recording, error) {
 
 func (r *Recording) newNotes(retained *registry.Event) *chunk.Notes {
 	o := &r.options
+	bufferDir := o.BufferDir
+	if bufferDir == off || bufferDir == shm.DefaultDir || o.place() == "" {
+		bufferDir = ""
+	}
 	return &chunk.Notes{
+		BufferDir: bufferDir, BufferState: r.bufferState,
 		ID: r.id, Name: o.Name, Kind: o.Kind(), Labels: o.Labels, Destination: o.destination(), MaxSize: o.MaxSize, MaxAge: o.MaxAge, FlushInterval: o.FlushInterval,
 		Process: processID(), Began: r.began, Settings: r.config, Redactor: r.redactor, Losses: r.lossesByName, LostBytes: r.lostBytes, Retained: retained,
 	}
@@ -143,14 +163,32 @@ func newID() string { return strings.ToLower(rand.Text()[:store.IDLength]) }
 // processID tells this process from all others, which its pid does not across containers.
 var processID = sync.OnceValue(newID)
 
-// open takes a place among the running recordings, and opens the first file.
+// open makes the box and the buffer, takes a place among the running recordings, and opens the first file.
 func (r *Recording) open(converter *chunk.Converter, volume *disk.Volume) (err error) {
+	o := &r.options
+	if err := r.openBox(); err != nil {
+		return err
+	}
+	r.bufferConfig.Shared = r.sharedFor(r.notes)
+	if r.buffer, err = buffer.New(r.bufferConfig); err != nil {
+		return fmt.Errorf("reserving memory for the recording: %w", err)
+	}
+	config := store.Config{
+		Path: o.Path, Dir: o.Dir, MaxSize: o.MaxSize, ChunkSize: o.ChunkSize, MaxAge: o.MaxAge, Timeout: o.Timeout,
+		Volume: volume, Buffer: r.buffer, Converter: converter, Notes: r.notes, Serialize: r.serialize, Report: r.problems.note, Board: r.board.Load,
+	}
+	if r.box != nil {
+		r.listener.Declare, config.Mileposts = r.box.Declare, r.box.Post
+		if err = r.leaseCrashDir(); err == nil && o.CrashOutput {
+			err = r.box.TakeOutput()
+		}
+		if err != nil {
+			return err
+		}
+	}
 	r.serial, err = running.reserve()
-	if o := &r.options; err == nil && o.onDisk() {
-		r.disk = store.New(store.Config{
-			Path: o.Path, Dir: o.Dir, MaxSize: o.MaxSize, ChunkSize: o.ChunkSize, MaxAge: o.MaxAge, Timeout: o.Timeout,
-			Volume: volume, Buffer: r.buffer, Converter: converter, Notes: r.notes, Serialize: r.serialize, Report: r.problems.note,
-		})
+	if err == nil && o.onDisk() {
+		r.disk = store.New(config)
 		if err = r.disk.Open(); err != nil {
 			running.remove(r)
 		}
@@ -176,7 +214,7 @@ func (r *Recording) sink(e *registry.Event) *registry.Sink {
 	if sink == nil {
 		return nil
 	}
-	sink.Buffer = r.laneOf(e).buffer
+	sink.Buffer, sink.Board = r.laneOf(e).buffer, r.boardFor(e)
 	for _, t := range r.triggers.All() {
 		if t.watches(e) {
 			sink.Alarms = append(sink.Alarms, &t.alarm)
@@ -230,6 +268,7 @@ func (r *Recording) Configure(settings Settings) error {
 		return err
 	}
 	registry.Refresh()
+	r.updateBox()
 	r.noteClashes()
 	return nil
 }
@@ -255,6 +294,7 @@ func (r *Recording) Flush() error {
 	if r.disk != nil {
 		_ = r.disk.Sync() // the recording keeps the error
 	}
+	r.serializeNewKeys()
 	for _, s := range r.subscribers.All() {
 		callback.Signal(s.flushed)
 	}
@@ -283,6 +323,7 @@ func (r *Recording) Stop() error {
 	} else {
 		r.finishRing()
 	}
+	r.closeBox()
 	close(r.stopped)
 	r.edge.Unlock()
 

@@ -97,7 +97,7 @@ func TestAFileIsFinishedAfterEveryFlush(t *testing.T) {
 		tt.Check(t, rec.Stop())
 		for c, err := range jfr.Chunks(bytes.NewReader(onDisk(options))) {
 			tt.Check(t, err)
-			tt.Equal(t, "who wrote the chunk", c.Recording, jfr.Recording{ID: rec.ID(), Name: "name", Kind: options.Kind(), Labels: map[string]string{"pod": "a", "pid": strconv.Itoa(os.Getpid())},
+			tt.Equal(t, "who wrote the chunk", c.Recording, jfr.Recording{ID: rec.ID(), Name: "name", Kind: options.Kind(), Buffers: rec.Stats().Buffers, Labels: map[string]string{"pod": "a", "pid": strconv.Itoa(os.Getpid())},
 				Portable: strings.Join(rec.Stats().Portable, ", ")})
 		}
 	})

@@ -37,12 +37,14 @@ func (r *Recording) laneOf(e *registry.Event) *lane {
 	if r.disk != nil {
 		config.Size, config.Batch, config.Ready = max(minSize, share), 16<<10, r.buffer.Ready()
 	}
+	notes := r.newNotes(e)
+	config.Shared = r.sharedFor(notes)
 	b, err := buffer.New(config)
 	if err != nil {
 		_ = r.problems.note(fmt.Errorf("reserving memory to retain %s: %w", e.Schema.Name, err)) // the recording keeps the error
 		return &r.lane
 	}
-	l := &lane{b, r.newNotes(e)}
+	l := &lane{b, notes}
 	r.retained.Add(l)
 	if r.disk != nil {
 		r.disk.Retain(l.buffer, l.notes)

@@ -153,6 +153,9 @@ func (r *Recording) fireLatecomers() {
 
 func (r *Recording) serialize(pools []*pool.Pool) (chunk.Tables, error) {
 	tables, err := pool.Serialize(pools, r.options.Timeout)
+	if r.box != nil {
+		r.box.KeepValues(pools)
+	}
 	return tables, r.noteCallback(err)
 }
 

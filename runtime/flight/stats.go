@@ -31,7 +31,12 @@ type Stats struct {
 	// Portable names the jobs that this process does the slow, portable way, since the quick one
 	// is missing or failed its check: "clock", "goroutine ids", "stack traces" or "pinning".
 	Portable []string
-	// Err holds the write errors, failed callbacks and clashes of names so far.
+	// Buffers is "shared" if all events wait in memory that outlives the process. Otherwise it is "private", and then
+	// a colon and the reason, unless the recording is a ring that has no CrashDir.
+	Buffers string
+	// Unlisted counts the events that began while [MaxInFlight] others were in flight, or whose fields fit no slot. Their commits are recorded.
+	Unlisted uint64
+	// Err holds the failed recoveries, write errors, failed callbacks and clashes of names so far.
 	Err error
 }
 
@@ -73,7 +78,7 @@ func (r *Recording) Stats() Stats {
 	if !r.exists() {
 		return Stats{Err: ErrNotRunning}
 	}
-	s := Stats{Started: r.started, Losses: r.losses(), Portable: sys.Portable(), Err: r.problems.all()}
+	s := Stats{Started: r.started, Losses: r.losses(), Portable: sys.Portable(), Buffers: r.bufferState(), Unlisted: r.board.Load().Unlisted(), Err: r.problems.all()}
 	for _, l := range r.lanes() {
 		counts := l.buffer.Counts()
 		s.Events, s.Overwritten = s.Events+counts.Taken, s.Overwritten+counts.Overwritten
@@ -126,9 +131,9 @@ func lossesOf(t store.Counts, lanes ...*lane) []Loss {
 		return events
 	}
 	return slices.DeleteFunc([]Loss{
-		{BufferFull, lost(buffer.Full)},
-		{WriterStalled, lost(buffer.Stalled) + t.Abandoned},
-		{EventTooLarge, lost(buffer.TooLarge)},
+		{Cause(buffer.Full.String()), lost(buffer.Full)},
+		{Cause(buffer.Stalled.String()), lost(buffer.Stalled) + t.Abandoned},
+		{Cause(buffer.TooLarge.String()), lost(buffer.TooLarge)},
 		{WriteFailed, t.Failed},
 		{FileDeleted, t.Deleted},
 		{FileTruncated, t.Truncated},

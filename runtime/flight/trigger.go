@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,8 +24,11 @@ type Trigger struct {
 	// Event is a name or a glob, as in a Setting. The event must be enabled.
 	Event string
 	// Over is the duration to exceed; such an event passes threshold and throttle.
-	// With 0, every event that is recorded sets the trigger off.
+	// With 0, every event that is recorded sets the trigger off. An event that the catalog marks
+	// as inFlight does so once, as soon as it has lasted that long, and so also if it never ends.
 	Over time.Duration
+	// Goroutines adds the stacks of all goroutines to each dump, as [Recording.RecordGoroutines] does.
+	Goroutines bool
 	// Dir is the folder for the dumps.
 	Dir string
 	// MinInterval is the least time from one dump to the next. The default is a minute.
@@ -36,8 +40,6 @@ type Trigger struct {
 	Done func(path string, err error)
 }
 
-const defaultDumpFolderSize = 256 << 20
-
 type trigger struct {
 	Trigger
 	r     *Recording
@@ -45,6 +47,8 @@ type trigger struct {
 	// quietUntil is a reading of the clock. busy is full while a dump is written.
 	quietUntil atomic.Int64
 	busy       chan struct{}
+	// dumped has, by slot, the tickets of the events in flight that have had their dump.
+	dumped [buffer.Slots]atomic.Uint64
 }
 
 // AddTrigger arms a trigger. The dump is written in the background, and holds the
@@ -59,10 +63,15 @@ func (r *Recording) AddTrigger(options Trigger) (remove func(), err error) {
 	}
 	unlist := r.triggers.Add(t)
 	registry.Refresh()
-	return func() {
+	removed := make(chan struct{})
+	if t.Over > 0 && slices.ContainsFunc(registry.All().Events, func(e *registry.Event) bool { return e.Schema.InFlight && t.watches(e) }) {
+		go t.watchWork(removed)
+	}
+	return sync.OnceFunc(func() {
+		close(removed)
 		unlist()
 		registry.Refresh()
-	}, nil
+	}), nil
 }
 
 func (t *trigger) prepare() error {
@@ -81,7 +90,7 @@ func (t *trigger) prepare() error {
 	if err != nil {
 		return err
 	}
-	t.MinInterval, t.MaxSize = cmp.Or(t.MinInterval, time.Minute), cmp.Or(t.MaxSize, defaultDumpFolderSize)
+	t.MinInterval, t.MaxSize = cmp.Or(t.MinInterval, time.Minute), cmp.Or(t.MaxSize, store.DefaultDumpFolderSize)
 	t.alarm = registry.Alarm{Over: cmp.Or(t.Over, -1), Arm: t.arm}
 	return nil
 }
@@ -104,19 +113,29 @@ func (r *Recording) dumpFolder(dir string, volume *disk.Volume) (string, error) 
 func (t *trigger) watches(e *registry.Event) bool { return settings.Selects(t.Event, e) }
 
 // arm, and the function that it returns, run in the committing goroutine.
-func (t *trigger) arm(typeID uint64, start int64) (ring func()) {
-	now := sys.Now()
-	if now < t.quietUntil.Load() {
+func (t *trigger) arm(typeID uint64, start int64, ticket buffer.Ticket) (ring func()) {
+	if sys.Now() < t.quietUntil.Load() || t.hasDumped(ticket) {
 		return nil
 	}
+	return t.claim(func(s *store.Store, size int64) *store.Mark { return s.MarkEvent(size, typeID, start) }, ticket)
+}
+
+// claim returns the function that starts a dump for some events, or nil if it is too soon for another.
+func (t *trigger) claim(mark func(s *store.Store, size int64) *store.Mark, tickets ...buffer.Ticket) (ring func()) {
+	now := sys.Now()
 	select {
 	case t.busy <- struct{}{}:
 	default:
 		return nil
 	}
-	if now < t.quietUntil.Load() {
+	if now < t.quietUntil.Load() || !slices.ContainsFunc(tickets, func(ticket buffer.Ticket) bool { return !t.hasDumped(ticket) }) {
 		<-t.busy
 		return nil
+	}
+	for _, ticket := range tickets {
+		if ticket != 0 {
+			t.dumped[ticket.Slot()].Store(uint64(ticket))
+		}
 	}
 	t.quietUntil.Store(now + int64(min(t.MinInterval, 1<<62)))
 	r := t.r
@@ -124,14 +143,21 @@ func (t *trigger) arm(typeID uint64, start int64) (ring func()) {
 	unlist := r.dumping.Add(job)
 	var h hold
 	if r.disk != nil {
-		h.mark = r.disk.MarkEvent(max(1, t.MaxSize/8), typeID, start)
+		h.mark = mark(r.disk, max(1, t.MaxSize/8))
 	}
 	return func() {
 		if r.disk == nil {
 			h = r.holdRing((*buffer.Buffer).Snapshot)
 		}
 		go func() {
-			dump, err := r.dumpTo(r.dumpsIn(t.Dir, t.MaxSize, job.volume), false, &dumpPlan{holds: []hold{h}})
+			plan := &dumpPlan{holds: []hold{h}}
+			if t.Goroutines {
+				_, _ = r.RecordGoroutines() // unless the recording is stopping
+				if r.disk != nil {          // in a flood, the dump may have had its last chunk
+					plan.holds = append(plan.holds, hold{mark: r.disk.MarkEnd(max(1, t.MaxSize/8))})
+				}
+			}
+			dump, err := r.dumpTo(r.dumpsIn(t.Dir, t.MaxSize, job.volume), false, plan)
 			close(job.done)
 			unlist()
 			<-t.busy

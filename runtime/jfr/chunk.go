@@ -53,7 +53,18 @@ type Recording struct {
 	Labels map[string]string
 	// Portable lists the jobs that the process did the slow, portable way, as in "clock, stack traces".
 	Portable string
+	// Buffers is [SharedBuffers] if the events outlived the process. Otherwise it is [PrivateBuffers], and
+	// then a colon and the reason, unless the recording is a plain ring.
+	Buffers string
+	// BufferDir is empty unless the buffers lay elsewhere than in the system's shared memory.
+	BufferDir string
 }
+
+// These open [Recording.Buffers].
+const (
+	SharedBuffers  = "shared"
+	PrivateBuffers = "private"
+)
 
 // InMemory is the kind of a ring, whose dumps may repeat each other's events.
 const InMemory = "memory"

@@ -158,6 +158,7 @@ func (c *Chunk) identify() {
 		case e.Type.Name == "eventgen.Recording":
 			c.Recording.ID, c.Recording.Name, c.Recording.Kind = e.Field("id").Text(), e.Field("name").Text(), e.Field("kind").Text()
 			c.Recording.Labels, c.Recording.Portable = map[string]string{}, e.Field("portable").Text()
+			c.Recording.Buffers, c.Recording.BufferDir = e.Field("buffers").Text(), e.Field("bufferDir").Text()
 		case e.Type.Name == "eventgen.Label" && c.Recording.Labels != nil:
 			c.Recording.Labels[e.Field("key").Text()] = e.Field("value").Text()
 		default:

@@ -3,6 +3,7 @@ package jfr
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -111,6 +112,13 @@ func (d *metadataDecoder) types() ([]*Type, map[uint64]*Type, error) {
 		}
 	}
 	return nil, nil, errors.New("it has no list of types")
+}
+
+// DecodeMetadata returns the types that [EncodeMetadata] has declared.
+func DecodeMetadata(record []byte) ([]*Type, error) {
+	d := metadataDecoder{data: append(slices.Clip(record), make([]byte, overread)...), pos: padSize, limit: len(record)}
+	types, _, err := d.types()
+	return types, err
 }
 
 // declare turns class elements into types that are safe to decode by.

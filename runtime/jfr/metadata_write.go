@@ -96,7 +96,7 @@ func (d *declarer) annotations(list Annotations) []element {
 	for _, a := range list {
 		e := element{name: "annotation", attributes: []string{"class", d.id(a.Type)}}
 		for i, value := range a.Values {
-			if a.Type.Fields[0].Array {
+			if len(a.Type.Fields) > 0 && a.Type.Fields[0].Array {
 				e.set("value-"+strconv.Itoa(i), value)
 			} else {
 				e.set("value", value)

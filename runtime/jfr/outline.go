@@ -89,6 +89,14 @@ func outlineAt(r io.ReaderAt, offset, size int64) (Outline, bool) {
 	return Outline{origin, offset, int(h.size), h}, true
 }
 
+// ReadOrigin returns that of a file's first chunk, or the zero value if it has none.
+func ReadOrigin(r io.ReaderAt) Origin {
+	opening := make([]byte, originRoom+overread)
+	n, _ := r.ReadAt(opening[:originRoom], 0) // what cannot be read is missing
+	origin, _, _ := decodeOrigin(opening, n)
+	return origin
+}
+
 // Room returns how large a buffer [Outline.Load] needs.
 func (o *Outline) Room() int { return o.Size + overread }
 

@@ -52,6 +52,8 @@ type Contents struct {
 	Metadata   []byte
 	Pools      []*Pool
 	Events     [][]byte // whole records
+	// IsLast says that the recording ends with the chunk.
+	IsLast bool
 	// The runs of the Manifest cover the Events, so their offsets need not be set. The
 	// places of its shares count from the first event.
 	Manifest
@@ -60,7 +62,9 @@ type Contents struct {
 // WriteChunk writes one finished chunk.
 func WriteChunk(w io.Writer, c Contents) error {
 	h := newHeader(c.Start)
-	h.duration = c.End - c.Start
+	if h.duration = c.End - c.Start; c.IsLast {
+		h.flags |= flagLastChunk
+	}
 	return writeChunk(w, h, c)
 }
 

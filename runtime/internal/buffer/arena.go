@@ -7,26 +7,43 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
-// An arena supplies the blocks of one buffer. They come from a region outside Go's heap, and
-// when the buffer has to exceed its size, from the heap.
+// An arena supplies the blocks of one buffer. They come from a region outside Go's heap. When the
+// buffer has to exceed its size, they come from more shared memory if it has any, and else from the heap.
 type arena struct {
-	region    *sys.Region
-	blockSize int
-	uncut     []byte // the part of the region that is no block yet
+	shared Shared // nil for private memory
+	ledger *ledger
+	// stride is the memory of one block, and blockSize that less its label.
+	stride, blockSize int
+	// regions holds the one that has the ledger, and the one that is being cut.
+	regions struct{ ledger, blocks *sys.Region }
+	uncut   []byte // the part of that region that is no block yet
 	// free is used from its end, so that memory that was never needed is never touched.
 	free blockList
-	// spare has the blocks from the heap that have come back since the last take, which lets go of the rest.
-	spare  blockList
-	closed bool
+	// spare has the extra blocks that have come back since the last take, which lets go of the rest.
+	// Those in shared memory then give up their pages, and wait in hollow.
+	spare, hollow blockList
+	closed        bool
 }
 
-func (a *arena) open(blockSize, blocks int) (err error) {
+// open takes a buffer's memory. It is private if shared is nil, or has no room.
+func (a *arena) open(shared Shared, stride, blocks int) (err error) {
 	const prepared = 1024 // the blocks of a larger buffer are cut on demand
-	a.region, err = sys.Map(blocks * blockSize)
-	if err != nil {
-		return err
+	a.stride, a.blockSize, a.ledger = stride, stride-labelSize, new(ledger)
+	if shared != nil {
+		a.regions.ledger = shared.Map(Ledger, ledgerSize)
 	}
-	a.blockSize, a.uncut = blockSize, a.region.Bytes
+	if a.regions.ledger != nil {
+		a.shared, a.ledger = seen{shared}, (*ledger)(unsafe.Pointer(&a.regions.ledger.Bytes[0]))
+		a.ledger.stride, a.regions.blocks = uint64(stride), shared.Map(Blocks, blocks*stride)
+	}
+	if a.regions.blocks == nil {
+		// Private pages cost nothing until they are touched, so there are some to spare.
+		blocks += blocks/8 + sys.Slots()
+		if a.regions.blocks, err = sys.Map(blocks * stride); err != nil {
+			return err
+		}
+	}
+	a.uncut = a.regions.blocks.Bytes
 	for range min(blocks, prepared) {
 		a.free.push(a.cut())
 	}
@@ -34,12 +51,52 @@ func (a *arena) open(blockSize, blocks int) (err error) {
 }
 
 //go:norace
+func (a *arena) newBlock(memory []byte, region *sys.Region, isExtra bool) *Block {
+	return &Block{label: (*label)(unsafe.Pointer(&memory[0])), data: memory[labelSize:a.stride], size: a.blockSize, region: region, isExtra: isExtra}
+}
+
+// memory returns the label and the data of a block.
+//
+//go:norace
+func (blk *Block) memory() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(blk.label)), labelSize+len(blk.data))
+}
+
+//go:norace
 func (a *arena) cut() *Block {
-	if len(a.uncut) == 0 {
-		return &Block{data: make([]byte, a.blockSize), size: a.blockSize}
+	if len(a.uncut) >= a.stride {
+		blk := a.newBlock(a.uncut, a.regions.blocks, false)
+		a.uncut = a.uncut[a.stride:]
+		return blk
 	}
-	blk := &Block{data: a.uncut[:a.blockSize], size: a.blockSize, region: a.region}
-	a.uncut = a.uncut[a.blockSize:]
+	if blk := a.extraShared(); blk != nil {
+		return blk
+	}
+	return a.newBlock(make([]byte, a.stride), nil, true)
+}
+
+// extraShared returns a block of shared memory beyond the buffer's size, or nil.
+//
+//go:norace
+func (a *arena) extraShared() *Block {
+	const blocksAtOnce = 64
+	if a.shared == nil {
+		return nil
+	}
+	if a.hollow.last == nil {
+		region := a.shared.Map(ExtraBlocks, blocksAtOnce*a.stride)
+		if region == nil {
+			return nil
+		}
+		for i := blocksAtOnce - 1; i >= 0; i-- {
+			a.hollow.push(a.newBlock(region.Bytes[i*a.stride:], region, true))
+		}
+	}
+	blk := a.hollow.last
+	if !a.shared.Fill(blk.region, blk.memory()) {
+		return nil
+	}
+	blk.unlist()
 	return blk
 }
 
@@ -57,7 +114,14 @@ func (a *arena) take(size int) (chain *Block) {
 		}
 		chain, blk.tail = blk, chain
 	}
-	chain.size, a.spare = total, blockList{}
+	chain.size = total
+	for a.spare.first != nil {
+		blk := a.spare.first
+		if blk.unlist(); blk.region != nil {
+			a.shared.Empty(blk.region, blk.memory())
+			a.hollow.push(blk)
+		}
+	}
 	return chain
 }
 
@@ -70,20 +134,22 @@ func (a *arena) give(chain *Block) {
 		chain = blk.tail
 		if a.closed { // the block stays as it is, since a commit that Close overtook may still write to a table
 			if blk.region != nil {
-				sys.Discard(blk.data)
+				sys.Discard(blk.memory())
 			}
 			continue
 		}
-		*blk = Block{data: blk.data, size: a.blockSize, region: blk.region}
-		if blk.region != nil {
-			a.free.push(blk)
-		} else {
+		blk.label.role = unused
+		*blk = Block{label: blk.label, data: blk.data, size: a.blockSize, region: blk.region, isExtra: blk.isExtra}
+		if blk.isExtra {
 			a.spare.push(blk)
+		} else {
+			a.free.push(blk)
 		}
 	}
 }
 
-// close gives the free blocks back to the system, and from then on each that comes back.
+// close gives the free blocks back to the system, and from then on each that comes back. Shared
+// memory goes back only as a whole, at [Buffer.Dispose].
 //
 //go:norace
 func (a *arena) close() {

@@ -19,7 +19,8 @@ type Block struct {
 	// read is the value of published up to which the records are gone: drained, or overwritten.
 	read uint64
 
-	data []byte
+	label *label
+	data  []byte
 	// region keeps data mapped. It is nil for a block on the heap.
 	region *sys.Region
 	// table holds what the records refer to. It becomes nil only after the block is sealed,
@@ -38,8 +39,9 @@ type Block struct {
 	opened, closed int64  // when it was handed out and when it was queued, in Unix nanoseconds
 	readers        int    // segments that have not been released
 	owned          bool   // somebody may still write to it
+	isExtra        bool   // it is beyond the buffer's size
 
-	_ [48]byte // so that the first words of two blocks share no cache line
+	_ [40]byte // so that the first words of two blocks share no cache line
 }
 
 // The parts of Block.published.
@@ -79,7 +81,9 @@ func (blk *Block) Open(s *Shape, start, duration int64, goroutine uint64) Record
 //
 //go:norace
 func (blk *Block) Publish(size int) {
-	sys.Publish(&blk.published, blk.published&^busy+oneEvent+uint64(size))
+	published := blk.published&^busy + oneEvent + uint64(size)
+	sys.Publish(&blk.published, published)
+	blk.label.published = published
 }
 
 // unread returns the value of published without its busy bit, and the events beyond read.

@@ -32,6 +32,11 @@ const (
 	causes
 )
 
+// String returns the name under which a loss is recorded.
+func (c Cause) String() string {
+	return [...]string{Full: "buffer full", Stalled: "writer stalled", TooLarge: "event too large"}[c]
+}
+
 // Config describes a buffer.
 type Config struct {
 	Policy Policy
@@ -46,6 +51,8 @@ type Config struct {
 	Reader *stall.Pulse
 	// Ready, if not nil, is the channel of another buffer that has the same reader.
 	Ready chan struct{}
+	// Shared, if not nil, holds the blocks, so that they outlive the process.
+	Shared Shared
 }
 
 // A Buffer holds the events of one recording.
@@ -85,7 +92,11 @@ type Buffer struct {
 	table *table // the current one
 	// oldTables is the size of the earlier tables that still have blocks in the lists.
 	oldTables int
-	serials   uint64
+	// serials numbers blocks and tables.
+	serials uint64
+	// segments counts those that have not been released.
+	segments int
+	disposed bool
 	// These count the events that are no longer in any block.
 	drained, overwritten uint64
 	// overwrittenUntil is when the last block that a ring gave up was queued.
@@ -109,13 +120,15 @@ const (
 
 // New returns a buffer whose blocks are ready, so that commits do not allocate. The caller closes it.
 func New(config Config) (*Buffer, error) {
-	b := &Buffer{config: config, blockSize: maxBlockSize, ready: cmp.Or(config.Ready, make(chan struct{}, 1)), progress: make(chan struct{}, 1), watched: make(chan struct{}, 1)}
+	b := &Buffer{config: config, ready: cmp.Or(config.Ready, make(chan struct{}, 1)), progress: make(chan struct{}, 1), watched: make(chan struct{}, 1)}
 	// Blocks are small enough that a ring gives up little at a time, and that those of all Ps
 	// take at most a quarter of the buffer.
-	for b.blockSize > minBlockSize && (b.blockSize > config.Size/max(32, 4*sys.Slots()) || config.Batch > 0 && b.blockSize > config.Batch) {
-		b.blockSize /= 2
+	stride := maxBlockSize
+	for stride > minBlockSize && (stride > config.Size/max(32, 4*sys.Slots()) || config.Batch > 0 && stride > config.Batch) {
+		stride /= 2
 	}
-	if err := b.arena.open(b.blockSize, config.Size/b.blockSize*9/8+sys.Slots()); err != nil {
+	b.blockSize = stride - labelSize
+	if err := b.arena.open(config.Shared, stride, config.Size/b.blockSize+2); err != nil {
 		return nil, err
 	}
 	for slot := range b.slots {
@@ -135,6 +148,7 @@ func (b *Buffer) lose(e *Event, cause Cause) {
 	sys.HideSync()
 	if !b.closed.Load() {
 		b.lost[cause].Add(1)
+		atomic.AddUint64(&b.arena.ledger.lost[cause], 1)
 		b.lostBytes.Add(uint64(max(0, e.size())))
 	}
 	sys.ShowSync()

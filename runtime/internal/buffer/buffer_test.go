@@ -33,7 +33,8 @@ func write(b *Buffer, symbol string) {
 // symbols returns the values of a segment's events.
 func symbols(s Segment) (list []string) {
 	for records := s.Records(nil); len(records) > 0; records = records[HeadSize+PlaceSize:] {
-		list = append(list, string(s.Values.At(Get[uint32](unsafe.Pointer(&records[HeadSize]))).Data))
+		value, _ := s.Values.At(Get[uint32](unsafe.Pointer(&records[HeadSize])))
+		list = append(list, string(value.Data))
 	}
 	return list
 }

@@ -10,7 +10,7 @@ import (
 
 // A record has these parts, in the processor's byte order and with no padding:
 //
-//	type       4 bytes, with DisclosedBit
+//	type       4 bytes, with the bits of its variant
 //	references 4 bytes: twice their number, plus 1 if there is a weight
 //	start      8 bytes: Unix nanoseconds
 //	goroutine  8 bytes, if the type has one
@@ -26,9 +26,6 @@ const (
 	PlaceSize = 4
 	// NullBit is set in the length of a string that is null.
 	NullBit = 1 << 31
-	// DisclosedBit is set in the type of a record that has sensitive fields, or their hashes. Its
-	// layout is then Encoded.
-	DisclosedBit = 1 << 31
 )
 
 // A Layout has a letter for each field of an event type, in recorded order. The generator
@@ -47,38 +44,6 @@ const (
 	Ref     = 'R' // nothing: it has the next of the record's places
 	Encoded = 'E' // all fields at once: the length of a pool.Encoded, its holes and its data
 )
-
-// widths has the bytes that a field takes, besides those of its text.
-var widths = [128]uint8{Byte: 1, Short: 2, Int: 4, Long: 8, Float: 4, Double: 8, TraceID: 16, SpanID: 8, String: 4, Bytes: 4, Encoded: 4}
-
-// A Shape is what the records of one event type have in common.
-type Shape struct {
-	Type                             uint32
-	HasDuration, HasThread, HasStack bool
-	Layout                           string
-
-	// These are set by Measure. Size counts a record with no text, weight or reference.
-	Size                        int
-	DurationAt, StackAt, RestAt int
-}
-
-// Measure works out the offsets, once the other fields are set.
-func (s *Shape) Measure() {
-	s.DurationAt = HeadSize + sizeIf(s.HasThread, 8)
-	s.StackAt = s.DurationAt + sizeIf(s.HasDuration, 8)
-	s.RestAt = s.StackAt + sizeIf(s.HasStack, PlaceSize)
-	s.Size = s.RestAt
-	for _, letter := range []byte(s.Layout) {
-		s.Size += int(widths[letter])
-	}
-}
-
-func sizeIf(has bool, size int) int {
-	if has {
-		return size
-	}
-	return 0
-}
 
 // overrun bytes stay free after every record. putHead may store that far, and a pointer to the end
 // of a record must not point at another object, which the collector would take amiss.

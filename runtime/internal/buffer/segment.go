@@ -17,9 +17,14 @@ type Segment struct {
 	// segments with one number, the later starts with the records of the earlier.
 	Block uint64
 
+	// MayLackValues says that some places may rightly lead nowhere.
+	MayLackValues bool
+
 	block    *Block
 	from, to int
-	table    *table
+	// published is the block's value for to.
+	published uint64
+	table     *table
 }
 
 // Size returns the bytes that the records take.
@@ -66,14 +71,15 @@ func (b *Buffer) collect(all, consume bool) []Segment {
 			if events == 0 && (list == &b.open || !consume) {
 				continue
 			}
-			s := Segment{Events: int(events), Opened: blk.opened, Block: blk.serial, block: blk, from: int(uint32(blk.read)), to: int(uint32(published)), table: blk.table}
+			s := Segment{Events: int(events), Opened: blk.opened, Block: blk.serial, block: blk, from: int(uint32(blk.read)), to: int(uint32(published)), published: published, table: blk.table}
 			if s.Closed = blk.closed; list == &b.open {
 				s.Closed = sys.WallTime(sys.Now())
 			}
 			blk.readers++
+			b.segments++
 			if s.table != nil {
 				s.table.readers++
-				s.Values = Values{s.table.pages}
+				s.Values = Values{pages: s.table.pages}
 			}
 			if consume {
 				blk.read, b.drained = published, b.drained+events
@@ -111,6 +117,8 @@ func (b *Buffer) Release(segments ...Segment) {
 			b.Signal()
 		}
 	}
+	b.segments -= len(segments)
+	b.detachIfUnused()
 }
 
 // Counts says what has become of the events that a buffer has taken.

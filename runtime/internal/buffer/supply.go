@@ -121,6 +121,7 @@ func (b *Buffer) take(size int) *Block {
 	b.serials++
 	blk.limit, blk.table, blk.owned = uint64(b.blockSize-overrun), b.table, true
 	blk.serial, blk.opened = b.serials, sys.WallTime(sys.Now())
+	blk.announce(records, label{serial: blk.serial, table: b.table.serial, opened: blk.opened})
 	b.table.blocks++
 	b.table.served += blk.size
 	b.open.push(blk)
@@ -162,10 +163,13 @@ func (b *Buffer) overwrite(blk *Block) {
 	published, events := blk.unread()
 	if events > 0 {
 		b.overwritten, b.overwrittenUntil = b.overwritten+events, blk.closed
+		b.arena.ledger.overwrittenUntil = blk.closed
 	}
 	// A record that a P still adds must not pass for one that an earlier dump has.
 	b.serials++
 	blk.read, blk.serial = published, b.serials
+	blk.label.gone = published
+	blk.label.serial = blk.serial
 	b.remove(blk)
 }
 
@@ -216,6 +220,9 @@ func (b *Buffer) yieldToReader() {
 		}
 	}
 }
+
+// Batch returns that of the buffer's Config.
+func (b *Buffer) Batch() int { return b.config.Batch }
 
 // Ready delivers when full blocks wait to be drained.
 func (b *Buffer) Ready() chan struct{} { return b.ready }

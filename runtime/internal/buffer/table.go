@@ -10,8 +10,9 @@ import (
 type table struct {
 	// pages hold the log of values, one after the other. A value's place is its offset in the
 	// log, plus 1. The slice only grows, so a segment can keep a copy of it.
-	pages []*Block
-	size  int // of the pages
+	pages  []*Block
+	size   int // of the pages
+	serial uint64
 	// keys counts the entries of keyed.
 	keys int
 	// blocks counts those in the lists that belong to the table, plus 1 while it is the current
@@ -45,7 +46,8 @@ func (t *table) cost() int { return t.size + keyCost*t.keys }
 //
 //go:norace
 func (b *Buffer) startTable() {
-	b.table = &table{blocks: 1}
+	b.serials++
+	b.table = &table{blocks: 1, serial: b.serials}
 	b.index.Store((&index{table: b.table}).withRoom(0))
 }
 
@@ -114,8 +116,10 @@ func (b *Buffer) growTable(end int) bool {
 			}
 			t.pages = larger
 		}
+		blk := b.arena.take(b.blockSize)
+		blk.announce(page, label{table: t.serial, part: uint32(len(t.pages))})
 		t.pages = t.pages[:len(t.pages)+1]
-		t.pages[len(t.pages)-1] = b.arena.take(b.blockSize)
+		t.pages[len(t.pages)-1] = blk
 	}
 	return true
 }

@@ -1,11 +1,11 @@
 package chunk
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
-	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
@@ -14,6 +14,9 @@ import (
 type Events struct {
 	buffer.Segment
 	Bytes []byte
+	// Damaged says that the records are not as a commit leaves them. There are then no Bytes.
+	Damaged bool
+	shapes  buffer.Shapes
 	// gathered holds a large record in one piece.
 	gathered []byte
 
@@ -33,7 +36,10 @@ type Events struct {
 	start      uintptr // of its event
 	sizeWidth  int     // the bytes that are kept there for its size
 	nextPlace  uintptr
-	weight     uint64
+	placesEnd  uintptr
+	// spare is the bytes of the segment beyond those that the record is known to take.
+	spare  int64
+	weight uint64
 	// Records in a row mostly have these in common, so their encodings are kept.
 	typeID, goroutine number
 }
@@ -50,31 +56,51 @@ func newNumber(value, recorded uint64) number {
 }
 
 // room returns how many bytes the events of some records may take, and the stores that overrun them.
-func room(records []byte, types []*registry.Event, events int) int {
+func (c *Events) room(records []byte) int {
 	const slack = 64
-	if events == 1 { // which may be large, and then mostly text
+	most := int64(len(records))*9/4 + slack // no part grows more than a span id, from 8 bytes to 18
+	if c.IsLarge() && c.Events == 1 {       // and then it is mostly text
 		first := unsafe.Pointer(&records[0])
-		return len(records) + 2*registry.ShapeOf(types, buffer.Get[uint32](first)).Size + 3*int(buffer.Get[uint32](unsafe.Add(first, 4))) + slack
+		if shape := c.shapes.Of(buffer.Get[uint32](first)); shape != nil {
+			most = min(most, int64(len(records)+2*shape.Size+slack)+3*int64(buffer.Get[uint32](unsafe.Add(first, 4))))
+		}
 	}
-	return len(records)*9/4 + slack // no part grows more than a span id, from 8 bytes to 18
+	return int(most)
+}
+
+// endOf returns when an event ended, given its type and its first two fields.
+func (c *Events) endOf(typeID uint64, start, second int64) int64 {
+	if c.shapes.Of(uint32(typeID)).HasDuration {
+		return start + second
+	}
+	return start
 }
 
 // convert turns the records of a segment into events, as their types' layouts say. It reuses
 // the memory of the last segment.
 //
-// Every recorded event passes this loop, so the usual cases make no call.
-func (c *Events) convert(s buffer.Segment, types []*registry.Event) {
-	*c = Events{Segment: s, Bytes: c.Bytes[:0], gathered: c.gathered, goroutines: c.goroutines[:0], places: c.places[:0], sizeWidth: 1, goroutine: newNumber(0, 0)}
+// Every recorded event passes this loop, so the usual cases make no call. Records may lie in shared memory, where another
+// program can change them at any moment. So each length is read once, and checked against what the segment has to spare.
+func (c *Events) convert(s buffer.Segment, shapes buffer.Shapes) {
+	*c = Events{
+		Segment: s, Bytes: c.Bytes[:0], Damaged: true, shapes: shapes, gathered: c.gathered, goroutines: c.goroutines[:0], places: c.places[:0],
+		spare: int64(s.Size()), sizeWidth: 1, typeID: number{value: math.MaxUint64}, goroutine: newNumber(0, 0),
+	}
 	records := s.Records(&c.gathered)
 	var out unsafe.Pointer
-	c.Bytes, out = wire.Grow(c.Bytes, room(records, types, s.Events))
+	c.Bytes, out = wire.Grow(c.Bytes, c.room(records))
 	in := unsafe.Pointer(unsafe.SliceData(records))
 	var shape *buffer.Shape
-	for end := uintptr(in) + uintptr(len(records)); uintptr(in) < end; {
+	for range s.Events {
 		if id := uint64(buffer.Get[uint32](in)); id != c.typeID.value {
-			c.typeID, shape = newNumber(id, id&^buffer.DisclosedBit), registry.ShapeOf(types, uint32(id))
+			if c.typeID, shape = newNumber(id, id&^buffer.EncodedBit), shapes.Of(uint32(id)); shape == nil {
+				return
+			}
 		}
 		c.start, c.references = uintptr(out), buffer.Get[uint32](unsafe.Add(in, 4))
+		if !c.takes(int64(shape.Size)) {
+			return
+		}
 		out = wire.Raw(unsafe.Add(out, c.sizeWidth), c.typeID.bytes, c.typeID.size)
 		out = wire.Wide(out, buffer.Get[uint64](unsafe.Add(in, 8)))
 		if shape.HasDuration {
@@ -91,24 +117,28 @@ func (c *Events) convert(s buffer.Segment, types []*registry.Event) {
 		}
 		in = unsafe.Add(in, shape.RestAt)
 		if c.references != 0 {
+			if !c.takes(int64(8*(c.references&1)) + buffer.PlaceSize*int64(c.references/2)) {
+				return
+			}
 			c.weight = buffer.Get[uint64](in) // if it has one
 			in = unsafe.Add(in, 8*(c.references&1))
 			c.nextPlace, in = uintptr(in), unsafe.Add(in, buffer.PlaceSize*(c.references/2))
+			c.placesEnd = uintptr(in)
 		}
 
 		for _, letter := range []byte(shape.Layout) {
 			var v uint64
-			switch {
-			case letter == buffer.Long:
+			switch letter {
+			case buffer.Long:
 				v, in = buffer.Get[uint64](in), unsafe.Add(in, 8)
-			case letter == buffer.Int:
+			case buffer.Int:
 				v, in = uint64(buffer.Get[uint32](in)), unsafe.Add(in, 4)
-			case letter == buffer.String && buffer.Get[uint32](in)-1 < wire.MaxShort:
-				length := int(buffer.Get[uint32](in))
-				in, out = unsafe.Add(in, 4+length), wire.ShortString(out, unsafe.Add(in, 4), length)
-				continue
 			default:
-				in, out = c.otherField(letter, in, out)
+				if length := buffer.Get[uint32](in); letter == buffer.String && length-1 < wire.MaxShort && c.takes(int64(length)) {
+					in, out = unsafe.Add(in, 4+length), wire.ShortString(out, unsafe.Add(in, 4), int(length))
+				} else if in, out = c.otherField(letter, in, out); c.spare < 0 {
+					return
+				}
 				continue
 			}
 			switch {
@@ -121,6 +151,9 @@ func (c *Events) convert(s buffer.Segment, types []*registry.Event) {
 			}
 		}
 
+		if c.references != 0 && c.nextPlace != c.placesEnd {
+			return
+		}
 		if c.references&1 != 0 { // other readers step over what follows the fields
 			out = wire.Varint(out, c.weight)
 		}
@@ -131,7 +164,15 @@ func (c *Events) convert(s buffer.Segment, types []*registry.Event) {
 			out, c.sizeWidth = putSize(unsafe.Add(out, -size), c.sizeWidth, size-c.sizeWidth)
 		}
 	}
-	c.Bytes = wire.Until(c.Bytes, out)
+	if c.spare == 0 {
+		c.Bytes, c.Damaged = wire.Until(c.Bytes, out), false
+	}
+}
+
+// takes reports whether the segment has so many more bytes for the record. After a no it has none.
+func (c *Events) takes(bytes int64) bool {
+	c.spare -= bytes
+	return c.spare >= 0
 }
 
 // putSize writes the size of an event whose body lies so many bytes after start, and moves the
@@ -176,18 +217,30 @@ func (c *Events) otherField(letter byte, in, out unsafe.Pointer) (_, _ unsafe.Po
 		return unsafe.Add(in, 16), wire.ID(out, (*[16]byte)(in)[:])
 	case buffer.SpanID:
 		return unsafe.Add(in, 8), wire.ID(out, (*[8]byte)(in)[:])
+	case buffer.String, buffer.Bytes, buffer.Encoded:
+		return c.longField(letter, in, out)
 	}
+	c.spare = -1
+	return in, out
+}
+
+// longField is otherField for one that opens with its length.
+func (c *Events) longField(letter byte, in, out unsafe.Pointer) (_, _ unsafe.Pointer) {
 	length, in := buffer.Get[uint32](in), unsafe.Add(in, 4)
-	switch size := length &^ buffer.NullBit; letter {
-	case buffer.String:
+	size, references := length&^buffer.NullBit, int(c.references/2)
+	switch {
+	case !c.takes(int64(size)):
+		return in, out
+	case letter == buffer.String:
 		return unsafe.Add(in, size), wire.String(out, unsafe.String((*byte)(in), size), length == size)
-	case buffer.Bytes:
+	case letter == buffer.Bytes:
 		return unsafe.Add(in, size), wire.Bytes(out, unsafe.String((*byte)(in), size))
+	case !c.takes(buffer.PlaceSize * int64(references)):
+		return in, out
 	}
-	references := int(c.references / 2)
 	// Encoded fields are in JFR's bytes already, but for the keys of their references.
 	holes, data := in, unsafe.Add(in, buffer.PlaceSize*references)
-	return unsafe.Add(data, length), splice(out, unsafe.Slice((*byte)(data), length), references, func(i int) (uint32, uint64) {
+	return unsafe.Add(data, size), splice(out, unsafe.Slice((*byte)(data), size), references, func(i int) (uint32, uint64) {
 		return buffer.Get[uint32](unsafe.Add(holes, buffer.PlaceSize*i)), c.nextKey(in)
 	})
 }
@@ -197,6 +250,7 @@ func splice(out unsafe.Pointer, data []byte, holes int, hole func(i int) (offset
 	var from uint32
 	for i := range holes {
 		to, key := hole(i)
+		to = min(max(to, from), uint32(len(data))) // which changes only one that is damaged
 		out, from = wire.Varint(wire.Copy(out, data[from:to]), key), to
 	}
 	return wire.Copy(out, data[from:])
@@ -204,6 +258,10 @@ func splice(out unsafe.Pointer, data []byte, holes int, hole func(i int) (offset
 
 // nextKey returns the key of the next reference, given any pointer into its record.
 func (c *Events) nextKey(in unsafe.Pointer) uint64 {
+	if c.nextPlace == c.placesEnd {
+		c.spare = -1
+		return 0
+	}
 	c.nextPlace += buffer.PlaceSize
 	return c.key(buffer.Get[uint32](unsafe.Add(in, c.nextPlace-buffer.PlaceSize-uintptr(in))))
 }

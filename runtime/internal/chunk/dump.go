@@ -26,8 +26,10 @@ type Dump struct {
 	// Earlier, if not nil, is what the file has from earlier dumps of the buffer. The dump leaves
 	// that out, and adds to it.
 	Earlier *Dumped
+	// Work is listed in the last chunk.
+	Work Moment
 
-	// Failed holds the errors of Serialize, after which the dump goes on.
+	// Failed holds the errors of Serialize and of damaged segments, after which the dump goes on.
 	Failed error
 	tables Tables
 }
@@ -41,9 +43,6 @@ type Dumped struct {
 
 // A dumpedBlock has the bytes of its records, and those of the events that they became.
 type dumpedBlock struct{ records, events int }
-
-// The notes of each dumped chunk are a stream of their own, numbered apart from blocks.
-const firstNoteStream = 1 << 55
 
 // Write writes at least one chunk, and releases the segments.
 func (d *Dump) Write(w io.Writer, segments []buffer.Segment) error {
@@ -75,53 +74,26 @@ func (d *Dump) Write(w io.Writer, segments []buffer.Segment) error {
 	defer func() { d.Buffer.Release(segments...) }() // after an error, or if w panics
 
 	c := draft{Maker: NewMaker(d.Notes, false), events: make([]byte, 0, min(size, d.ChunkSize+largest))}
-	for converted := range new(Converter).All(segments) {
-		if len(c.runs) > 0 && len(c.events)+c.Size() >= d.ChunkSize {
+	for converted := range new(Converter).All(segments, registry.All().Shapes) {
+		if c.isFull(d.ChunkSize) {
 			end := max(start+1, converted.Opened) // readers drop a chunk that starts with another
-			if err := d.finish(w, &c, manifest, start, end, Told{WithoutCounts: true}); err != nil {
+			if err := d.finish(w, &c, manifest, start, end, nil, Told{WithoutCounts: true}); err != nil {
 				return err
 			}
 			c, start = draft{Maker: NewMaker(d.Notes, false), events: c.events[:0]}, end
+		}
+		if converted.Damaged {
+			d.Failed = errors.Join(d.Failed, buffer.ErrDamaged)
 		}
 		c.add(converted, earlier[converted.Block].events, d.Cutoff)
 		dumped.blocks[converted.Block] = dumpedBlock{converted.Size(), len(converted.Bytes)}
 		d.Buffer.Release(segments[0])
 		segments = segments[1:]
 	}
-	return d.finish(w, &c, manifest, start, max(start, d.Now), Told{})
+	return d.finish(w, &c, manifest, start, max(start, d.Now), c.AddMoment(d.Work), Told{})
 }
 
-// A draft is a chunk in memory. Its header needs its size, so none of it can be written earlier.
-type draft struct {
-	*Maker
-	events []byte
-	runs   []jfr.Run
-}
-
-// add leaves out the first skip bytes, and what ended before the cutoff.
-func (c *draft) add(events *Events, skip int, cutoff int64) {
-	before, fresh := len(c.runs), events.Bytes[skip:]
-	keep := func(from, to int) {
-		c.events = append(c.events, fresh[from:to]...)
-		c.runs = append(c.runs, jfr.Run{Stream: events.Block, At: skip + from, Size: to - from})
-	}
-	switch types := registry.All().Events; {
-	case cutoff != 0:
-		jfr.SelectRecords(fresh, func(typeID uint64, start, duration int64) bool {
-			if types[typeID-registry.FirstEventID].Schema.Duration {
-				start += duration
-			}
-			return start >= cutoff
-		}, keep)
-	case events.Events > 0:
-		keep(0, len(fresh))
-	}
-	if len(c.runs) > before {
-		c.Add(events)
-	}
-}
-
-func (d *Dump) finish(w io.Writer, c *draft, manifest jfr.Manifest, start, end int64, told Told) error {
+func (d *Dump) finish(w io.Writer, c *draft, manifest jfr.Manifest, start, end int64, work []byte, told Told) error {
 	for pools := c.Unresolved(false); len(pools) > 0; pools = c.Unresolved(false) {
 		tables, err := d.Serialize(slices.DeleteFunc(pools, func(p *pool.Pool) bool {
 			_, known := d.tables[p]
@@ -132,9 +104,6 @@ func (d *Dump) finish(w io.Writer, c *draft, manifest jfr.Manifest, start, end i
 		c.Resolve(d.tables)
 	}
 	part := c.Next(start, d.Now, told, true)
-	notes := append(d.Notes.Introduction(start), part.Notes...)
-	manifest.Runs = slices.Insert(c.runs, 0, jfr.Run{Stream: firstNoteStream + d.Notes.streams.Add(1), Size: len(notes)})
-	return jfr.WriteChunk(w, jfr.Contents{
-		Start: start, End: end, Metadata: part.Metadata, Pools: part.Pools, Events: [][]byte{notes, c.events}, Manifest: manifest,
-	})
+	part.Notes = slices.Concat(d.Notes.Introduction(start), part.Notes, work)
+	return c.write(w, jfr.Contents{Start: start, End: end, Manifest: manifest}, part, d.Notes.streams.Add(1))
 }

@@ -26,16 +26,13 @@ func (m *Maker) addKeyed(index int, k keyed) []pool.Ref {
 }
 
 // putSerialized adds what a serializer gave, in the recording's form, and returns its references.
-func (m *Maker) putSerialized(index int, key uint64, value *pool.Constant) []pool.Ref {
-	if m.notes.Redactor.Form == pool.Shown || !value.HasSecrets() {
-		return m.putEncoded(index, key, &value.Encoded)
-	}
-	redacted := m.notes.Redactor.Copy(&value.Encoded)
-	defer redacted.Free()
-	if redacted.TooLarge { // by its hashes; the reference is then null
-		return nil
-	}
-	return slices.Clone(m.putEncoded(index, key, &redacted.Encoded))
+func (m *Maker) putSerialized(index int, key uint64, value *pool.Constant) (refs []pool.Ref) {
+	m.redactor.Use(&value.Encoded, func(redacted *pool.Encoded) {
+		if !redacted.TooLarge { // as by its hashes; the reference is then null
+			refs = slices.Clone(m.putEncoded(index, key, redacted))
+		}
+	})
+	return refs
 }
 
 // Unresolved returns the pools whose serializers should run: those with values

@@ -9,13 +9,19 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/layout"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // A Maker makes one chunk, in one [Part] or in several.
 type Maker struct {
-	notes    *Notes
-	declared layout.Declared
+	// notes is nil for the chunk of another process.
+	notes        *Notes
+	redactor     *pool.Redactor
+	declarations func() Declarations
+	declared     Declarations
+	// damaged says that some records or values were.
+	damaged bool
 	// passing has the ids that some types have in this chunk alone.
 	passing map[*jfr.Type]uint64
 
@@ -32,12 +38,19 @@ type Maker struct {
 // NewMaker returns the maker of a chunk that has no events yet. One that is written in several
 // parts is inParts.
 func NewMaker(notes *Notes, inParts bool) *Maker {
-	m := &Maker{notes: notes, passing: map[*jfr.Type]uint64{}}
+	m := newMaker(func() Declarations { return Declare(registry.All(), notes.Redactor.Form) }, notes.Redactor)
+	m.notes = notes
 	// Grafana's parser, which reads just this event, keeps only one pool of each type. So a
 	// chunk that may hold the event ends with a checkpoint that repeats all values.
-	if inParts && slices.ContainsFunc(layout.All().Events, func(t *jfr.Type) bool { return t.Name == "jdk.ExecutionSample" }) {
-		m.all = &poolSet{}
+	if inParts && slices.ContainsFunc(m.declared.Events, func(t *jfr.Type) bool { return t.Name == "jdk.ExecutionSample" }) {
+		m.all, m.fresh = &poolSet{}, poolSet{}
+		m.addEnums(m.declared.Enums)
 	}
+	return m
+}
+
+func newMaker(declarations func() Declarations, redactor *pool.Redactor) *Maker {
+	m := &Maker{redactor: redactor, declarations: declarations, passing: map[*jfr.Type]uint64{}}
 	m.declare()
 	return m
 }
@@ -62,6 +75,11 @@ func (p *Part) IsEmpty() bool { return len(p.Notes) == 0 && p.Metadata == nil &&
 func (m *Maker) Next(since, now int64, told Told, isLast bool) Part {
 	var p Part
 	p.Notes, p.Told = m.notes.Append(nil, since, now, told)
+	return m.part(p, isLast)
+}
+
+// part adds the metadata and the values to a part that has its notes.
+func (m *Maker) part(p Part, isLast bool) Part {
 	m.declare() // after the notes, which may name a type that has only just registered
 	p.Metadata, p.Told = m.Metadata(p.Told)
 	p.Pools, m.fresh = m.fresh.pools, poolSet{}
@@ -91,7 +109,7 @@ func (m *Maker) Forget() {
 // declare takes note of the catalogs that have registered.
 func (m *Maker) declare() {
 	known := m.declared
-	m.declared = layout.In(m.notes.Redactor.Form)
+	m.declared = m.declarations()
 	if len(m.declared.Types) == len(known.Types) {
 		return
 	}
@@ -121,10 +139,12 @@ func (m *Maker) choosePassing(firstNewPool int, types []*jfr.Type) {
 	users := map[*jfr.Type][]*jfr.Type{}
 	for _, t := range types {
 		for _, f := range t.Fields {
-			users[f.Type] = append(users[f.Type], t)
+			if users[f.Type] = append(users[f.Type], t); f.Type.Name == "double" {
+				queue = append(queue, t)
+			}
 		}
 	}
-	for queue = append(queue, users[layout.Primitive("double")]...); len(queue) > 0; queue = queue[1:] {
+	for ; len(queue) > 0; queue = queue[1:] {
 		t := queue[0]
 		if _, decided := m.passing[t]; !decided {
 			m.passing[t] = layout.PassingID()
@@ -148,15 +168,7 @@ func (m *Maker) Metadata(told Told) ([]byte, Told) {
 		return nil, told
 	}
 	told.types = declared
-	types := slices.Concat(noteTypes(), m.declared.Types, m.declared.Events)
-	// Some readers look for these whether or not a field uses them.
-	for _, name := range []string{"boolean", "short", "int", "long", "float"} {
-		types = append(types, layout.Primitive(name))
-	}
-	if !m.declared.Has(threadState().Name) {
-		types = append(types, threadState())
-	}
-	return jfr.EncodeMetadata(types, m.idOf), told
+	return jfr.EncodeMetadata(m.declared.all(), m.idOf), told
 }
 
 func (m *Maker) put(t *jfr.Type, key uint64, value []byte) {

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/eventgen/eventgen/runtime/internal/layout"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -19,6 +20,8 @@ const (
 	dataLossNote
 	shutdownNote
 	seriesNote
+	crashNote
+	unlistedNote
 )
 
 // noteTypes returns those of the notes. The JDK's tools look for the ones in its namespace, by their names
@@ -33,7 +36,7 @@ var noteTypes = sync.OnceValue(func() []*jfr.Type {
 	}
 	noteType := func(id uint64, name, label, description string, fields ...jfr.Field) *jfr.Type {
 		annotations := append(layout.Describe(label, description, false), layout.Annotate("jdk.jfr.Category", "Flight Recorder"))
-		if id >= activeRecordingNote {
+		if id >= activeRecordingNote && id <= seriesNote {
 			annotations = append(annotations, layout.Annotate(jfr.NoteAnnotation))
 		}
 		fields = append([]jfr.Field{layout.StartTime()}, fields...)
@@ -42,7 +45,11 @@ var noteTypes = sync.OnceValue(func() []*jfr.Type {
 	bytes, millis := layout.Annotate("jdk.jfr.DataAmount", "BYTES"), layout.Annotate("jdk.jfr.Timespan", "MILLISECONDS")
 	declared := layout.All()
 	return slices.DeleteFunc([]*jfr.Type{
-		noteType(recordingNote, "eventgen.Recording", "Recording", "The recording that this chunk belongs to", text("id", "Id"), text("name", "Name"), text("kind", "Kind"), text("portable", "Jobs Done the Portable Way")),
+		noteType(recordingNote, "eventgen.Recording", "Recording", "The recording that this chunk belongs to", text("id", "Id"), text("name", "Name"), text("kind", "Kind"), text("portable", "Jobs Done the Portable Way"),
+			text("buffers", "Where Events Waited"), text("bufferDir", "Folder of the Buffers")),
+		noteType(crashNote, "eventgen.Crash", "Crash", "The process ended without stopping the recording, soon after this time", text("message", "Message"), text("traceback", "Traceback")),
+		noteType(unlistedNote, "eventgen.InFlightOverflow", "In Flight Overflow", "Events that have found no slot so far, and were never listed as in flight", number("count", "Count")),
+		noteType(registry.GoroutinesID, "eventgen.Goroutines", "Goroutines", "What all goroutines were doing", text("traceback", "Traceback")),
 		noteType(labelNote, "eventgen.Label", "Label", "A fact about who wrote the recording", text("key", "Key"), text("value", "Value")),
 		noteType(settingNote, "jdk.ActiveSetting", "Setting", "A setting of an event type, from this time on", number("id", "Event Id"), text("name", "Setting Name"), text("value", "Setting Value")),
 		noteType(lossNote, "eventgen.EventLoss", "Event Loss", "Events that were committed and are not in the recording", number("count", "Count"), text("cause", "Cause")),
@@ -55,7 +62,7 @@ var noteTypes = sync.OnceValue(func() []*jfr.Type {
 		noteType(dataLossNote, "jdk.DataLoss", "Data Loss", "The room in the buffer of events that never reached the recording; eventgen.EventLoss counts them",
 			number("amount", "Amount", bytes), number("total", "Total", bytes)),
 		noteType(shutdownNote, "jdk.Shutdown", "Shutdown", "Never written: the JDK's view of a recording only needs it to be declared", text("reason", "Reason")),
-	}, func(t *jfr.Type) bool { return t.ID >= activeRecordingNote && declared.Has(t.Name) })
+	}, func(t *jfr.Type) bool { return t.Annotations.Has(jfr.NoteAnnotation) && declared.Has(t.Name) })
 })
 
 func hasNote(id uint64) bool {

@@ -37,6 +37,8 @@ type Notes struct {
 	Settings *settings.Config
 	// Redactor gives the recording's form of sensitive fields.
 	Redactor *pool.Redactor
+	// BufferState returns the text for Buffers, which can change.
+	BufferState func() string
 	// Losses returns the counts of lost events so far, by the name of their cause.
 	Losses iter.Seq2[string, uint64]
 	// LostBytes returns the room in the buffer of those that were never written.
@@ -88,6 +90,9 @@ func (t *Told) ForNewChunk() {
 	}
 }
 
+// Lost returns the losses that have been told, by cause.
+func (t *Told) Lost() map[string]uint64 { return t.lost }
+
 // ForNewFile forgets the losses, for a recording whose earlier files are gone.
 func (t *Told) ForNewFile() { t.lost, t.lostBytes = nil, 0 }
 
@@ -102,7 +107,8 @@ func appendNote(b []byte, e *pool.Encoder) []byte {
 
 // Introduction returns the notes that open a chunk. Readers look for them before any other event.
 func (n *Notes) Introduction(at int64) []byte {
-	b := appendNote(nil, note(recordingNote, at).String(n.ID).String(n.Name).String(n.Kind).String(strings.Join(sys.Portable(), ", ")))
+	b := appendNote(nil, note(recordingNote, at).String(n.ID).String(n.Name).String(n.Kind).String(strings.Join(sys.Portable(), ", ")).
+		String(n.BufferState()).String(n.BufferDir))
 	for _, key := range slices.Sorted(maps.Keys(n.Labels)) {
 		b = appendNote(b, note(labelNote, at).String(key).String(n.Labels[key]))
 	}
@@ -113,6 +119,12 @@ func (n *Notes) Introduction(at int64) []byte {
 	id := crc32.ChecksumIEEE([]byte(n.ID)) // so that the recordings of joined files stay apart
 	return appendNote(b, note(activeRecordingNote, at).Long(uint64(id)).String(n.Name).String(n.Destination).Bool(n.Kind != jfr.InMemory).
 		Long(cmp.Or(n.MaxAge.Milliseconds(), forever)).Long(n.FlushInterval.Milliseconds()).Long(n.MaxSize).Long(n.Began/1e6).Long(int64(forever)))
+}
+
+// Opening returns the introduction and the settings, for a chunk that another process may have to write.
+func (n *Notes) Opening(since int64) []byte {
+	notes, _ := n.Append(n.Introduction(since), since, since, Told{WithoutCounts: true})
+	return notes
 }
 
 // appendSettings gives each value from when it held. The JDK's view shows only those with the very last

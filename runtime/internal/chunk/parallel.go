@@ -8,7 +8,6 @@ import (
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/callback"
-	"github.com/eventgen/eventgen/runtime/internal/registry"
 )
 
 // window is how many segments a Converter may be ahead of its caller.
@@ -38,7 +37,7 @@ func (c *Converter) Assist() {
 type conversion struct {
 	*Converter
 	segments []buffer.Segment
-	types    []*registry.Event
+	shapes   buffer.Shapes
 	// claimed never passes limit, the first segment whose slot the caller may still be using.
 	claimed, limit atomic.Int64
 	// done has a token for each slot that is ready. wake has one for each helper that may find work.
@@ -47,11 +46,11 @@ type conversion struct {
 }
 
 // All returns the events of each segment, in order. They are valid until the loop goes on. The
-// loop may release a segment once it has been given it, and all of them after it has ended.
-func (c *Converter) All(segments []buffer.Segment) iter.Seq[*Events] {
+// loop may release a segment once it has been given it, and all of them after it has ended. The
+// shapes must have been read after the segments were, to include all of theirs.
+func (c *Converter) All(segments []buffer.Segment, shapes buffer.Shapes) iter.Seq[*Events] {
 	return func(yield func(*Events) bool) {
-		// The types are read after the segments were, and so include all of theirs.
-		job := &conversion{Converter: c, segments: segments, types: registry.All().Events, wake: make(chan struct{}, window)}
+		job := &conversion{Converter: c, segments: segments, shapes: shapes, wake: make(chan struct{}, window)}
 		for i := range min(window, len(segments)) {
 			job.done[i] = make(chan struct{}, 1)
 		}
@@ -74,7 +73,7 @@ func (c *Converter) All(segments []buffer.Segment) iter.Seq[*Events] {
 			if segments[i].IsLarge() {
 				large = cmp.Or(large, new(Events))
 				events = large
-				events.convert(segments[i], job.types)
+				events.convert(segments[i], job.shapes)
 			}
 			if !yield(events) {
 				return
@@ -95,7 +94,7 @@ func (job *conversion) convertNext() bool {
 	}
 	if job.claimed.CompareAndSwap(i, i+1) {
 		if !job.segments[i].IsLarge() {
-			job.slots[i%window].convert(job.segments[i], job.types)
+			job.slots[i%window].convert(job.segments[i], job.shapes)
 		}
 		job.done[i%window] <- struct{}{}
 	}

@@ -17,7 +17,7 @@ func manySegments() []buffer.Segment {
 	registry.Register(&registry.Catalog{Events: []*registry.Event{e}})
 	b := tt.Must(buffer.New(buffer.Config{Size: 4 << 20}))
 	for i := range 100_000 {
-		b.Write(&buffer.Event{Shape: registry.ShapeOf(registry.All().Events, uint32(e.ID())), Fill: func(r buffer.Record) { r.Long(int64(i)) }})
+		b.Write(&buffer.Event{Shape: registry.All().Shapes.Of(uint32(e.ID())), Fill: func(r buffer.Record) { r.Long(int64(i)) }})
 	}
 	return b.Snapshot()
 }
@@ -40,7 +40,7 @@ func TestOthersConvertWhileTheCallerWrites(t *testing.T) {
 		runtime.GOMAXPROCS(procs)
 		var c Converter
 		i := 0
-		for events := range c.All(segments) {
+		for events := range c.All(segments, registry.All().Shapes) {
 			tt.Eventually(t, "the window is converted", func() bool {
 				for range window * (64 - procs) {
 					c.Assist()
@@ -48,7 +48,7 @@ func TestOthersConvertWhileTheCallerWrites(t *testing.T) {
 				return isAhead(c.current.Load(), i)
 			})
 			var alone Events
-			alone.convert(segments[i], registry.All().Events)
+			alone.convert(segments[i], registry.All().Shapes)
 			tt.Equal(t, "the events", string(events.Bytes), string(alone.Bytes))
 			i++
 		}
@@ -63,7 +63,7 @@ func TestALoopThatBreaksOffLeavesNoHelper(t *testing.T) {
 	segments, before := manySegments(), runtime.NumGoroutine()
 	var c Converter
 	for range 100 {
-		for range c.All(segments) {
+		for range c.All(segments, registry.All().Shapes) {
 			break
 		}
 	}

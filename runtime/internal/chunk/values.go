@@ -26,8 +26,11 @@ type poolState struct {
 
 // isNew reports whether the chunk meets a key for the first time.
 func (m *Maker) isNew(index int, key uint64) bool {
-	if index >= len(m.pools) {
-		m.declare()
+	if uint(index) >= uint(len(m.pools)) {
+		if m.declare(); uint(index) >= uint(len(m.pools)) {
+			m.damaged = true
+			return false
+		}
 	}
 	p := &m.pools[index]
 	if p.seen == nil {
@@ -40,7 +43,11 @@ func (m *Maker) isNew(index int, key uint64) bool {
 
 // Add takes in what some events refer to. The caller writes the events themselves.
 func (m *Maker) Add(events *Events) {
-	threads := registry.Builtins.Threads().Index
+	if events.Damaged {
+		m.damaged = true
+		return
+	}
+	threads := m.declared.threads
 	for _, id := range events.goroutines {
 		if key := pool.GoroutineKey(id); m.isNew(threads, key) {
 			m.scratch.Data = m.scratch.Data[:0]
@@ -52,9 +59,13 @@ func (m *Maker) Add(events *Events) {
 		return buffer.Get[uint32](unsafe.Pointer(&numbers[buffer.PlaceSize*i]))
 	}
 	for work := events.places; len(work) > 0; {
-		v := events.Values.At(work[len(work)-1])
+		place := work[len(work)-1]
 		work = work[:len(work)-1]
-		switch {
+		switch v, isInTable := events.Values.At(place); {
+		case events.Values.Constants[place] != nil:
+			m.addConstants([]pool.Ref{events.Values.Constants[place].Ref()})
+		case !isInTable:
+			m.damaged = m.damaged || !events.MayLackValues
 		case !m.isNew(v.Pool, v.Key):
 		case v.IsKeyed:
 			m.addConstants(m.addKeyed(v.Pool, keyed{v.Key, v.UserKey}))
@@ -95,7 +106,7 @@ func (m *Maker) putSpliced(index int, key uint64, data []byte, holes int, hole f
 		data = wire.Until(m.scratch.Data, splice(out, data, holes, hole))
 	}
 	layout := m.declared.Pools[index].Layout
-	if index == pool.Symbols.Index && string(data) == wire.EmptySymbol {
+	if index == m.declared.symbols && string(data) == wire.EmptySymbol {
 		m.put(layout, key+1, []byte(wire.FillerSymbol)) // the keys of constants are odd, so this one is free
 	}
 	m.put(layout, key, data)

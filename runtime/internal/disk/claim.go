@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // A Kind says what is written to a path.
@@ -127,9 +126,8 @@ func (v *Volume) moveAside(path string, flag int) (instead *File, err error) {
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	extension := filepath.Ext(path)
-	stem := strings.TrimSuffix(path, extension) + "." + info.ModTime().UTC().Format(stampLayout)
-	for n, aside := 2, stem+extension; ; n, aside = n+1, fmt.Sprintf("%s-%d%s", stem, n, extension) {
+	for n := 1; ; n++ {
+		aside := AsideName(path, info.ModTime(), n)
 		placeholder, err := v.create(aside, flag, v.Mode)
 		if errors.Is(err, fs.ErrExist) {
 			continue

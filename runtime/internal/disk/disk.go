@@ -27,7 +27,7 @@ type Volume struct {
 // Create makes a file that was not there, with exactly the volume's mode, and locks it.
 func (v *Volume) Create(path string) (*File, error) { return v.create(path, 0, v.Mode) }
 
-// CreateLock is Create for a file that stays empty, and whose lock any user may test.
+// CreateLock is Create for a file that holds nothing private, and whose lock any user may test.
 func (v *Volume) CreateLock(path string) (*File, error) { return v.create(path, 0, 0o644) }
 
 func (v *Volume) create(path string, flag int, mode fs.FileMode) (*File, error) {
@@ -58,6 +58,29 @@ func (v *Volume) Open(path string) (*File, error) { return v.open(path, os.O_RDO
 
 // Reopen opens a file that this process has written, to write more.
 func (v *Volume) Reopen(path string) (*File, error) { return v.open(path, os.O_RDWR, 0) }
+
+// Take opens and locks the file of a process that has died. It waits so long for another that has it, and then fails with
+// ErrBusy. If that one has renamed or deleted the file, it fails with fs.ErrNotExist.
+func (v *Volume) Take(path string, patience time.Duration) (*File, error) {
+	f, err := v.Reopen(path)
+	if err != nil {
+		return nil, err
+	}
+	for deadline := time.Now().Add(patience); err == nil; time.Sleep(time.Millisecond) {
+		v.Pulse.Enter()
+		isBusy := errors.Is(f.handle.Lock(true), ErrBusy) // a file system may have no locks
+		v.Pulse.Leave()
+		switch {
+		case f.Fate() != InPlace:
+			err = fs.ErrNotExist
+		case !isBusy:
+			return f, nil
+		case time.Now().After(deadline):
+			err = ErrBusy
+		}
+	}
+	return nil, errors.Join(err, f.Close())
+}
 
 func (v *Volume) open(path string, flag int, mode fs.FileMode) (*File, error) {
 	defer v.Pulse.Enter().Leave()

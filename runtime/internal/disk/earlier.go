@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -65,6 +66,28 @@ func leastTelling(files []fs.FileInfo) int {
 		}
 	}
 	return soonest
+}
+
+// AsideName returns the nth name for a file that is moved aside, given when it was last written.
+func AsideName(path string, written time.Time, n int) string {
+	path = followLinks(path)
+	extension := filepath.Ext(path)
+	stem := strings.TrimSuffix(path, extension) + "." + written.UTC().Format(stampLayout)
+	if n > 1 {
+		stem += "-" + strconv.Itoa(n)
+	}
+	return stem + extension
+}
+
+// WithEarlier returns the regular files that are at a path, or have been moved aside from it.
+func (v *Volume) WithEarlier(path string) (paths []string) {
+	defer v.Pulse.Enter().Leave()
+	dir, name := filepath.Split(followLinks(path))
+	files, _ := v.List(dir, func(other string) bool { return other == name || isAsideOf(name, other) }) // a folder that cannot be read has none
+	for _, f := range files {
+		paths = append(paths, filepath.Join(dir, f.Name()))
+	}
+	return paths
 }
 
 func isAsideOf(name, other string) bool {

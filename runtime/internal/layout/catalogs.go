@@ -6,17 +6,21 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/jfr"
+	"github.com/eventgen/eventgen/text/names"
 )
 
 // Declared is what the registered catalogs declare, as JFR's types. Its slices only ever grow.
 type Declared struct {
 	Events []*jfr.Type // by their ID, from registry.FirstEventID
-	Types  []*jfr.Type // all but the events
-	Pools  []Pool      // by their Index
-	Enums  []Enum
+	// Twins are the types under which events are listed in flight, or recorded as abandoned.
+	Twins []*jfr.Type
+	Types []*jfr.Type // all but the events
+	Pools []Pool      // by their Index
+	Enums []Enum
 	// Clashes lists the events whose names were taken.
 	Clashes []Clash
 }
@@ -49,8 +53,11 @@ func All() Declared { return In(pool.Withheld) }
 
 // In is All for any form. It works the declarations out when they are first asked for, so a
 // program that never records does not pay for them.
-func In(form pool.Form) Declared {
-	catalogs, k := registry.All().Catalogs, &known[form]
+func In(form pool.Form) Declared { return From(registry.All(), form) }
+
+// From is In for a caller that holds the registry's lock.
+func From(contents registry.Contents, form pool.Form) Declared {
+	catalogs, k := contents.Catalogs, &known[form]
 	k.Lock()
 	defer k.Unlock()
 	for ; k.catalogs < len(catalogs); k.catalogs++ {
@@ -195,6 +202,25 @@ func (s *scope) event(schema *registry.Schema, id uint64) *jfr.Type {
 		t.Settings = append(t.Settings, Setting(one.Name, one.Default))
 	}
 	return t
+}
+
+// twins returns those of an event type that is InFlight, and recorded under a name.
+func (s *scope) twins(e *registry.Event, name string) []*jfr.Type {
+	twin := func(bit uint64, suffix, annotation, label, description string) *jfr.Type {
+		schema := e.Schema
+		schema.Name, schema.Label, schema.Description = name+suffix, cmp.Or(schema.Label, names.Short(name))+label, description
+		schema.Thread, schema.Settings, schema.Levels, schema.Was = true, nil, nil, nil
+		for _, earlier := range e.Schema.Was {
+			schema.Was = append(schema.Was, earlier+suffix)
+		}
+		t := s.event(&schema, e.ID()|bit)
+		t.Annotations = append(t.Annotations, Annotate(annotation, name))
+		return t
+	}
+	return []*jfr.Type{
+		twin(buffer.InFlightBit, jfr.InFlightSuffix, jfr.InFlightAnnotation, " in Flight", "Had begun and not ended: the duration is its age, and the fields and the stack are those of its beginning"),
+		twin(buffer.AbandonedBit, jfr.AbandonedSuffix, jfr.AbandonedAnnotation, " Abandoned", "Was closed without a commit, as by a return or a panic"),
+	}
 }
 
 func (s *scope) fields(schemas []registry.FieldSchema) []jfr.Field {

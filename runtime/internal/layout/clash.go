@@ -26,7 +26,7 @@ func (all *Declared) Has(name string) bool {
 	return slices.ContainsFunc(all.Events, isNamed) || slices.ContainsFunc(all.Types, isNamed)
 }
 
-// keepApart renames those events and types of the latest catalog whose names are taken.
+// keepApart renames those events and types of the latest catalog whose names are taken. It adds the twins, which follow their events' names.
 func (all *Declared) keepApart(c *registry.Catalog, s *scope, byName map[string]*registry.Event) {
 	take := func(t *jfr.Type, e *registry.Event) {
 		declared := t.Name
@@ -49,6 +49,14 @@ func (all *Declared) keepApart(c *registry.Catalog, s *scope, byName map[string]
 			all.Clashes = append(all.Clashes, Clash{first, e, t.Name})
 			all.sayWhose(first)
 			all.sayWhose(e)
+		}
+	}
+	for _, e := range c.Events {
+		if e.Schema.InFlight {
+			for _, t := range s.twins(e, all.Events[e.ID()-registry.FirstEventID].Name) {
+				take(t, nil)
+				all.Twins = append(all.Twins, t)
+			}
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (e *Event) Commit(s *State, texts int, refs []pool.Ref, fill func(buffer.Re
 		s.flags = 0
 		return
 	}
-	if !route.isPlain || len(refs) > 0 || s.flags&(startGiven|endGiven) != 0 || s.flags&(begun|ended) == ended {
+	if !route.isPlain || len(refs) > 0 || s.flags&(startGiven|endGiven|abandoned) != 0 || s.flags&(begun|ended) == ended {
 		s.route, s.takenBy = route, takenBy
 		var event buffer.Event
 		event.Shape, event.Texts, event.Refs, event.Fill = &e.shape, texts, refs, fill
@@ -122,9 +122,13 @@ func (e *Event) deliver(s *State, event *buffer.Event) {
 	default:
 		event.Start, event.Duration = s.interval()
 	}
-	if e.shape.HasThread && sys.HasQuickIDs() {
+	isAbandoned := s.flags&abandoned != 0
+	if isAbandoned {
+		event.Shape = e.variant(buffer.AbandonedBit)
+	}
+	if event.Shape.HasThread && sys.HasQuickIDs() {
 		event.Goroutine = moment.Goroutine()
-	} else if e.shape.HasThread {
+	} else if event.Shape.HasThread {
 		event.Goroutine = sys.Goroutine()
 	}
 	route, takenBy, isKept := s.route, s.takenBy, s.flags&kept != 0
@@ -134,7 +138,7 @@ func (e *Event) deliver(s *State, event *buffer.Event) {
 			continue
 		}
 		sink := &route.sinks[i]
-		event.HasStack, event.Weighted = sink.Stack, sink.Throttle != nil
+		event.HasStack, event.Weighted = sink.Stack, sink.Throttle != nil && !isAbandoned
 		if sink.Stack && event.Stack == (pool.ID{}) {
 			var walked bool
 			event.Stack[0], event.Stack[1], walked = sys.Walk() // pool.StackID, less a call
@@ -147,18 +151,21 @@ func (e *Event) deliver(s *State, event *buffer.Event) {
 		}
 		var rings []func()
 		if len(sink.Alarms) > 0 {
-			rings = sink.arm(event)
+			rings = sink.arm(event, e.inFlightOf(s))
 		}
 		if sink.Redactor != nil {
 			e.disclose(s, sink, *event)
 		} else if !sink.Buffer.Write(event) {
-			writeSlowly(sink, event, ownFrames)
+			sink.Buffer.WriteSlowly(*event, stackOf(event, ownFrames))
 		}
 		for _, ring := range rings {
 			ring()
 		}
 	}
-	if hooks := e.hooks.All(); len(hooks) > 0 {
+	if hooks := e.hooks.All(); len(hooks) > 0 && !isAbandoned {
+		if inFlight := e.inFlightOf(s); inFlight != nil { // now, since a hook may panic, and gets a copy
+			e.Land(inFlight)
+		}
 		runHooks(hooks, s, event)
 	}
 }
@@ -173,20 +180,19 @@ func (e *Event) disclose(s *State, sink *Sink, event buffer.Event) {
 	whole := pool.NewEncoder()
 	e.Schema.Disclose(s, whole)
 	w := sink.Redactor.Redact(whole)
-	event.Shape, event.Texts, event.Refs, event.Fill = &e.disclosedShape, buffer.EncodedSize(w), w.Refs, func(r buffer.Record) { r.Encoded(w) }
+	event.Shape, event.Texts, event.Refs, event.Fill = e.variant(event.Shape.Type&buffer.AbandonedBit|buffer.EncodedBit), buffer.EncodedSize(w), w.Refs, func(r buffer.Record) { r.Encoded(w) }
 	if !sink.Buffer.Write(onStack(&event)) {
-		writeSlowly(sink, onStack(&event), ownFrames+1)
+		sink.Buffer.WriteSlowly(*onStack(&event), stackOf(onStack(&event), ownFrames+1))
 	}
 	w.Free()
 }
 
-// writeSlowly is told how many frames lie between itself and the application.
-func writeSlowly(sink *Sink, event *buffer.Event, frames int) {
-	var stack *pool.Constant
-	if event.HasStack {
-		stack = pool.Stack(Builtins, event.Stack, frames+1)
+// stackOf returns the constant for an event's stack, or nil. It is told how many frames lie between itself and the application.
+func stackOf(event *buffer.Event, frames int) *pool.Constant {
+	if !event.HasStack {
+		return nil
 	}
-	sink.Buffer.WriteSlowly(*event, stack)
+	return pool.Stack(Builtins, event.Stack, frames+1)
 }
 
 // weigh returns the weight of an event under the sink's throttle. One that was let past stands for no other.
@@ -197,12 +203,16 @@ func (s *Sink) weigh(isKept bool, duration int64) uint64 {
 	return s.Throttle.Weigh()
 }
 
-func (s *Sink) arm(event *buffer.Event) (rings []func()) {
+func (s *Sink) arm(event *buffer.Event, inFlight *InFlightState) (rings []func()) {
+	var ticket buffer.Ticket
+	if inFlight != nil {
+		ticket = inFlight.ticket
+	}
 	for _, alarm := range s.Alarms {
 		if time.Duration(event.Duration) <= alarm.Over {
 			continue
 		}
-		if ring := alarm.Arm(uint64(event.Shape.Type), event.Start); ring != nil {
+		if ring := alarm.Arm(uint64(event.Shape.Type), event.Start, ticket); ring != nil {
 			rings = append(rings, ring)
 		}
 	}

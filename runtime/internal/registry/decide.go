@@ -43,7 +43,7 @@ func (e *Event) Pass(s *State) (enabled bool) {
 
 // Probed reports whether a tracer wants the event, and then ends its interval.
 func (e *Event) Probed(s *State) bool {
-	return On && atomic.LoadUint32(&e.gate) >= firstProbed && e.Decide(s)
+	return On && atomic.LoadUint32(&e.gate) >= firstProbed && s.flags&abandoned == 0 && e.Decide(s)
 }
 
 // Accept is Decide for an event that is being committed. A yes stands even if the route has

@@ -16,6 +16,9 @@ import (
 // FirstEventID leaves the ids below it to the recorder's own events.
 const FirstEventID = 16
 
+// GoroutinesID is that of the one event of the recorder's own that passes through a buffer. Its field is a string.
+const GoroutinesID = FirstEventID - 1
+
 // The bits of a gate. Its upper half is the semaphore of the event's USDT probe,
 // which tracers write from outside the process.
 const (
@@ -36,8 +39,9 @@ type Event struct {
 	only atomic.Pointer[buffer.Buffer]
 
 	// These are set when the catalog is admitted, as it is by [All].
-	shape, disclosedShape buffer.Shape
-	catalog               *Catalog
+	shape   buffer.Shape
+	shapes  buffer.Shapes
+	catalog *Catalog
 
 	hooks     callback.List[hook]
 	callbacks callback.List[Callback]
@@ -48,14 +52,8 @@ type Event struct {
 // ID returns the number under which this process records the type.
 func (e *Event) ID() uint64 { return uint64(e.shape.Type) }
 
-// ShapeOf returns the shape of a record, given all event types and the type that opens the record.
-func ShapeOf(events []*Event, recorded uint32) *buffer.Shape {
-	e := events[recorded&^buffer.DisclosedBit-FirstEventID]
-	if recorded&buffer.DisclosedBit != 0 {
-		return &e.disclosedShape
-	}
-	return &e.shape
-}
+// variant returns the type's shape under some of the bits that package buffer has for that.
+func (e *Event) variant(bits uint32) *buffer.Shape { return e.shapes.Of(e.shape.Type | bits) }
 
 // Catalog returns the catalog that declares the type.
 func (e *Event) Catalog() *Catalog { return e.catalog }
@@ -66,6 +64,7 @@ type Contents struct {
 	Catalogs []*Catalog
 	Events   []*Event     // by their ID, from FirstEventID
 	Pools    []*pool.Pool // by their Index
+	Shapes   buffer.Shapes
 }
 
 // Builtins is set by package event. The linker keeps a method only if something calls it, so a
@@ -103,6 +102,7 @@ func lock() {
 	state.Lock()
 	if state.admit == nil {
 		state.admit = admit
+		state.contents.Shapes = buffer.Shapes{}.With(buffer.Shape{Type: GoroutinesID, Layout: string(buffer.String)})
 		admit(&Catalog{Types: Builtins.Types()})
 		for _, c := range state.waiting {
 			admit(c)
@@ -122,12 +122,14 @@ func admit(c *Catalog) {
 	}
 	for _, e := range c.Events {
 		s := &e.Schema
-		e.shape = buffer.Shape{Type: uint32(FirstEventID + len(all.Events)), HasDuration: s.Duration, HasThread: s.Thread, HasStack: s.StackTrace, Layout: s.Layout}
-		e.disclosedShape = e.shape
-		e.disclosedShape.Type, e.disclosedShape.Layout = e.shape.Type|buffer.DisclosedBit, string(buffer.Encoded)
-		e.shape.Measure()
-		e.disclosedShape.Measure()
-		e.catalog, all.Events = c, append(all.Events, e)
+		id := uint32(FirstEventID + len(all.Events))
+		all.Shapes = all.Shapes.With(buffer.Shape{Type: id, HasDuration: s.Duration, HasThread: s.Thread, HasStack: s.StackTrace, Layout: s.Layout})
+		e.shape, e.shapes, e.catalog, all.Events = *all.Shapes.Of(id), all.Shapes, c, append(all.Events, e)
+	}
+	for _, l := range state.listeners {
+		l.declare()
+	}
+	for _, e := range c.Events {
 		e.reroute()
 	}
 }
@@ -146,6 +148,14 @@ type Listener struct {
 	Sink func(*Event) *Sink
 	// NewCallback, if not nil, is signalled when a periodic callback has been registered.
 	NewCallback chan struct{}
+	// Declare, if not nil, is told of all types before the listener gets an event of any. It is called under the registry's lock.
+	Declare func(Contents)
+}
+
+func (l *Listener) declare() {
+	if l.Declare != nil {
+		l.Declare(state.contents)
+	}
 }
 
 // Attach adds a listener.
@@ -153,6 +163,7 @@ func Attach(l *Listener) {
 	lock()
 	defer state.Unlock()
 	state.listeners = append(state.listeners, l)
+	l.declare()
 	rerouteAll()
 }
 

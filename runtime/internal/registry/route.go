@@ -51,6 +51,8 @@ func (r *route) takesUntimed() bool { return r.throttle == nil || r.throttle.Adm
 // A Sink is one listener's wishes for one event type.
 type Sink struct {
 	Buffer *buffer.Buffer
+	// Board is nil unless the type is InFlight, and the listener is a recording.
+	Board *buffer.Board
 	// Recording identifies the recording that the sink is part of.
 	Recording uint64
 	// Since is the reading of the clock at which the type became enabled. An event
@@ -70,7 +72,8 @@ type Alarm struct {
 	Over time.Duration
 	// The committing goroutine calls Arm just before it writes such an event, since a flood could push the
 	// event out before that goroutine next runs. It calls ring, unless that is nil, once the event is in the buffer.
-	Arm func(typeID uint64, start int64) (ring func())
+	// The ticket is 0 unless the event has been on a board.
+	Arm func(typeID uint64, start int64, ticket buffer.Ticket) (ring func())
 }
 
 // isAlarming reports whether an alarm lets an event past threshold and throttle.

@@ -38,6 +38,9 @@ type Schema struct {
 	// Disclose is nil unless sensitive fields are among the fields or their values. What generated code
 	// stores lacks those. Disclose encodes the event that has the state with all of them.
 	Disclose func(*State, *pool.Encoder)
+	// An InFlight event has an [InFlightState]. Only it has Encode, which does what Disclose would.
+	InFlight bool
+	Encode   func(*State, *pool.Encoder)
 	Settings []Setting
 	Levels   []string
 	// Periodic events are committed by callbacks. One that is Final and has an interval

@@ -47,6 +47,7 @@ const (
 	missed                       // Begin or End ran while the event was disabled
 	kept                         // Keep was called
 	throttled                    // throttledBy counts
+	abandoned                    // Close is committing the event
 	observed                     // read back, or in the hands of a hook
 
 	anyStart = begun | startGiven | missed

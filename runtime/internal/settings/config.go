@@ -189,6 +189,13 @@ func (c *Config) Values(since int64, after int) ([]Value, int) {
 	return list, c.changes
 }
 
+// Changes returns a count that rises with each change of a value.
+func (c *Config) Changes() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.changes
+}
+
 // Current returns the values that hold now.
 func (c *Config) Current() []Value {
 	all, _ := c.Values(0, 0)

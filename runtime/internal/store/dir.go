@@ -3,7 +3,6 @@ package store
 import (
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -75,10 +74,8 @@ func (s *inFolder) open(start int64, begin beginner) (*jfr.LiveChunk, error) {
 
 // takeLease may fail, and is then tried again at each check.
 func (s *inFolder) takeLease() {
-	_ = s.lease.Close()            // nothing was written to it
-	_ = s.volume.MakeFolder(s.dir) // creating the lease fails too
-	s.own.client = s.volume.Client(s.dir)
-	s.lease, _ = s.volume.CreateLock(filepath.Join(s.dir, s.own.String()))
+	_ = s.lease.Close() // it holds only a hint
+	s.lease, _ = s.createLease(s.config.Notes.BufferDir)
 }
 
 func (s *inFolder) finish(c finishedChunk, length int64) (bool, error) {

@@ -137,6 +137,9 @@ func (s *Store) serve(q request) (a answer) {
 	switch {
 	case q.end == nil:
 		s.sealed = s.sealed || q.seal
+		if w := &s.writer; q.retry && w.live != nil {
+			w.chunk.AddMoment(w.work()) // so that the serializers are asked for its keys
+		}
 	case q.patient && s.anyWriter((*writer).mayResolve):
 		return answer{postponed: true, err: errors.Join(errs...)}
 	default:
@@ -162,8 +165,8 @@ func (s *Store) end(end *End, last bool) error {
 			errs = append(errs, series.closeChunk(false))
 		}
 	}
-	if last && w.live == nil {
-		errs = append(errs, w.open()) // to mark the end, and to hold the last notes
+	if w.live == nil && (last || !end.IfFull && !w.work().IsEmpty()) {
+		errs = append(errs, w.open()) // to mark the end, and to hold the last notes or the work in flight
 	}
 	if !end.IfFull || w.isFull() {
 		for _, m := range end.Marks {

@@ -10,6 +10,9 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 )
 
+// DefaultDumpFolderSize is the MaxSize of a DumpFolder for which the application has given none.
+const DefaultDumpFolderSize = 256 << 20
+
 // A DumpFolder takes dumps of one recording, and stays within MaxSize.
 type DumpFolder struct {
 	Volume  *disk.Volume

@@ -50,6 +50,17 @@ func (f *folder) create(n fileName) (*disk.File, error) {
 	}
 }
 
+// createLease also says where the recording's buffers are, unless that is the default.
+func (f *folder) createLease(bufferDir string) (*disk.File, error) {
+	_ = f.volume.MakeFolder(f.dir) // creating the lease fails too
+	f.own.client = f.volume.Client(f.dir)
+	file, err := f.volume.CreateLock(filepath.Join(f.dir, f.own.String()))
+	if err == nil && bufferDir != "" {
+		_, _ = file.WriteAt([]byte(bufferDir), 0) // the next Start knows it anyway
+	}
+	return file, err
+}
+
 // write makes a finished file, whole or not at all.
 func (f *folder) write(n fileName, contents func(*disk.File) error) error {
 	file, err := f.create(n.with(temporarySuffix))
@@ -148,6 +159,12 @@ func (f *folder) recoverCrashes(s survey) (found bool) {
 func (f *folder) recover(stored storedFile, isLatest bool) {
 	part, finished := f.path(stored.fileName), stored.with("")
 	finished.crash = isLatest
+	// A process that recovers the buffers may be adding to it. One of another user's cannot be locked, and is only read.
+	lock, err := f.volume.Take(part, 10*time.Millisecond)
+	if errors.Is(err, disk.ErrBusy) {
+		return
+	}
+	defer lock.Close()
 	c, err := f.firstChunk(part)
 	if err == nil {
 		finished.crash = isLatest && !c.IsLast()

@@ -55,6 +55,12 @@ func (n fileName) with(suffix string) fileName {
 	return n
 }
 
+// ofCrash changes nothing in the name of a series.
+func (n fileName) ofCrash() fileName {
+	n.crash = true
+	return n
+}
+
 func parseFileName(name string) (fileName, bool) {
 	stem, suffix, _ := strings.Cut(name, ".jfr")
 	parts := strings.Split(stem, "-")
@@ -80,7 +86,7 @@ func (l limits) widen(other limits) limits {
 }
 
 // A lease names the file that a recording keeps locked for as long as it uses a folder. The name
-// holds all that others need to know, so the file stays empty, and fits on a full volume.
+// holds all that others need to know, so the file can be empty, and fits on a full volume.
 type lease struct {
 	id string
 	limits

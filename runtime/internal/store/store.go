@@ -35,6 +35,9 @@ type Config struct {
 	Serialize func([]*pool.Pool) (chunk.Tables, error)
 	// Report is told of each error, and returns it. It may be given nil.
 	Report func(error) error
+	// Board returns the recording's, or nil.
+	Board     func() *buffer.Board
+	Mileposts Mileposts
 }
 
 // A Store writes one recording. Its methods are safe to call from any goroutine, but calls of

@@ -10,6 +10,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/chunk"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
@@ -38,6 +39,8 @@ type writer struct {
 	hidden       bool
 	hiddenEvents uint64
 	hiddenBytes  uint64 // as they were in the buffer
+	held         []buffer.Segment
+	position     Position
 
 	// What the chunks so far leave for the next.
 	since    int64 // when the last one ended
@@ -68,6 +71,8 @@ func (w *writer) open() error {
 			room /= 16
 		}
 		w.file, w.base = file, base
+		w.position = Position{Serial: manifest.Serial, Start: start, Base: base, End: start}
+		w.post()
 		live, err := jfr.OpenChunk(file, base, room, start, manifest, metadata)
 		if err == nil && racing {
 			file.Allocate(base, min(room, w.place.chunkSize())) // no more, since giving space back can be slow
@@ -126,20 +131,33 @@ func (w *writer) flush(segments []buffer.Segment, values chunk.Tables) error {
 		w.chunk.Resolve(values)
 	}
 	var err error
-	for s := range w.config.Converter.All(segments) {
-		if before := w.place.chunkSize(); err == nil {
+	for s := range w.config.Converter.All(segments, registry.All().Shapes) {
+		if s.Damaged {
+			_ = w.config.Report(buffer.ErrDamaged) // other blocks may be sound
+		} else if before := w.place.chunkSize(); err == nil {
 			err = w.write(s)
 			// If the chunk alone has filled the volume, it must now end, and can then make room.
 			if disk.IsFull(err) && w.place.chunkSize() < before {
 				err = w.write(s)
 			}
 		}
-		if err != nil {
+		if err != nil || s.Damaged {
 			w.fail(uint64(s.Events), uint64(s.Size()))
+			s.Gone()
+			w.from.Release(s.Segment)
+			continue
 		}
-		w.from.Release(s.Segment)
+		// Commits may be waiting for the blocks that are held.
+		if w.held = append(w.held, s.Segment); w.hiddenBytes >= uint64(w.from.Batch()) {
+			err = w.commit(false)
+		}
 	}
-	return cmp.Or(err, w.commit(false))
+	err = cmp.Or(err, w.commit(false))
+	w.release() // those that had no events
+	if err != nil {
+		w.post()
+	}
+	return err
 }
 
 func (w *writer) write(s *chunk.Events) error {
@@ -198,6 +216,7 @@ func (w *writer) commit(isLast bool) error {
 	if w.Counts().final {
 		return w.discard(errStalled)
 	}
+	w.announce(now)
 	if err := w.live.Commit(now, part.Metadata, part.Pools, part.Whole); err != nil {
 		return w.discard(err)
 	}
@@ -208,6 +227,9 @@ func (w *writer) commit(isLast bool) error {
 	w.events += w.hiddenEvents
 	w.told, w.committed = part.Told, w.live.Used()
 	w.introduced, w.hidden, w.hiddenEvents, w.hiddenBytes = true, false, 0, 0
+	if w.release(); len(part.Notes) > 0 {
+		w.post()
+	}
 	return nil
 }
 
@@ -215,6 +237,7 @@ func (w *writer) commit(isLast bool) error {
 func (w *writer) discard(err error) error {
 	w.fail(w.hiddenEvents, w.hiddenBytes)
 	w.hidden, w.hiddenEvents, w.hiddenBytes = false, 0, 0
+	w.release()
 	w.live.Discard()
 	w.chunk.Forget()
 	return err
@@ -228,8 +251,9 @@ func (w *writer) closeChunk(last bool) error {
 	if w.live == nil {
 		return nil
 	}
+	listed := w.listWork()
 	w.chunk.Settle()
-	committed := w.commit(true)
+	committed := cmp.Or(w.commit(true), listed)
 	length, err := w.live.Close(last)
 	w.since, w.lastSize = w.live.End()+1, w.live.Used()
 	w.live, w.chunk = nil, nil
@@ -247,6 +271,21 @@ func (w *writer) closeChunk(last bool) error {
 		w.settle()
 	}
 	return errors.Join(committed, err, finished)
+}
+
+// work returns what the ordinary chunks list as in flight.
+func (w *writer) work() chunk.Moment {
+	if w.isRetained() {
+		return chunk.Moment{}
+	}
+	return chunk.Observe(w.config.Board())
+}
+
+func (w *writer) listWork() error {
+	if notes := w.chunk.AddMoment(w.work()); len(notes) > 0 {
+		return w.hide(notes)
+	}
+	return nil
 }
 
 // loseWritten is for events of the chunk that has just ended.

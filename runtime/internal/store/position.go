@@ -1,0 +1,53 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/eventgen/eventgen/runtime/internal/chunk"
+)
+
+// This file keeps a writer's blocks and its file in step, so that after a kill each record is in exactly one of them.
+// A block is released only once its records are revealed. Just before, the writer tells how many events the chunk
+// will then have, and marks the records as due. If it dies there, counting the chunk's events decides.
+
+// A Position says how far a writer has come. Times are in Unix nanoseconds.
+type Position struct {
+	// These are of its latest chunk, which lies at Base in its file. Until IsUsed, nothing has been revealed in that.
+	Serial      uint64
+	Start, Base int64
+	IsUsed      bool
+	// Events is how many that chunk has, with those that are due.
+	Events uint64
+	// End is no earlier than that of any of its chunks, and WrittenUntil after the commits of their events.
+	End, WrittenUntil int64
+	// Told has the losses that those chunks give, by cause. The caller must not keep it.
+	Told map[string]uint64
+}
+
+// Mileposts is told of each writer's position. It may be nil.
+type Mileposts func(*chunk.Notes, Position)
+
+func (w *writer) post() {
+	if w.config.Mileposts != nil {
+		w.position.WrittenUntil, w.position.Told = w.writtenUntil, w.told.Lost()
+		w.config.Mileposts(w.notes, w.position)
+	}
+}
+
+// announce comes just before hidden events are revealed, at the given time.
+func (w *writer) announce(now int64) {
+	w.position.IsUsed, w.position.Events, w.position.End = true, w.events+w.hiddenEvents, max(w.position.End, now)
+	w.post()
+	for _, s := range w.held {
+		s.Due()
+	}
+}
+
+// release lets go of the segments that are held, whose events are now revealed or lost.
+func (w *writer) release() {
+	for _, s := range w.held {
+		s.Gone()
+	}
+	w.from.Release(w.held...)
+	w.held = slices.Delete(w.held, 0, len(w.held))
+}
