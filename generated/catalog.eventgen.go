@@ -9,8 +9,8 @@ import (
 
 // These fail to compile with a runtime that does not support this code.
 const (
-	_ uint = event.MaxVersion - 3 // The runtime is too old: go get github.com/eventgen/eventgen@latest
-	_ uint = 3 - event.MinVersion // This code is too old: run go generate
+	_ uint = event.MaxVersion - 4 // The runtime is too old: go get github.com/eventgen/eventgen@latest
+	_ uint = 4 - event.MinVersion // This code is too old: run go generate
 )
 
 // This runs before every init function of the package, which may commit.

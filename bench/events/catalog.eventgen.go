@@ -9,14 +9,15 @@ import (
 
 // These fail to compile with a runtime that does not support this code.
 const (
-	_ uint = event.MaxVersion - 3 // The runtime is too old: go get github.com/eventgen/eventgen@latest
-	_ uint = 3 - event.MinVersion // This code is too old: run go generate
+	_ uint = event.MaxVersion - 4 // The runtime is too old: go get github.com/eventgen/eventgen@latest
+	_ uint = 4 - event.MinVersion // This code is too old: run go generate
 )
 
 // This runs before every init function of the package, which may commit.
 var _ = eventimpl.Register(&eventimpl.Catalog{
 	Events: []*eventimpl.Type{
 		&typeOfEventInstant,
+		&typeOfEventFlying,
 		&typeOfEventTimed,
 		&typeOfEventSmall,
 		&typeOfEventTraced,
@@ -75,6 +76,22 @@ var typeOfEventInstant = eventimpl.Type{Schema: eventimpl.Schema{
 		{Name: "text", Type: "java.lang.String"},
 	},
 	Layout: "lliS",
+}}
+
+var typeOfEventFlying = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:     "bench.Flying",
+	Duration: true,
+	Thread:   true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
+	Fields: []eventimpl.Field{
+		{Name: "a", Type: "long"},
+		{Name: "b", Type: "long"},
+		{Name: "c", Type: "int"},
+		{Name: "text", Type: "java.lang.String"},
+	},
+	Layout:   "lliS",
+	InFlight: true,
+	Encode:   discloseEventFlying,
 }}
 
 var typeOfEventTimed = eventimpl.Type{Schema: eventimpl.Schema{

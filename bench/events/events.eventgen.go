@@ -77,6 +77,114 @@ func (e *EventInstant) GetText() string { return e.text }
 // HookInstant has every commit call hook, in the committing goroutine.
 func HookInstant(hook func(EventInstant)) (remove func()) { return typeOfEventInstant.Hook(hook) }
 
+// EventFlying is the event bench.Flying.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// threshold=0ns.
+type EventFlying struct {
+	eventimpl.InFlightEventState
+	a    int64
+	b    int64
+	c    int32
+	text string
+}
+
+// Type returns the event's type.
+func (EventFlying) Type() *event.Type { return (*event.Type)(&typeOfEventFlying) }
+
+// Enabled reports whether anything listens.
+func (EventFlying) Enabled() bool { return typeOfEventFlying.Enabled() }
+
+// Begin starts the event's interval afresh, and lists the event as in flight,
+// with the fields that are set so far.
+func (e *EventFlying) Begin() {
+	if typeOfEventFlying.Restart(&e.InFlightEventState) {
+		e.begin()
+	}
+}
+
+// Close is to be deferred after Begin. It records the event as abandoned,
+// unless that has been committed or refused.
+func (e *EventFlying) Close() {
+	if typeOfEventFlying.Abandon(&e.InFlightEventState) {
+		e.commit()
+	}
+	typeOfEventFlying.Land(&e.InFlightEventState)
+}
+
+// End ends the interval, which ShouldCommit and Commit otherwise do.
+func (e *EventFlying) End() { typeOfEventFlying.End(&e.EventState) }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventFlying) ShouldCommit() bool {
+	return typeOfEventFlying.Enabled() && typeOfEventFlying.Decide(&e.EventState) || typeOfEventFlying.Refuse(&e.InFlightEventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventFlying) Commit() {
+	if typeOfEventFlying.Pass(&e.EventState) {
+		e.commit()
+	}
+	typeOfEventFlying.Land(&e.InFlightEventState)
+}
+
+//go:noinline
+func (e *EventFlying) commit() {
+	text1 := e.text
+	typeOfEventFlying.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
+	})
+}
+
+//go:noinline
+func (e *EventFlying) begin() {
+	text1 := e.text
+	typeOfEventFlying.Open(&e.InFlightEventState, len(text1), nil, func(r eventimpl.Record) {
+		r.Long(e.a).
+			Long(e.b).
+			Int(e.c).
+			String(text1)
+	})
+}
+
+func discloseEventFlying(s *eventimpl.EventState, w *eventimpl.Encoder) {
+	e := eventimpl.EventOf[EventFlying](s)
+	w.Long(e.a)
+	w.Long(e.b)
+	w.Int(e.c)
+	w.String(e.text)
+}
+
+// SetA sets a.
+func (e *EventFlying) SetA(v int64) { e.a = v }
+
+// GetA returns a.
+func (e *EventFlying) GetA() int64 { return e.a }
+
+// SetB sets b.
+func (e *EventFlying) SetB(v int64) { e.b = v }
+
+// GetB returns b.
+func (e *EventFlying) GetB() int64 { return e.b }
+
+// SetC sets c.
+func (e *EventFlying) SetC(v int32) { e.c = v }
+
+// GetC returns c.
+func (e *EventFlying) GetC() int32 { return e.c }
+
+// SetText sets text.
+func (e *EventFlying) SetText(v string) { e.text = v }
+
+// GetText returns text.
+func (e *EventFlying) GetText() string { return e.text }
+
+// HookFlying has every commit call hook, in the committing goroutine.
+func HookFlying(hook func(EventFlying)) (remove func()) { return typeOfEventFlying.Hook(hook) }
+
 // EventTimed is the event bench.Timed.
 //
 // The zero value is ready to use. The default settings are enabled=true,

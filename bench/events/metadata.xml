@@ -5,6 +5,12 @@
     <Field name="c" type="int"/>
     <Field name="text" type="string"/>
   </Event>
+  <Event name="Flying" thread="true" inFlight="true">
+    <Field name="a" type="long"/>
+    <Field name="b" type="long"/>
+    <Field name="c" type="int"/>
+    <Field name="text" type="string"/>
+  </Event>
   <Event name="Timed" thread="true">
     <Field name="a" type="long"/>
     <Field name="b" type="long"/>

@@ -17,6 +17,7 @@ func (r *resolver) event(n *node) *Event {
 		StackTrace: n.flag("stackTrace", false),
 		Periodic:   n.has("period"),
 		Context:    n.flag("context", false),
+		InFlight:   n.flag("inFlight", false),
 		Levels:     commaList(n.get("level")),
 	}
 	e.FullName = r.catalog.Namespace + "." + e.Name
@@ -26,6 +27,9 @@ func (r *resolver) event(n *node) *Event {
 	}
 	if e.Periodic && e.StackTrace {
 		r.fail(n, n.at("stackTrace"), "a periodic event cannot have a stack trace, since the recorder is its caller")
+	}
+	if e.InFlight && (e.Periodic || !e.Duration) {
+		r.fail(n, n.at("inFlight"), "only an event with a duration can be in flight, and this one is instant or periodic")
 	}
 
 	if e.Context {
@@ -47,6 +51,15 @@ func (r *resolver) event(n *node) *Event {
 	return e
 }
 
+// checkTwins guards the names under which an event is listed in flight, and recorded as abandoned.
+func (r *resolver) checkTwins(e *Event, events register) {
+	for _, suffix := range []string{jfr.InFlightSuffix, jfr.AbandonedSuffix} {
+		if other := events[e.Name+suffix]; e.InFlight && e.Name != "" && other != nil {
+			r.fail(other, other.at("name"), "%s is inFlight, and so is also recorded as %s: choose another name", e.Name, quote(e.Name+suffix))
+		}
+	}
+}
+
 // implicitClash guards the names by which readers find an event's implicit fields.
 func implicitClash(e *Event, f *Field) string {
 	refersTo := func(typeName string) bool { return f.Pooled() && !f.Array && f.Type.FullName == typeName }
@@ -55,7 +68,7 @@ func implicitClash(e *Event, f *Field) string {
 		return `every event has a field "startTime" of its own: choose another name, such as "startedAt"`
 	case f.Name == "duration":
 		return `readers take a field "duration" for the event's own, which Begin and End measure: choose another name, such as "elapsed"`
-	case f.Name == "eventThread" && (e.Thread || !refersTo(jfr.ThreadType)):
+	case f.Name == "eventThread" && (e.Thread || e.InFlight || !refersTo(jfr.ThreadType)):
 		return `readers take a field "eventThread" for the goroutine that thread="true" records: choose another name`
 	case f.Name == "stackTrace" && (e.StackTrace || !refersTo(jfr.StackTraceType)):
 		return `readers take a field "stackTrace" for the one that stackTrace="true" records: choose another name`

@@ -72,6 +72,7 @@ var language = []elementSpec{
 		{"threshold", text, false, "Shorter events are not recorded, as in \"10 ms\"."},
 		{"throttle", text, false, "The most events to record, as in \"100/s\"."},
 		{"retain", flag, false, "Keeps a flood of other events from pushing this one out of a ring or a folder."},
+		{"inFlight", flag, false, "Lists the event in dumps and after a crash from Begin until it is committed or refused, and gives it Close."},
 		{"period", period, false, "Makes the event periodic: beginChunk, endChunk, everyChunk, or an interval such as \"1 s\"."},
 		{"cutoff", flag, false, "Gives the event a cutoff setting in place of a threshold."},
 		{"level", text, false, "The choices for a level setting, with commas; the first is the default."},

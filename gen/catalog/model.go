@@ -49,6 +49,8 @@ type Event struct {
 	// The implicit fields that follow the start time.
 	Duration, Thread, StackTrace bool
 	Periodic                     bool
+	// InFlight says that recordings see the event from Begin on.
+	InFlight bool
 	// Context says that Fields begins with a trace id and a span id.
 	Context  bool
 	Settings []Setting

@@ -271,7 +271,7 @@ var mistakenAttributes = map[string]string{
 	"unit": "contentType", "units": "contentType", "repeated": "array", "list": "array", "inline": "struct",
 	"duration": "startTime", "instant": "startTime", "stack": "stackTrace", "goroutine": "thread",
 	"secret": "sensitive", "private": "sensitive", "pii": "sensitive", "redact": "sensitive", "redacted": "sensitive",
-	"keep": "retain", "retained": "retain", "alias": "was", "aliases": "was", "oldName": "was", "renamedFrom": "was",
+	"pending": "inFlight", "inProgress": "inFlight", "keep": "retain", "retained": "retain", "alias": "was", "aliases": "was", "oldName": "was", "renamedFrom": "was",
 	"desc": "description", "doc": "description", "title": "label", "package": "namespace", "file": "href", "src": "href", "path": "href",
 }
 

@@ -79,7 +79,8 @@ func FromRecording(declared []*jfr.Type) *Catalog {
 		latest[t.Name], own = t, own || t.Name == "eventgen.Recording"
 	}
 	declared = slices.DeleteFunc(slices.Clone(declared), func(t *jfr.Type) bool {
-		return latest[t.Name] != t || strings.HasPrefix(t.Name, "eventgen.") || own && t.Name == "jdk.ActiveSetting" || t.Annotations.Has(jfr.NoteAnnotation)
+		return latest[t.Name] != t || strings.HasPrefix(t.Name, "eventgen.") || own && t.Name == "jdk.ActiveSetting" || t.Annotations.Has(jfr.NoteAnnotation) ||
+			t.Annotations.Has(jfr.InFlightAnnotation) || t.Annotations.Has(jfr.AbandonedAnnotation)
 	})
 	var structs []*jfr.Type
 	for _, t := range declared {
@@ -101,7 +102,8 @@ func FromRecording(declared []*jfr.Type) *Catalog {
 	counts := map[string]int{}
 	for _, t := range declared {
 		if t.IsEvent() {
-			m.Events = append(m.Events, m.event(t))
+			e, twin := m.event(t), latest[t.Name+jfr.InFlightSuffix]
+			e.InFlight, m.Events = twin != nil && twin.Annotations.Has(jfr.InFlightAnnotation), append(m.Events, e)
 			space := names.Namespace(t.Name)
 			counts[space]++
 			if m.Namespace == "" || space != RuntimeNamespace && (m.Namespace == RuntimeNamespace || counts[space] > counts[m.Namespace]) {

@@ -89,6 +89,7 @@ func resolve(path string, data []byte, prelude *resolver) *resolver {
 	}
 	for _, e := range r.catalog.Events {
 		e.Was = r.earlierNames(r.eventNodes[e], r.catalog.Namespace+".", fullNames)
+		r.checkTwins(e, seen)
 	}
 	r.checkNesting()
 	markHolders(r.catalog.Types)

@@ -77,6 +77,7 @@ func (d *differ) event(s subject, old, new *catalog.Event) {
 		}
 	}
 	s.feature("retain", old.IsRetained(), new.IsRetained())
+	s.feature("inFlight", old.InFlight, new.InFlight, Callers, Readers)
 	if d.hasSource {
 		s.feature("context", old.Context, new.Context, Callers)
 		s.outputs(old, new)

@@ -75,7 +75,7 @@ func (a about) within(owner about) about {
 func (d *describer) event(from *catalog.Event) *event {
 	e := &event{
 		about: d.about(from.FullName, from.Decl, golang.EventNames(from)...), Category: append([]string{}, from.Category...), Kind: instantTag.Word,
-		Thread: from.Thread, StackTrace: from.StackTrace, Retained: from.IsRetained(), Settings: map[string]string{}, defaults: from.Settings,
+		Thread: from.Thread, StackTrace: from.StackTrace, Retained: from.IsRetained(), InFlight: from.InFlight, Settings: map[string]string{}, defaults: from.Settings,
 		Levels: from.Levels, Size: sizeOfEvent(from),
 	}
 	e.Fields = d.fields(e.about, from.Fields)

@@ -38,6 +38,7 @@ type event struct {
 	Thread     bool              `json:"thread"`
 	StackTrace bool              `json:"stackTrace"`
 	Retained   bool              `json:"retained,omitempty"`
+	InFlight   bool              `json:"inFlight,omitempty"`
 	Levels     []string          `json:"levels,omitempty"`
 	Settings   map[string]string `json:"settings"`
 	Size       size              `json:"size"`

@@ -14,6 +14,7 @@ var (
 	threadTag       = tag{"goroutine", "Records the goroutine that commits it."}
 	stackTraceTag   = tag{"stack trace", "Records the stack of its commit."}
 	retainedTag     = tag{"retained", "A flood of other events does not push it out of a recording."}
+	inFlightTag     = tag{"in flight", "Listed in dumps and after a crash while it runs, under its name and InFlight. If it is closed without a commit, it is recorded under its name and Abandoned."}
 	inlineTag       = tag{"inline", "The struct's fields are written in place, each time."}
 	referenceTag    = tag{"reference", "Refers to a value that is stored once per chunk."}
 	optionalTag     = tag{"optional", "Absent until it is set."}
@@ -27,7 +28,7 @@ var (
 
 // allTags has the order in which tags are shown.
 var allTags = []tag{
-	durationTag, instantTag, periodicTag, threadTag, stackTraceTag, retainedTag,
+	durationTag, instantTag, periodicTag, threadTag, stackTraceTag, retainedTag, inFlightTag,
 	inlineTag, referenceTag, optionalTag, sensitiveTag, withheldTag, hashedTag, fromTag, toTag, experimentalTag,
 }
 
@@ -42,7 +43,7 @@ func (a about) Tags() []tag { return chosen(map[tag]bool{experimentalTag: a.Expe
 func (e *event) Tags() []tag {
 	return chosen(map[tag]bool{
 		durationTag: e.Kind == durationTag.Word, instantTag: e.Kind == instantTag.Word, periodicTag: e.Kind == periodicTag.Word,
-		threadTag: e.Thread, stackTraceTag: e.StackTrace, retainedTag: e.Retained, experimentalTag: e.Experimental,
+		threadTag: e.Thread, stackTraceTag: e.StackTrace, retainedTag: e.Retained, inFlightTag: e.InFlight, experimentalTag: e.Experimental,
 	})
 }
 

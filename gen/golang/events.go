@@ -65,9 +65,12 @@ func (x eventEmitter) structure() {
 	}
 	usage := "The zero value is ready to use. The default settings are " + strings.Join(settings, ", ") + "."
 	x.declare(describe(x.name+" is the event "+x.event.FullName, x.event.Decl, ""), usage).Type().Id(x.name).StructFunc(func(g *jen.Group) {
-		if x.event.Duration {
+		switch {
+		case x.event.InFlight:
+			g.Add(impl(inFlightStateField))
+		case x.event.Duration:
 			g.Add(impl(timedStateField))
-		} else {
+		default:
 			g.Add(impl(stateField))
 		}
 		for _, f := range x.event.Fields {
@@ -89,20 +92,31 @@ func (x eventEmitter) publicType() *jen.Statement {
 func (x eventEmitter) gates() {
 	x.declare("Enabled reports whether anything listens.").Func().Params(jen.Id(x.name)).Id("Enabled").Params().Bool().
 		Custom(oneLine, jen.Return(x.enabled()))
-	if x.event.Duration {
+	shouldCommit := x.enabled().Op("&&").Add(x.eventType()).Dot("Decide").Call(state())
+	commit := []jen.Code{jen.If(x.eventType().Dot("Pass").Call(state())).Block(jen.Id("e").Dot("commit").Call())}
+	if x.event.InFlight {
+		x.inFlightGates()
+		shouldCommit, commit = shouldCommit.Op("||").Add(x.inFlightCall("Refuse")), append(commit, x.inFlightCall("Land"))
+	} else if x.event.Duration {
 		x.method("Begin", "starts the event's interval afresh.").Params().Custom(oneLine, x.eventType().Dot("Begin").Call(state()))
+	}
+	if x.event.Duration {
 		x.method("End", "ends the interval, which ShouldCommit and Commit otherwise do.").Params().Custom(oneLine, x.eventType().Dot("End").Call(state()))
 	}
-	x.method("ShouldCommit", "reports whether Commit would record the event.").Params().Bool().
-		Block(jen.Return(x.enabled().Op("&&").Add(x.eventType()).Dot("Decide").Call(state())))
-	x.method("Commit", "records the event if it is wanted. The fields stay as they are.").Params().
-		Block(jen.If(x.eventType().Dot("Pass").Call(state())).Block(jen.Id("e").Dot("commit").Call()))
+	x.method("ShouldCommit", "reports whether Commit would record the event.").Params().Bool().Block(jen.Return(shouldCommit))
+	x.method("Commit", "records the event if it is wanted. The fields stay as they are.").Params().Block(commit...)
 }
 
 func (x eventEmitter) writer() {
-	// Inlined into Commit, a small writer would keep Commit itself from inlining.
-	x.declare().Comment("//go:noinline").Line().Func().Params(jen.Id("e").Op("*").Id(x.name)).Id("commit").Params().
-		Block(append(x.fireProbe(), x.commitBody()...)...)
+	x.outlined("commit", append(x.fireProbe(), x.commitBody()...))
+	if x.event.InFlight {
+		x.outlined("begin", x.beginBody())
+	}
+}
+
+// outlined emits a method that is never inlined: within its gate, a small one would keep that from inlining.
+func (x eventEmitter) outlined(name string, body []jen.Code) {
+	x.declare().Comment("//go:noinline").Line().Func().Params(jen.Id("e").Op("*").Id(x.name)).Id(name).Params().Block(body...)
 }
 
 func (x eventEmitter) accessors() {

@@ -119,8 +119,11 @@ func commitStatements(e *catalog.Event, p Package) []string {
 		}
 		commit = append(commit, "e.Set"+FieldName(f)+"("+value+")")
 	}
-	commit = append(commit, "e.Commit()")
 	opening := []string{"var e " + prefix + EventName(e)}
+	if e.InFlight { // only what is set before Begin is listed
+		return slices.Concat(opening, commit, []string{"e.Begin()", "defer e.Close()", "// the work to be timed", "e.Commit()"})
+	}
+	commit = append(commit, "e.Commit()")
 	if e.Periodic {
 		return block(prefix+periodicName(e)+"(func() {", append(opening, commit...), "})")
 	}

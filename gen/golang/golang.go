@@ -25,7 +25,7 @@ const (
 	usdtPath    = module + "/runtime/usdt"
 	verbosePath = module + "/runtime/verbose"
 	// version counts the changes in what generated code asks of the runtime.
-	version = 3
+	version = 4
 )
 
 // Options say where the code will live.

@@ -89,14 +89,14 @@ func poolVariable(t *catalog.Type) string {
 	return "poolOf" + TypeName(t)
 }
 
-// An event's struct opens with one of the two states, and ends with a flag for each
+// An event's struct opens with one of the three states, and ends with a flag for each
 // optional field. Hooks, the runtime's reader and package eventslog rely on that.
-const stateField, timedStateField, presenceField = "EventState", "TimedEventState", "has"
+const stateField, timedStateField, inFlightStateField, presenceField = "EventState", "TimedEventState", "InFlightEventState", "has"
 
 // privateNames returns the names of the fields in an event's struct. Nobody else
 // sees them, so a clash is simply avoided.
 func privateNames(e *catalog.Event) map[*catalog.Field]string {
-	names, taken := map[*catalog.Field]string{}, map[string]bool{presenceField: true, "commit": true}
+	names, taken := map[*catalog.Field]string{}, map[string]bool{presenceField: true, "commit": true, "begin": e.InFlight}
 	for _, f := range e.Fields {
 		r, size := utf8.DecodeRuneInString(f.Name)
 		name := string(unicode.ToLower(r)) + f.Name[size:]
@@ -163,6 +163,9 @@ func selectors(typeName string, methods ...string) []string {
 // eventMethods returns the names that hand-written methods of an event cannot have.
 func eventMethods(e *catalog.Event) []string {
 	methods := strings.Fields("Type Enabled Begin End ShouldCommit Keep Commit commit SetStartTime SetEndTime SetContext StartTime Duration Goroutine Stack " + stateField + " " + timedStateField)
+	if e.InFlight {
+		methods = append(methods, "Close", "begin", inFlightStateField)
+	}
 	for _, f := range e.Fields {
 		methods = append(methods, Accessors(f)...)
 	}

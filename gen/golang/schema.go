@@ -77,6 +77,9 @@ func (x eventEmitter) schema() members {
 	if x.holdsSensitive() {
 		m.add("Disclose", jen.Id(discloserName(ev)))
 	}
+	if m.flag("InFlight", ev.InFlight); ev.InFlight {
+		m.add("Encode", jen.Id(discloserName(ev)))
+	}
 	return m
 }
 

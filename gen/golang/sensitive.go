@@ -11,18 +11,23 @@ import (
 
 // An event's writer stores nothing of a sensitive field, so by default such a field costs no time.
 // For a recording that wants values or hashes, the runtime calls a second function, the discloser. The
-// writer of an event with arrays calls that too, with an encoder that skips the secrets.
+// writer of an event with arrays calls that too, with an encoder that skips the secrets. So does the runtime, for
+// an event in flight that it must cut to fit a slot.
 
 func (x eventEmitter) holdsSensitive() bool {
 	return slices.ContainsFunc(x.event.Fields, (*catalog.Field).HoldsSensitive)
 }
 
 func (x eventEmitter) discloser() {
-	if !x.holdsSensitive() {
+	if !x.holdsSensitive() && !x.event.InFlight {
 		return
 	}
+	var body []jen.Code
+	if len(x.event.Fields) > 0 {
+		body = append(body, jen.Id("e").Op(":=").Add(impl("EventOf")).Types(jen.Id(x.name)).Call(jen.Id("s")))
+	}
 	x.declare().Func().Id(discloserName(x.event)).Params(jen.Id("s").Op("*").Add(impl(stateField)), jen.Id("w").Op("*").Add(impl("Encoder"))).
-		Block(append([]jen.Code{jen.Id("e").Op(":=").Add(impl("EventOf")).Types(jen.Id(x.name)).Call(jen.Id("s"))}, x.encode(x.event.Fields, x.field)...)...)
+		Block(append(body, x.encode(x.event.Fields, x.field)...)...)
 }
 
 // secretKind returns the runtime's name for the way in which a sensitive field is hashed.

@@ -146,8 +146,12 @@ func (x eventEmitter) commitBody() []jen.Code {
 		return append(body, x.eventType().Dot("Commit").Call(state(), impl("Size").Call(jen.Id("w")), jen.Id("w").Dot("Refs"),
 			jen.Func().Params(jen.Id("r").Add(impl("Record"))).Custom(oneLine, jen.Id("r").Dot("Encoded").Call(jen.Id("w")))), jen.Id("w").Dot("Free").Call())
 	}
-	// The runtime reserves room for texts and looks up references before it has the fields stored.
-	// A text is read once, so that it cannot outgrow its room.
+	return append(body, x.handOver(stores, "Commit", state())...)
+}
+
+// handOver returns the statements that pass fields of fixed width to a method of the event's type. That reserves room for
+// texts and looks up references before it has the fields stored. A text is read once, so that it cannot outgrow its room.
+func (x eventEmitter) handOver(stores []store, method string, state jen.Code) (body []jen.Code) {
 	var lengths, refs []jen.Code
 	var stored []store
 	for _, s := range stores {
@@ -173,7 +177,7 @@ func (x eventEmitter) commitBody() []jen.Code {
 	if len(stored) > 0 {
 		fill = jen.Func().Params(jen.Id("r").Add(impl("Record"))).Block(chain("r", stored))
 	}
-	return append(body, x.eventType().Dot("Commit").Call(state(), texts, references, fill))
+	return append(body, x.eventType().Dot(method).Call(state, texts, references, fill))
 }
 
 // list lays out the items of a literal: on one line, or if there are many on a line each.

@@ -51,8 +51,8 @@ func TestGeneratedCodeChecksTheRuntimesVersion(t *testing.T) {
 	source := tt.Read(t, tt.Root(), "internal/testtools/testevents/other/catalog.eventgen.go")
 	guard := source[:strings.Index(source, "// This runs before")]
 	for cure, skewed := range map[string]string{
-		"go get ":         strings.Replace(guard, "MaxVersion - 3", "MaxVersion - 99", 1),
-		"run go generate": strings.Replace(guard, "3 - event.MinVersion", "1 - event.MinVersion", 1),
+		"go get ":         strings.Replace(guard, "MaxVersion - 4", "MaxVersion - 99", 1),
+		"run go generate": strings.Replace(guard, "4 - event.MinVersion", "1 - event.MinVersion", 1),
 	} {
 		dir := tt.NewModule(t)
 		tt.Write(t, dir, "guard.go", skewed)

@@ -9,8 +9,8 @@ import (
 
 // These fail to compile with a runtime that does not support this code.
 const (
-	_ uint = event.MaxVersion - 3 // The runtime is too old: go get github.com/eventgen/eventgen@latest
-	_ uint = 3 - event.MinVersion // This code is too old: run go generate
+	_ uint = event.MaxVersion - 4 // The runtime is too old: go get github.com/eventgen/eventgen@latest
+	_ uint = 4 - event.MinVersion // This code is too old: run go generate
 )
 
 // This runs before every init function of the package, which may commit.
@@ -37,6 +37,8 @@ var _ = eventimpl.Register(&eventimpl.Catalog{
 		&typeOfEventCycleEnd,
 		&typeOfEventLogin,
 		&typeOfEventMeeting,
+		&typeOfEventJob,
+		&typeOfEventBatch,
 		&typeOfEventCounters,
 	},
 	Types: []eventimpl.DataType{
@@ -378,6 +380,43 @@ var typeOfEventMeeting = eventimpl.Type{Schema: eventimpl.Schema{
 	},
 	Layout:   "E",
 	Disclose: discloseEventMeeting,
+}}
+
+var typeOfEventJob = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:       "test.Job",
+	Category:   []string{"Test", "In Flight"},
+	Duration:   true,
+	StackTrace: true,
+	Settings:   []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}, {Name: "stackTrace", Default: "true"}},
+	Fields: []eventimpl.Field{
+		{Name: "traceId", Label: "Trace Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(traceid)"}},
+		{Name: "spanId", Label: "Span Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(spanid)"}},
+		{Name: "n", Type: "long"},
+		{Name: "name", Type: "java.lang.String"},
+		{Name: "tenant", Type: "test.types.Tenant", Pooled: true},
+		{Name: "email", Type: "java.lang.String", Secret: eventimpl.Text},
+	},
+	Layout:   "tplSRb",
+	Disclose: discloseEventJob,
+	InFlight: true,
+	Encode:   discloseEventJob,
+}}
+
+var typeOfEventBatch = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:     "test.Batch",
+	Category: []string{"Test", "In Flight"},
+	Duration: true,
+	Thread:   true,
+	Settings: []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "threshold", Default: "0 ns"}},
+	Fields: []eventimpl.Field{
+		{Name: "items", Type: "java.lang.String", Array: true},
+		{Name: "topic", Type: "jdk.types.Symbol", Pooled: true},
+		{Name: "user", Type: "test.types.User", Pooled: true},
+	},
+	Layout:   "E",
+	Disclose: discloseEventBatch,
+	InFlight: true,
+	Encode:   discloseEventBatch,
 }}
 
 var typeOfEventCounters = eventimpl.Type{Schema: eventimpl.Schema{

@@ -1683,6 +1683,238 @@ func (e *EventMeeting) GetGuests() []event.Ref[User] { return e.guests }
 // HookMeeting has every commit call hook, in the committing goroutine.
 func HookMeeting(hook func(EventMeeting)) (remove func()) { return typeOfEventMeeting.Hook(hook) }
 
+// EventJob is the event test.Job.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// threshold=0ns, stackTrace=true.
+type EventJob struct {
+	eventimpl.InFlightEventState
+	traceId [16]byte
+	spanId  [8]byte
+	n       int64
+	name    string
+	tenant  event.Ref[Tenant]
+	email   string
+}
+
+// Type returns the event's type.
+func (EventJob) Type() *event.Type { return (*event.Type)(&typeOfEventJob) }
+
+// Enabled reports whether anything listens.
+func (EventJob) Enabled() bool { return typeOfEventJob.Enabled() }
+
+// Begin starts the event's interval afresh, and lists the event as in flight,
+// with the fields that are set so far.
+func (e *EventJob) Begin() {
+	if typeOfEventJob.Restart(&e.InFlightEventState) {
+		e.begin()
+	}
+}
+
+// Close is to be deferred after Begin. It records the event as abandoned,
+// unless that has been committed or refused.
+func (e *EventJob) Close() {
+	if typeOfEventJob.Abandon(&e.InFlightEventState) {
+		e.commit()
+	}
+	typeOfEventJob.Land(&e.InFlightEventState)
+}
+
+// End ends the interval, which ShouldCommit and Commit otherwise do.
+func (e *EventJob) End() { typeOfEventJob.End(&e.EventState) }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventJob) ShouldCommit() bool {
+	return typeOfEventJob.Enabled() && typeOfEventJob.Decide(&e.EventState) || typeOfEventJob.Refuse(&e.InFlightEventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventJob) Commit() {
+	if typeOfEventJob.Pass(&e.EventState) {
+		e.commit()
+	}
+	typeOfEventJob.Land(&e.InFlightEventState)
+}
+
+//go:noinline
+func (e *EventJob) commit() {
+	text1 := e.name
+	refs := []eventimpl.Ref{eventimpl.Ref(e.tenant)}
+	typeOfEventJob.Commit(&e.EventState, len(text1), refs, func(r eventimpl.Record) {
+		r.TraceID(e.traceId).
+			SpanID(e.spanId).
+			Long(e.n).
+			String(text1).
+			Withheld()
+	})
+}
+
+//go:noinline
+func (e *EventJob) begin() {
+	text1 := e.name
+	refs := []eventimpl.Ref{eventimpl.Ref(e.tenant)}
+	typeOfEventJob.Open(&e.InFlightEventState, len(text1), refs, func(r eventimpl.Record) {
+		r.TraceID(e.traceId).
+			SpanID(e.spanId).
+			Long(e.n).
+			String(text1).
+			Withheld()
+	})
+}
+
+func discloseEventJob(s *eventimpl.EventState, w *eventimpl.Encoder) {
+	e := eventimpl.EventOf[EventJob](s)
+	w.TraceID(e.traceId)
+	w.SpanID(e.spanId)
+	w.Long(e.n)
+	w.String(e.name)
+	w.Ref(eventimpl.Ref(e.tenant))
+	if w.Secret(eventimpl.Text) {
+		w.String(e.email)
+		w.EndSecret()
+	}
+}
+
+// SetContext sets the ids that the application's trace extractor finds.
+func (e *EventJob) SetContext(ctx context.Context) {
+	e.traceId, e.spanId = eventimpl.TraceOf(ctx)
+}
+
+// SetTraceID sets traceId.
+func (e *EventJob) SetTraceID(v [16]byte) { e.traceId = v }
+
+// GetTraceID returns traceId.
+func (e *EventJob) GetTraceID() [16]byte { return e.traceId }
+
+// SetSpanID sets spanId.
+func (e *EventJob) SetSpanID(v [8]byte) { e.spanId = v }
+
+// GetSpanID returns spanId.
+func (e *EventJob) GetSpanID() [8]byte { return e.spanId }
+
+// SetN sets n.
+func (e *EventJob) SetN(v int64) { e.n = v }
+
+// GetN returns n.
+func (e *EventJob) GetN() int64 { return e.n }
+
+// SetName sets name.
+func (e *EventJob) SetName(v string) { e.name = v }
+
+// GetName returns name.
+func (e *EventJob) GetName() string { return e.name }
+
+// SetTenant sets tenant.
+func (e *EventJob) SetTenant(v event.Ref[Tenant]) { e.tenant = v }
+
+// GetTenant returns tenant.
+func (e *EventJob) GetTenant() event.Ref[Tenant] { return e.tenant }
+
+// SetEmail sets email. It is sensitive: by default, no output has its value.
+func (e *EventJob) SetEmail(v string) { e.email = v }
+
+// GetEmail returns email.
+func (e *EventJob) GetEmail() string { return e.email }
+
+// HookJob has every commit call hook, in the committing goroutine.
+func HookJob(hook func(EventJob)) (remove func()) { return typeOfEventJob.Hook(hook) }
+
+// EventBatch is the event test.Batch.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// threshold=0ns.
+type EventBatch struct {
+	eventimpl.InFlightEventState
+	items []string
+	topic string
+	user  event.Ref[User]
+}
+
+// Type returns the event's type.
+func (EventBatch) Type() *event.Type { return (*event.Type)(&typeOfEventBatch) }
+
+// Enabled reports whether anything listens.
+func (EventBatch) Enabled() bool { return typeOfEventBatch.Enabled() }
+
+// Begin starts the event's interval afresh, and lists the event as in flight,
+// with the fields that are set so far.
+func (e *EventBatch) Begin() {
+	if typeOfEventBatch.Restart(&e.InFlightEventState) {
+		e.begin()
+	}
+}
+
+// Close is to be deferred after Begin. It records the event as abandoned,
+// unless that has been committed or refused.
+func (e *EventBatch) Close() {
+	if typeOfEventBatch.Abandon(&e.InFlightEventState) {
+		e.commit()
+	}
+	typeOfEventBatch.Land(&e.InFlightEventState)
+}
+
+// End ends the interval, which ShouldCommit and Commit otherwise do.
+func (e *EventBatch) End() { typeOfEventBatch.End(&e.EventState) }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventBatch) ShouldCommit() bool {
+	return typeOfEventBatch.Enabled() && typeOfEventBatch.Decide(&e.EventState) || typeOfEventBatch.Refuse(&e.InFlightEventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventBatch) Commit() {
+	if typeOfEventBatch.Pass(&e.EventState) {
+		e.commit()
+	}
+	typeOfEventBatch.Land(&e.InFlightEventState)
+}
+
+//go:noinline
+func (e *EventBatch) commit() {
+	if !typeOfEventBatch.Accept(&e.EventState) {
+		return
+	}
+	w := eventimpl.NewEncoder()
+	discloseEventBatch(&e.EventState, w.Withholding())
+	typeOfEventBatch.Commit(&e.EventState, eventimpl.Size(w), w.Refs, func(r eventimpl.Record) { r.Encoded(w) })
+	w.Free()
+}
+
+//go:noinline
+func (e *EventBatch) begin() {
+	typeOfEventBatch.Open(&e.InFlightEventState, 0, nil, nil)
+}
+
+func discloseEventBatch(s *eventimpl.EventState, w *eventimpl.Encoder) {
+	e := eventimpl.EventOf[EventBatch](s)
+	for _, item := range w.Array(e.items) {
+		w.String(item)
+	}
+	w.Ref(eventimpl.Symbol(e.topic))
+	w.Ref(eventimpl.Ref(e.user))
+}
+
+// SetItems sets items.
+func (e *EventBatch) SetItems(v []string) { e.items = v }
+
+// GetItems returns items.
+func (e *EventBatch) GetItems() []string { return e.items }
+
+// SetTopic sets topic.
+func (e *EventBatch) SetTopic(v string) { e.topic = v }
+
+// GetTopic returns topic.
+func (e *EventBatch) GetTopic() string { return e.topic }
+
+// SetUser sets user.
+func (e *EventBatch) SetUser(v event.Ref[User]) { e.user = v }
+
+// GetUser returns user.
+func (e *EventBatch) GetUser() event.Ref[User] { return e.user }
+
+// HookBatch has every commit call hook, in the committing goroutine.
+func HookBatch(hook func(EventBatch)) (remove func()) { return typeOfEventBatch.Hook(hook) }
+
 // EventCounters is the event test.Counters. The values of the catalog's
 // counters.
 //

@@ -129,6 +129,17 @@
     <Field name="host" type="User" struct="true"/>
     <Field name="guests" type="User" array="true"/>
   </Event>
+  <Event name="Job" inFlight="true" context="true" stackTrace="true" category="Test, In Flight">
+    <Field name="n" type="long"/>
+    <Field name="name" type="string"/>
+    <Field name="tenant" type="Tenant"/>
+    <Field name="email" type="string" sensitive="true"/>
+  </Event>
+  <Event name="Batch" inFlight="true" thread="true" category="Test, In Flight">
+    <Field name="items" type="string" array="true"/>
+    <Field name="topic" type="Symbol"/>
+    <Field name="user" type="User"/>
+  </Event>
 
   <Counter name="hits" units="events"/>
   <Counter name="test.busy" units="ticks"/>
