@@ -1,5 +1,5 @@
 // Package control is an HTTP handler that lists, configures, starts, stops and
-// dumps recordings, shows counters and switches verbose logs.
+// dumps recordings, lists the work in flight, shows counters and switches verbose logs.
 //
 //	mux.Handle("/debug/flight/", http.StripPrefix("/debug/flight", control.Handler(control.Options{})))
 //
@@ -54,7 +54,8 @@ GET  counters                 the counters and their values
 GET  recordings               the recordings that are running
 POST recordings               start one in memory: name=x,maxsize=32MiB,maxage=5m,sensitive=hash,shop.Request#threshold=5ms
 GET  recordings/ID            one recording, with its settings; a name serves for the ID
-GET  recordings/ID/dump       download it
+GET  recordings/ID/dump       download it; ?goroutines adds the stacks of all, which stops the world
+GET  recordings/ID/inflight   the events that have begun and not ended; it also takes ?goroutines
 POST recordings/ID/settings   change settings: shop.Request#threshold=5ms,shop.Query#enabled=false
 POST recordings/ID/stop       stop one that a request started, and discard it
 GET  verbose                  the verbose logs and their switches
@@ -74,6 +75,7 @@ func Handler(options Options) http.Handler {
 	mux.Handle("POST /recordings", answer(h.start))
 	mux.Handle("GET /recordings/{id}", onRecording(func(*flight.Recording, *http.Request) error { return nil }))
 	mux.HandleFunc("GET /recordings/{id}/dump", h.dump)
+	mux.Handle("GET /recordings/{id}/inflight", answer(h.listWork))
 	mux.Handle("POST /recordings/{id}/settings", onRecording(configure))
 	mux.Handle("POST /recordings/{id}/stop", onRecording(h.stop))
 	mux.Handle("GET /verbose", answer(listLogs))

@@ -9,19 +9,16 @@ import (
 )
 
 func (h *handler) dump(w http.ResponseWriter, r *http.Request) {
-	rec, err := find(r)
-	if err == nil {
-		err = h.checkDisclosure(rec.Options())
-	}
-	if err != nil {
-		fail(w, err)
-		return
-	}
 	select {
 	case h.dumps <- struct{}{}:
 		defer func() { <-h.dumps }()
 	default:
 		fail(w, refuse(http.StatusTooManyRequests, "%d downloads are under way, which is the limit", cap(h.dumps)))
+		return
+	}
+	rec, _, err := h.prepareReading(r)
+	if err != nil {
+		fail(w, err)
 		return
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")

@@ -20,6 +20,7 @@ type recording struct {
 	Labels      map[string]string            `json:"labels"`
 	MaxSize     int64                        `json:"maxSize,omitempty"`
 	Sensitive   flight.Disclosure            `json:"sensitive"`
+	Buffers     string                       `json:"buffers"`
 	Events      uint64                       `json:"events"`
 	Overwritten uint64                       `json:"overwritten"`
 	Throttled   uint64                       `json:"throttled"`
@@ -32,7 +33,7 @@ func describe(rec *flight.Recording, settings flight.Settings) recording {
 	options, stats := rec.Options(), rec.Stats()
 	d := recording{
 		ID: rec.ID(), Name: options.Name, Kind: options.Kind(), Started: stats.Started, Labels: options.Labels, MaxSize: options.MaxSize, Sensitive: options.Sensitive,
-		Events: stats.Events, Overwritten: stats.Overwritten, Throttled: stats.Throttled,
+		Buffers: stats.Buffers, Events: stats.Events, Overwritten: stats.Overwritten, Throttled: stats.Throttled,
 		Lost: map[flight.Cause]uint64{}, Settings: map[string]map[string]string{},
 	}
 	for _, loss := range stats.Losses {
