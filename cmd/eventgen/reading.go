@@ -84,6 +84,7 @@ func (r *reader) read(args []string, use func(*query.Query) error) error {
 	if f := &r.filter; !f.Until.IsZero() && !f.Since.Before(f.Until) {
 		return usagef("--since must be before --until")
 	}
+	defer mentionUnrecovered(args) // last, where it is seen, and also for a folder that has no file yet
 	q, err := query.Open(args, os.Stdin, &r.filter)
 	if err != nil {
 		return err

@@ -197,6 +197,11 @@ func (q *Query) InTurn(visit func(*Chunk)) {
 	q.ScanInTurn(func(c *fileset.Chunk) { visit(q.chunk(c)) })
 }
 
+// Before is [fileset.Set.ScanBack] for the query's chunks.
+func (q *Query) Before(crash fileset.Crash, visit func(c *Chunk, isLast bool) int64) {
+	q.ScanBack(crash, func(c *fileset.Chunk, isLast bool) int64 { return visit(q.chunk(c), isLast) })
+}
+
 // Rewrite is [fileset.Set.Rewrite] for the query's chunks. It returns the first error of visit, and then visits no more.
 func (q *Query) Rewrite(w io.Writer, visit func(*Chunk, io.Writer) error) error {
 	var failure atomic.Pointer[error]

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/eventgen/eventgen/runtime/fileset"
+	"github.com/eventgen/eventgen/runtime/jfr"
 	"github.com/eventgen/eventgen/runtime/jfr/spell"
 )
 
@@ -37,6 +38,12 @@ func remarksOn(f *fileset.Facts) (remarks []Remark) {
 			remarks = append(remarks, Remark{"Retained", name + " is complete from " + spell.Time(from)})
 		} else {
 			remarks = append(remarks, Remark{"Retained", name + " was retained only for a time, and its later events are missing"})
+		}
+	}
+	var shortages []string
+	for _, r := range f.Recordings {
+		if reason, isShort := strings.CutPrefix(r.Buffers, jfr.PrivateBuffers+": "); isShort && !slices.Contains(shortages, reason) && len(shortages) < 3 {
+			shortages, remarks = append(shortages, reason), append(remarks, Remark{"Buffers", "private, so a crash can lose the last events: " + reason})
 		}
 	}
 	if f.Disclosed {

@@ -24,6 +24,7 @@ const (
 	maxEventText    = 6 << 10
 	maxTypesInDepth = 40
 	maxTableRows    = 500
+	maxTraceback    = 64 << 10
 )
 
 // A section is what the report says about one event type.
@@ -83,6 +84,13 @@ func reportTemplate() *template.Template {
 	return page.Parse(reportHTML, template.FuncMap{
 		"size": spell.Size, "duration": spell.Duration, "optional": optionalDuration,
 		"safe": func(s string) string { return terminal.Safe(Shorten(s, 300)) },
+		"lines": func(s string) string {
+			lines := strings.Split(strings.ReplaceAll(Shorten(s, maxTraceback), "\t", "    "), "\n")
+			for i, line := range lines {
+				lines[i] = terminal.Safe(line)
+			}
+			return strings.Join(lines, "\n")
+		},
 	})
 }
 

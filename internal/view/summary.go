@@ -15,6 +15,10 @@ import (
 
 // A Summary is a [query.Summary] in the form in which it is shown.
 type Summary struct {
+	// Crashes are latest first, and MoreCrashes counts those beyond them.
+	Crashes     []*crash `json:"crashes,omitempty"`
+	MoreCrashes int      `json:"moreCrashes,omitempty"`
+
 	Start string        `json:"start,omitempty"`
 	End   string        `json:"end,omitempty"`
 	Span  time.Duration `json:"span"`
@@ -78,6 +82,7 @@ func Summarize(q *query.Query, by string) *Summary {
 		Gaps: from.Gaps, By: by, Rows: []*row{}, facts: &from.Facts, from: from.From,
 		CompleteFrom: spellCompleteness(from.CompleteFrom), Disclosed: from.Disclosed,
 	}
+	s.Crashes, s.MoreCrashes = crashesIn(q, from.Crashes)
 	if s.Events > 0 {
 		s.Start, s.End, s.Span = spell.Time(from.From), spell.Time(from.To), time.Unix(0, from.To).Sub(time.Unix(0, from.From))
 	}

@@ -16,6 +16,13 @@ import (
 func (s *Summary) WriteText(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fact := func(name, value string) { fmt.Fprintf(out, "%-10s %s\n", name, terminal.Safe(value)) }
+	for i, c := range s.Crashes {
+		c.writeText(fact, i == 0)
+		fmt.Fprintln(out)
+	}
+	if s.MoreCrashes > 0 {
+		fact("Crashes", fmt.Sprint(s.MoreCrashes, " earlier ones are not shown: choose with --until"))
+	}
 	for _, r := range s.Recordings {
 		fact("Recording", r.Title())
 	}

@@ -106,13 +106,15 @@ func (s *Set) afterOrdinaryOf(recording []*piece) int64 {
 	return Never
 }
 
-// afterCrashes returns the start of the recording that follows the last one to break off, or 0. A folder
+// afterCrashes returns the start of the recording that follows the last one to crash, or 0. A folder
 // spares the files of a crash, so whole runs between the two may have vanished.
 func (s *Set) afterCrashes(recordings [][]*piece) int64 {
 	var ends []int64
 	for _, pieces := range recordings {
 		if last := brokenOffAt(pieces); last != nil && !last.isRing() {
 			ends = append(ends, last.End())
+		} else if slices.ContainsFunc(pieces, func(p *piece) bool { return p.notes.crash != nil && !p.isRing() }) {
+			ends = append(ends, endOf(pieces))
 		}
 	}
 	slices.Sort(ends)

@@ -19,6 +19,8 @@ type Facts struct {
 	Chunks int
 	// Recordings are eventgen's, in order of their ids.
 	Recordings []jfr.Recording
+	// Crashes are the deaths of processes whose recordings were recovered, latest first.
+	Crashes []Crash
 	// Lost counts events by the cause of their loss. A JVM counts LostBytes instead.
 	Lost      map[string]uint64
 	LostBytes uint64
@@ -42,7 +44,7 @@ type Facts struct {
 func (s *Set) Facts() Facts {
 	f := Facts{Lost: map[string]uint64{}, Limits: map[string]Limits{}, Completeness: s.completeness()}
 	read := slices.DeleteFunc(s.needed(), func(p *piece) bool { return !p.loaded })
-	f.Chunks = len(read)
+	f.Chunks, f.Crashes = len(read), crashesOf(read)
 	var unknown, gaps list
 	refused := refusals{}
 	for _, p := range read {

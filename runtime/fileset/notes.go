@@ -21,6 +21,7 @@ const (
 	lossNote
 	lossEcho // the same loss, for the JDK's tools
 	throttleNote
+	crashNote
 )
 
 // isTotal reports whether each dump of a ring gives such notes for the ring's whole life.
@@ -49,6 +50,8 @@ func roleOf(t *jfr.Type) role {
 		return lossNote
 	case "eventgen.EventsThrottled":
 		return throttleNote
+	case "eventgen.Crash":
+		return crashNote
 	}
 	return ordinary
 }
@@ -116,6 +119,7 @@ type notes struct {
 	retention map[string]retention // by event type
 	lost      map[string]uint64    // events, by cause
 	lostBytes uint64               // as a JVM counts
+	crash     *Crash
 }
 
 // A retention is what a chunk says of one type's setting "retain", and of its series.
@@ -135,6 +139,8 @@ func (n *notes) add(role role, e jfr.Event) {
 	switch role {
 	case lossNote:
 		n.lost[brief(e.Field("cause"))] += e.Field("count").Uint()
+	case crashNote:
+		n.crash = &Crash{Time: e.Start(), Message: e.Field("message").Text(), Traceback: e.Field("traceback").Text()}
 	case jvmLossNote:
 		n.lostBytes += e.Field("amount").Uint()
 	case jvmSampleLossNote:
