@@ -17,12 +17,7 @@ func usage(t *testing.T, path string) (length, space int64) {
 }
 
 func TestARealVolumeThatIsSmallerThanTheFolder(t *testing.T) {
-	dir := t.TempDir()
-	if err := syscall.Mount("none", dir, "tmpfs", 0, "size=1m"); err != nil {
-		t.Skip("mounting a volume:", err)
-	}
-	defer func() { tt.Check(t, syscall.Unmount(dir, syscall.MNT_DETACH)) }()
-	checkSmallVolume(t, flight.Options{Dir: dir})
+	checkSmallVolume(t, flight.Options{Dir: tt.Mount(t, "size=1m")})
 }
 
 func TestAQuietFileTakesNoSpaceAhead(t *testing.T) {

@@ -1,0 +1,86 @@
+package flight_test
+
+import (
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/internal/testtools/ask"
+	"github.com/eventgen/eventgen/internal/testtools/scene"
+	"github.com/eventgen/eventgen/runtime/flight"
+)
+
+func TestAKillBeforeAnyWriteLosesAndDoublesNothing(t *testing.T) {
+	tt.PlainOnly(t)
+	eachOnDisk(t, func(t *testing.T, options flight.Options) {
+		type kill struct {
+			*scene.Remains
+			committed int
+		}
+		var kills []kill
+		var watched atomic.Pointer[flight.Recording]
+		committed := 0
+		options.BufferDir, options.BufferSize, options.FlushInterval = tt.SharedMemory(t), 64<<10, time.Hour
+		rec := start(t, flight.WithSystem(options, &fakeSystem{ask: func(int) error {
+			if rec := watched.Load(); rec != nil {
+				kills = append(kills, kill{scene.Observe(rec), committed})
+			}
+			return nil
+		}}), "Job#enabled=false,Batch#enabled=false")
+		for round := range 5 {
+			commitNumbers(committed, committed+20)
+			committed += 20
+			if watched.Store(rec); round%2 == 0 {
+				tt.Check(t, rec.Flush())
+			} else {
+				dump(t, rec) // which ends a chunk
+			}
+			watched.Store(nil)
+		}
+		tt.Check(t, rec.Stop())
+		place := options.Path + options.Dir
+		for i, k := range kills {
+			// In a folder, a neighbour that cannot see the buffer may come first.
+			for _, hasNeighbour := range []bool{false, true}[:1+min(1, len(options.Dir))] {
+				if k.Restore(t); hasNeighbour {
+					tt.Check(t, start(t, flight.Options{Dir: options.Dir, BufferDir: "off"}).Stop())
+				}
+				t.Setenv("EVENTGEN_BUFFER_DIR", options.BufferDir)
+				tt.Must(flight.Recover(place))
+				for _, young := range tt.Must(filepath.Glob(filepath.Join(place, "*.tmp"))) {
+					t.Errorf("kill %d leaves %s", i, young)
+				}
+				tt.Equal(t, "numbers", numbers(t, onDisk(options)), span(0, k.committed))
+				facts := ask.Open(t, ask.Only(), place).Summarize("").Facts
+				tt.Equal(t, "crashes, unknown losses and gaps", []int{len(facts.Crashes), len(facts.Unknown), len(facts.Gaps)}, []int{1, 0, 0})
+			}
+		}
+		if len(kills) < 25 {
+			t.Errorf("there were only %d writes", len(kills))
+		}
+	})
+}
+
+func TestWhatAHungDiskCostIsCountedAfterACrash(t *testing.T) {
+	var hangs atomic.Bool
+	released := make(chan struct{})
+	options := flight.Options{Path: tempPath(t), BufferDir: tt.SharedMemory(t), BufferSize: 64 << 10, FlushInterval: time.Hour}
+	rec := start(t, flight.WithSystem(options, &fakeSystem{ask: func(int) error {
+		if hangs.Load() {
+			<-released
+		}
+		return nil
+	}}))
+	hangs.Store(true)
+	commitNumbers(0, 10_000)
+	left, lost := scene.Freeze(t, rec), rec.Stats().Lost
+	close(released)
+	tt.Fails(t, rec.Stop(), "writer stalled")
+	left.Restore(t)
+	tt.Must(flight.Recover(options.Path))
+	data := tt.Must(os.ReadFile(options.Path))
+	tt.Equal(t, "recorded and lost", []uint64{uint64(len(numbers(t, data))), sum(untyped(t, data, "eventgen.EventLoss"), "count")}, []uint64{10_000 - lost, lost})
+}
