@@ -14,8 +14,8 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// MaxInFlight is how many events of a process can be listed as in flight at once.
-const MaxInFlight = buffer.Slots
+// MaxInFlight is how many events of a process can always be listed as in flight at once. A few more may be.
+const MaxInFlight = buffer.MinTickets
 
 // boardFor makes the recording's board when a type first needs it. The caller holds the registry's lock.
 func (r *Recording) boardFor(e *registry.Event) *buffer.Board {

@@ -171,15 +171,16 @@ func TestLongFieldsAreCutToFitASlot(t *testing.T) {
 func TestOverflowIsCountedAndEvictsNothing(t *testing.T) {
 	rec := start(t, flight.Options{})
 	var last *events.EventJob
-	for i := range flight.MaxInFlight + 3 {
+	const begun = flight.MaxInFlight + 200
+	for i := range begun {
 		last = beginJob(t, strconv.Itoa(i))
 	}
 	last.Close()
 	data := dump(t, rec)
 	listed := namesOf(untyped(t, data, "test.JobInFlight"))
-	tt.Equal(t, "listed, the first, unlisted twice, and abandoned",
-		fmt.Sprintln(len(listed), slices.Contains(listed, "0"), rec.Stats().Unlisted, sum(untyped(t, data, "eventgen.InFlightOverflow"), "count"), len(untyped(t, data, "test.JobAbandoned"))),
-		fmt.Sprintln(flight.MaxInFlight, true, 3, 3, 1))
+	tt.Equal(t, "enough are listed, with the first, and the last is abandoned", fmt.Sprint(len(listed) >= flight.MaxInFlight, slices.Contains(listed, "0"), len(untyped(t, data, "test.JobAbandoned"))), "true true 1")
+	unlisted := uint64(begun - len(listed))
+	tt.Equal(t, "unlisted", []uint64{rec.Stats().Unlisted, sum(untyped(t, data, "eventgen.InFlightOverflow"), "count")}, []uint64{unlisted, unlisted})
 }
 
 func TestAListIsWholeWhileValuesComeAndGo(t *testing.T) {

@@ -35,7 +35,7 @@ type Box struct {
 
 // New makes the file in a folder of shared memory.
 func New(dir string, identity Identity, redactor *pool.Redactor) (*Box, error) {
-	file, err := shm.Create(dir, identity.ID)
+	file, err := shm.Create(dir, identity.ID, identity.Place)
 	if err != nil {
 		return nil, err
 	}

@@ -88,6 +88,9 @@ func (r *Rescue) destination(f *find, place string, exact bool) string {
 func (r *Rescue) each(place string, exact bool, visit func(f *find, to string) error) error {
 	var errs []error
 	for _, entry := range shm.List(r.Dir) {
+		if exact && !entry.MayBeOf(place) && !r.holds(place, entry.ID) {
+			continue
+		}
 		f, err := open(entry)
 		switch {
 		case errors.Is(err, shm.ErrInUse) || errors.Is(err, fs.ErrNotExist):

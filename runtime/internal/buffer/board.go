@@ -61,7 +61,10 @@ func NewBoard(shared Shared) (b *Board, err error) {
 }
 
 // FitsSlot reports whether the event's fields are within FieldRoom.
-func (e *Event) FitsSlot() bool { return uint(e.size()-e.Shape.RestAt) <= FieldRoom }
+func (e *Event) FitsSlot() bool { return e.Shape.FitsSlot(e.size()) }
+
+// FitsSlot reports whether the fields of a record of so many bytes are.
+func (s *Shape) FitsSlot(size int) bool { return uint(size-s.RestAt) <= FieldRoom }
 
 // Post shows an event that fits a slot. It returns false if the event needs [Board.PostSlowly], since it
 // refers to a value that the board lacks.
@@ -88,7 +91,9 @@ func (b *Board) Post(t Ticket, e *Event) bool {
 
 // PostSlowly shows an event that Post has left. stack is the constant for its stack, if it has one.
 func (b *Board) PostSlowly(t Ticket, e Event, stack *pool.Constant) {
+	p := sys.Pin()
 	b.Clear(t)
+	sys.Unpin(p)
 	b.values.mu.Lock()
 	defer b.values.mu.Unlock()
 	if b.values.isFull() {
@@ -104,14 +109,26 @@ func (b *Board) PostSlowly(t Ticket, e Event, stack *pool.Constant) {
 	b.Post(t, &e)
 }
 
+// Open begins the record of an event that fits a slot, and has no stack or reference. Like Publish and Clear, it is for a caller that is pinned.
+//
+//go:norace
+func (b *Board) Open(t Ticket, s *Shape, start, began int64, goroutine uint64) Record {
+	return s.putHead(unsafe.Pointer(&b.memory.slots[t.Slot()].record), 0, start, began, goroutine)
+}
+
+// Publish shows readers the record that has been stored.
+//
+//go:norace
+func (b *Board) Publish(t Ticket, size int) {
+	s := &b.memory.slots[t.Slot()]
+	s.size = uint64(size)
+	sys.Publish(&s.ticket, uint64(t))
+}
+
 // Clear takes an event off the board.
 //
 //go:norace
-func (b *Board) Clear(t Ticket) {
-	p := sys.Pin()
-	sys.Publish(&b.memory.slots[t.Slot()].ticket, 0)
-	sys.Unpin(p)
-}
+func (b *Board) Clear(t Ticket) { sys.Publish(&b.memory.slots[t.Slot()].ticket, 0) }
 
 // Skip counts an event that has no slot.
 //

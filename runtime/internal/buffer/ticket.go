@@ -11,61 +11,93 @@ import (
 // equal, so a copy of an event cannot free the slot of a later one. 0 is no ticket.
 type Ticket uint64
 
-// Slots is how many events can have a ticket at once.
-const Slots = 64 * 64
+const (
+	// MinTickets is how many events can always have a ticket at once. The other Slots are for those that Ps keep.
+	MinTickets = 4096
+	Slots      = MinTickets + keepers*kept
+
+	// Each of the first Ps keeps a few tickets that were handed back on it, for its next events. That spares those all atomic operations.
+	keepers, kept = 64, 2
+	// nextUse leads from a ticket to the next for its slot.
+	nextUse = 1 << 16
+)
 
 var tickets struct {
-	// taken has a bit for each slot. Each P begins its search at a word of its own, and so
-	// mostly gets back the slot that is in its cache.
+	// taken has a bit for each slot that an event has or a P keeps.
 	taken [Slots / 64]struct {
 		bits atomic.Uint64
 		_    [56]byte
 	}
-	// uses counts, for each slot, the times that it has been handed back.
-	uses [Slots]uint64
+	// uses has, for each slot, nextUse for each time that it has been handed back.
+	uses [Slots]Ticket
+	// Only a goroutine that is pinned to a P touches its element. Its search for a slot begins at word.
+	ofP [keepers]struct {
+		kept        [kept]Ticket
+		count, word uint64
+		_           [32]byte
+	}
 }
 
 // Slot returns the number of the ticket's slot.
-func (t Ticket) Slot() int { return int(t % Slots) }
+func (t Ticket) Slot() int { return int(t % nextUse) }
 
-//go:norace
-func currentTicket(slot int) Ticket { return Ticket((tickets.uses[slot]+1)*Slots + uint64(slot)) }
-
-// TakeTicket returns 0 if all slots are taken.
+// TakeTicket is for a caller that has pinned p. It returns 0 if all slots are taken.
 //
 //go:norace
-func TakeTicket() (t Ticket) {
-	p := sys.Pin()
-	for i := 0; i < len(tickets.taken) && t == 0; {
-		at := int(uint(p+i) % uint(len(tickets.taken)))
-		word := &tickets.taken[at].bits
+func TakeTicket(p int) Ticket {
+	if p < keepers && tickets.ofP[p].count > 0 {
+		own := &tickets.ofP[p]
+		own.count--
+		return own.kept[own.count%kept]
+	}
+	return searchTicket(p)
+}
+
+// searchTicket has each P begin at a word of its own, so that they seldom share a cache line.
+//
+//go:norace
+func searchTicket(p int) Ticket {
+	const words = uint64(len(tickets.taken))
+	first := uint64(p)
+	if p < keepers {
+		first += tickets.ofP[p].word
+	}
+	for i := first; i < first+words; {
+		word := &tickets.taken[i%words].bits
 		switch taken := word.Load(); {
 		case ^taken == 0:
 			i++
 		case word.CompareAndSwap(taken, taken|(taken+1)):
-			t = currentTicket(64*at + bits.TrailingZeros64(^taken))
+			if p < keepers {
+				tickets.ofP[p].word = (i - uint64(p)) % words
+			}
+			slot := 64*int(i%words) + bits.TrailingZeros64(^taken)
+			return tickets.uses[slot] + nextUse + Ticket(slot)
 		}
 	}
-	sys.Unpin(p)
-	return t
+	return 0
 }
 
-// IsValid reports whether the ticket has not been handed back.
+// IsValid reports whether it is a ticket that has not been handed back.
 //
 //go:norace
-func (t Ticket) IsValid() bool { return t == currentTicket(t.Slot()) }
+func (t Ticket) IsValid() bool { return t/nextUse == tickets.uses[t.Slot()]/nextUse+1 }
 
-// HandBack frees the slot of a valid ticket, which is on no board.
+// HandBack frees the slot of a valid ticket that is on no board, for a caller that has pinned p.
 //
 //go:norace
-func (t Ticket) HandBack() {
-	tickets.uses[t.Slot()]++
-	sys.HideSync()
-	tickets.taken[t.Slot()/64].bits.And(^(1 << (t.Slot() % 64)))
-	sys.ShowSync()
+func (t Ticket) HandBack(p int) {
+	tickets.uses[t.Slot()] += nextUse
+	if p < keepers && tickets.ofP[p].count < kept {
+		own := &tickets.ofP[p]
+		own.kept[own.count%kept] = t + nextUse
+		own.count++
+	} else {
+		tickets.taken[t.Slot()/64].bits.And(^(1 << (t.Slot() % 64)))
+	}
 }
 
-// takenSlots yields those that have a ticket.
+// takenSlots yields those that may have an event.
 //
 //go:norace
 func takenSlots(yield func(slot int) bool) {

@@ -100,7 +100,7 @@ func (m *Maker) Forget() {
 		clear(p.seen)
 		p.pending, p.resolved, p.asked = append(p.pending, p.resolved...), nil, false
 		for _, k := range p.pending {
-			p.seen[k.key] = struct{}{}
+			p.seen.add(k.key)
 		}
 	}
 	m.addEnums(m.declared.Enums)

@@ -2,6 +2,7 @@ package chunk
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -33,8 +34,10 @@ type Salvage struct {
 
 	converter Converter
 	chunks    uint64
-	written   bytes.Buffer
 	events    []byte
+	// While one chunk is made, another goroutine checks and writes the one before, and then answers on checked.
+	written [2]bytes.Buffer
+	checked chan error
 }
 
 // A Series is the chunks that one buffer becomes.
@@ -59,6 +62,11 @@ type Crash struct {
 
 // Write writes a series. One that has no events and no Crash has no chunk.
 func (s *Salvage) Write(w io.Writer, series Series) error {
+	err := s.write(w, series)
+	return cmp.Or(s.await(), err)
+}
+
+func (s *Salvage) write(w io.Writer, series Series) error {
 	c, manifest, start := s.newDraft(), series.Manifest, int64(0)
 	begin := func(at int64) {
 		if start = at; manifest.Dump == 0 || s.chunks > 0 && start == s.Last {
@@ -149,15 +157,33 @@ func (s *Salvage) finish(w io.Writer, c *draft, contents jfr.Contents, notes []b
 	c.Resolve(s.Tables)
 	part := c.part(Part{Notes: notes}, true)
 	s.chunks, s.Last, s.events = s.chunks+1, contents.End, c.events
-	s.written.Reset()
-	if c.damaged || c.write(&s.written, contents, part, firstStream+s.chunks) != nil {
+	written := &s.written[s.chunks%2]
+	written.Reset()
+	if c.damaged || c.write(written, contents, part, firstStream+s.chunks) != nil {
 		return buffer.ErrDamaged
 	}
-	for read, err := range jfr.Chunks(bytes.NewReader(s.written.Bytes())) {
+	if err := s.await(); err != nil {
+		return err
+	}
+	s.checked = make(chan error, 1)
+	go func(checked chan<- error) { checked <- writeIfSound(w, written.Bytes()) }(s.checked)
+	return nil
+}
+
+// await returns the outcome of the chunk that is being checked, if there is one.
+func (s *Salvage) await() (err error) {
+	if s.checked != nil {
+		err, s.checked = <-s.checked, nil
+	}
+	return err
+}
+
+func writeIfSound(w io.Writer, chunk []byte) error {
+	for read, err := range jfr.Chunks(bytes.NewReader(chunk)) {
 		if err != nil || !read.IsWhole() {
 			return buffer.ErrDamaged
 		}
 	}
-	_, err := s.written.WriteTo(w)
+	_, err := w.Write(chunk)
 	return err
 }

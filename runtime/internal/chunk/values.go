@@ -13,7 +13,7 @@ import (
 // A poolState is what a chunk knows of one pool.
 type poolState struct {
 	// seen has the keys that are in the chunk, or pending.
-	seen map[uint64]struct{}
+	seen keySet
 
 	// pending are the keyed values that wait for a serializer.
 	pending []keyed
@@ -22,6 +22,18 @@ type poolState struct {
 	table    pool.Table // nil until the serializers have run for this chunk
 	asked    bool       // they have been asked to run since the last value became pending
 	awaited  bool       // and their answer has not come
+}
+
+// A keySet has a bit for each key. Those of a chunk are mostly close together, so it stays small enough for the processor's cache.
+type keySet map[uint64]uint64
+
+// add reports whether the key is new.
+func (s keySet) add(key uint64) bool {
+	word, bit := s[key/64], uint64(1)<<(key%64)
+	if word&bit == 0 {
+		s[key/64] = word | bit
+	}
+	return word&bit == 0
 }
 
 // isNew reports whether the chunk meets a key for the first time.
@@ -34,11 +46,9 @@ func (m *Maker) isNew(index int, key uint64) bool {
 	}
 	p := &m.pools[index]
 	if p.seen == nil {
-		p.seen = map[uint64]struct{}{}
+		p.seen = keySet{}
 	}
-	before := len(p.seen)
-	p.seen[key] = struct{}{}
-	return len(p.seen) > before
+	return p.seen.add(key)
 }
 
 // Add takes in what some events refer to. The caller writes the events themselves.

@@ -41,16 +41,40 @@ func (e *Event) Restart(s *InFlightState) bool {
 //
 //go:noinline
 func (e *Event) Open(s *InFlightState, texts int, refs []pool.Ref, fill func(buffer.Record)) {
-	const frames = 3 // between Open and the application: itself, and the generated begin and Begin
-	s.begin()
-	s.posted, s.ticket = e.route.Load(), 0
-	if s.posted == nil || len(s.posted.sinks) == 0 {
+	// As in Commit, the commonest case comes first: one recording, and an event that needs nothing but a slot.
+	route, moment := e.route.Load(), sys.Read()
+	if line := moment.Line(); line != nil && route != nil && route.onlyBoard != nil && len(refs) == 0 && fill != nil {
+		if shape := e.inFlightShape; shape.FitsSlot(shape.Size + texts) {
+			s.flags, s.start, s.posted = begun, line.At(moment), route
+			p := sys.Pin()
+			if s.ticket = buffer.TakeTicket(p); s.ticket != 0 {
+				fill(route.onlyBoard.Open(s.ticket, shape, line.WallTime(s.start), s.start, moment.Goroutine()))
+				route.onlyBoard.Publish(s.ticket, shape.Size+texts)
+			} else {
+				route.onlyBoard.Skip()
+			}
+			sys.Unpin(p)
+			return
+		}
+	}
+	if s.begin(); route != nil {
+		s.posted = route
+		e.post(s, texts, refs, fill)
+	}
+}
+
+//go:noinline
+func (e *Event) post(s *InFlightState, texts int, refs []pool.Ref, fill func(buffer.Record)) {
+	const frames = 4 // between post and the application: itself, Open, and the generated begin and Begin
+	if len(s.posted.sinks) == 0 {
 		return
 	}
 	var plain buffer.Event
-	plain.Shape, plain.Texts, plain.Refs, plain.Fill = e.variant(buffer.InFlightBit), texts, refs, fill
+	plain.Shape, plain.Texts, plain.Refs, plain.Fill = e.inFlightShape, texts, refs, fill
 	plain.Start, plain.Duration, plain.Goroutine = sys.WallTime(s.start), s.start, sys.Goroutine()
-	s.ticket = buffer.TakeTicket()
+	p := sys.Pin()
+	s.ticket = buffer.TakeTicket(p)
+	sys.Unpin(p)
 	for i := range s.posted.sinks {
 		sink, event := &s.posted.sinks[i], onStack(&plain)
 		if sink.Board == nil {
@@ -110,13 +134,15 @@ func (*Event) Land(s *InFlightState) {
 
 //go:noinline
 func (s *InFlightState) land() {
-	if s.ticket != 0 && s.ticket.IsValid() { // or else a copy of the event has freed it
+	if s.ticket.IsValid() { // or else it has none, or a copy of the event has freed it
+		p := sys.Pin()
 		for i := range s.posted.sinks {
 			if board := s.posted.sinks[i].Board; board != nil {
 				board.Clear(s.ticket)
 			}
 		}
-		s.ticket.HandBack()
+		s.ticket.HandBack(p)
+		sys.Unpin(p)
 	}
 	s.posted, s.ticket = nil, 0
 }

@@ -39,9 +39,10 @@ type Event struct {
 	only atomic.Pointer[buffer.Buffer]
 
 	// These are set when the catalog is admitted, as it is by [All].
-	shape   buffer.Shape
-	shapes  buffer.Shapes
-	catalog *Catalog
+	shape         buffer.Shape
+	shapes        buffer.Shapes
+	inFlightShape *buffer.Shape
+	catalog       *Catalog
 
 	hooks     callback.List[hook]
 	callbacks callback.List[Callback]
@@ -125,6 +126,7 @@ func admit(c *Catalog) {
 		id := uint32(FirstEventID + len(all.Events))
 		all.Shapes = all.Shapes.With(buffer.Shape{Type: id, HasDuration: s.Duration, HasThread: s.Thread, HasStack: s.StackTrace, Layout: s.Layout})
 		e.shape, e.shapes, e.catalog, all.Events = *all.Shapes.Of(id), all.Shapes, c, append(all.Events, e)
+		e.inFlightShape = e.variant(buffer.InFlightBit)
 	}
 	for _, l := range state.listeners {
 		l.declare()

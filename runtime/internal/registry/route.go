@@ -25,6 +25,8 @@ type route struct {
 	throttle *Throttle
 	// isPlain says that writing an event is all there is to do: there is no stack, weight, alarm, hook or redactor.
 	isPlain bool
+	// onlyBoard is the board of a route with one sink, which wants neither a stack nor sensitive fields.
+	onlyBoard *buffer.Board
 
 	// Commit calls these two through the route, so that they are linked only if a route can be made.
 	deliver func(*Event, *State, *buffer.Event)
@@ -42,6 +44,9 @@ func newRoute(e *Event, sinks []Sink) *route {
 	r.isSimple = !e.Schema.Periodic && (!throttled || r.throttle != nil)
 	discloses := slices.ContainsFunc(sinks, func(s Sink) bool { return s.Redactor != nil })
 	r.isPlain = !throttled && !watched && !discloses && !e.Schema.StackTrace && sys.HasQuickIDs()
+	if len(sinks) == 1 && !discloses && !e.Schema.StackTrace && sys.HasQuickIDs() {
+		r.onlyBoard = sinks[0].Board
+	}
 	return r
 }
 

@@ -39,12 +39,12 @@ type cell struct {
 	turns  [2]struct{ offset, room int64 }
 }
 
-// Create makes a file whose name has a recording's id, and a part that nobody can foresee.
-func Create(dir, id string) (*File, error) {
+// Create makes a file for a recording with an id and a place, under a name that nobody can foresee.
+func Create(dir, id, place string) (*File, error) {
 	if err := checkFolder(dir); err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, prefix+id+"-"+strings.ToLower(rand.Text())+suffix)
+	path := filepath.Join(dir, prefix+id+"-"+digest(place)+"-"+strings.ToLower(rand.Text())+suffix)
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return nil, err
@@ -89,55 +89,69 @@ func (f *File) writeHeader() error {
 	return err
 }
 
-// allocate gives pages to a stretch of the file, unless the file would then exceed its share.
-func (f *File) allocate(offset, size int64, grows bool) error {
+// checkShare fails if the file may not take so many more bytes.
+func (f *File) checkShare(more int64) error {
+	if f.file == nil {
+		return os.ErrClosed
+	}
 	space, held, err := spaceAround(f.file)
-	if err == nil && held+size > space.Share(held) {
+	if err == nil && held+more > space.Share(held) {
 		err = fmt.Errorf("%s has %d KiB free, and the buffers need more than a quarter of that", filepath.Dir(f.Path), (space.Free+held)>>10)
 	}
-	if err != nil {
-		return err
-	}
-	return allocate(f.file, offset, size, grows)
+	return err
 }
 
-// extend adds an extent, of which so many bytes get pages, and returns the offset of its body.
-func (f *File) extend(name Name, body, size, filled int64) (int64, error) {
+// allocate gives pages to a stretch of the file.
+func (f *File) allocate(offset, size int64) error {
+	if err := f.checkShare(size); err != nil {
+		return err
+	}
+	return allocate(f.file, offset, size)
+}
+
+// extend adds an extent whose body lies so far after its head. fill gives that its pages, at an offset in the file.
+func (f *File) extend(name Name, body, size int64, fill func(offset int64) error) error {
 	if f.file == nil {
-		return 0, os.ErrClosed
+		return os.ErrClosed
 	}
 	at, head := f.header.end, extentHead{Name: name, body: body, size: (body + size + pageSize - 1) / pageSize * pageSize}
 	head.checksum = head.sum()
-	err := f.allocate(at, min(head.size, body+filled+pageSize-1), true)
+	err := f.file.Truncate(at + head.size)
 	if err == nil {
-		err = f.file.Truncate(at + head.size)
+		err = fill(at + body)
 	}
 	if err == nil {
 		_, err = f.file.WriteAt(bytesOf(&head), at)
 	}
 	if err != nil {
-		return 0, errors.Join(err, f.file.Truncate(at))
+		return errors.Join(err, f.file.Truncate(at))
 	}
 	f.header.end += head.size
 	f.keepRoomForOutput()
-	return at + body, f.writeHeader()
+	return f.writeHeader()
 }
 
 // Map adds an extent of zeros. If it is sparse, each part of it needs Fill before it is touched.
-func (f *File) Map(name Name, size int, isSparse bool) (*sys.Region, error) {
+func (f *File) Map(name Name, size int, isSparse bool) (region *sys.Region, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	filled := int64(size)
-	if isSparse {
-		filled = 0
-	}
-	offset, err := f.extend(name, pageSize, int64(size), filled)
-	if err != nil {
+	err = f.extend(name, pageSize, int64(size), func(offset int64) (err error) {
+		if region, err = mapFile(f.file, offset, size); err != nil {
+			return err
+		}
+		if f.offsets[region] = offset; isSparse {
+			return nil
+		}
+		if err := f.checkShare(int64(size)); err != nil {
+			return err
+		}
+		populate(region.Bytes)
+		return allocate(f.file, offset, int64(size))
+	})
+	if err != nil && region != nil {
+		delete(f.offsets, region)
+		Detach(region) // or it would keep the file alive
 		return nil, err
-	}
-	region, err := mapFile(f.file, offset, size, !isSparse)
-	if err == nil {
-		f.offsets[region] = offset
 	}
 	return region, err
 }
@@ -150,10 +164,7 @@ func (f *File) offsetOf(region *sys.Region, part []byte) int64 {
 func (f *File) Fill(region *sys.Region, part []byte) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.file == nil {
-		return os.ErrClosed
-	}
-	return f.allocate(f.offsetOf(region, part), int64(len(part)), false)
+	return f.allocate(f.offsetOf(region, part), int64(len(part)))
 }
 
 // Empty takes them back.
@@ -178,11 +189,11 @@ func (f *File) Put(name Name, data []byte) error {
 	for i, size := 0, cellHeadSize+int64(len(data)); i < len(c.turns); i++ {
 		if turn := &c.turns[i]; turn.room < size {
 			room := max(size+size/2, pageSize-extentHeadSize)
-			offset, err := f.extend(name, extentHeadSize, room, room)
-			if err != nil {
+			var body int64
+			if err := f.extend(name, extentHeadSize, room, func(offset int64) error { body = offset; return f.allocate(offset, room) }); err != nil {
 				return err
 			}
-			turn.offset, turn.room = offset, room
+			turn.offset, turn.room = body, room
 		}
 	}
 	head := cellHead{serial: c.serial + 1, size: uint64(len(data))}
@@ -218,7 +229,7 @@ func (f *File) Output() (*os.File, error) {
 
 func (f *File) keepRoomForOutput() {
 	if f.takesOutput {
-		_ = f.allocate(f.header.end, 64<<10, false) // the text may find room all the same
+		_ = f.allocate(f.header.end, 64<<10) // the text may find room all the same
 	}
 }
 

@@ -2,6 +2,7 @@ package shm
 
 import (
 	"hash/crc32"
+	"strconv"
 	"unsafe"
 )
 
@@ -9,7 +10,7 @@ import (
 // are in the processor's byte order, since a file never leaves its host.
 const Version = 1
 
-// These open the name of a file, and end it.
+// A file's name has these around a recording's id, the digest of its place and a random part, with hyphens between those.
 const prefix, suffix = "eventgen-", ".buffer"
 
 var magic = [16]byte([]byte("eventgen buffers"))
@@ -17,8 +18,8 @@ var magic = [16]byte([]byte("eventgen buffers"))
 type header struct {
 	magic   [16]byte
 	version uint32
-	// spilled is 1 once the owner has found no room for something. trimmed is 1 once another process has freed the empty pages.
-	spilled, trimmed uint16
+	// spilled is 1 once the owner has found no room for something.
+	spilled uint32
 	// first and end are the offsets between which extents lie.
 	first, end int64
 }
@@ -39,6 +40,10 @@ type cellHead struct {
 }
 
 const extentHeadSize, cellHeadSize = int64(unsafe.Sizeof(extentHead{})), int64(unsafe.Sizeof(cellHead{}))
+
+func digest(place string) string {
+	return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(place))), 16)
+}
 
 // bytesOf returns the memory of a struct that holds only numbers.
 func bytesOf[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }

@@ -16,16 +16,21 @@ import (
 type Entry struct {
 	Path string
 	// ID is that of its recording.
-	ID string
+	ID     string
+	digest string
 }
+
+// MayBeOf is false if the recording had another place.
+func (e Entry) MayBeOf(place string) bool { return e.digest == digest(place) }
 
 // List returns those in a folder. One that cannot be read has none.
 func List(dir string) (entries []Entry) {
 	found, _ := os.ReadDir(dir)
 	for _, e := range found {
 		if rest, ok := strings.CutPrefix(e.Name(), prefix); ok && strings.HasSuffix(rest, suffix) {
-			id, _, _ := strings.Cut(rest, "-")
-			entries = append(entries, Entry{filepath.Join(dir, e.Name()), id})
+			id, rest, _ := strings.Cut(rest, "-")
+			digest, _, _ := strings.Cut(rest, "-")
+			entries = append(entries, Entry{filepath.Join(dir, e.Name()), id, digest})
 		}
 	}
 	return entries
@@ -93,28 +98,36 @@ func (l *Leftover) IsGone() bool { return !hasName(l.file) }
 // Remove deletes the file, in the caller's turn.
 func (l *Leftover) Remove() error { return os.Remove(l.Path) }
 
-// Trim frees the pages that hold only zeros, in the caller's turn, and returns the bytes that the file then takes.
-func (l *Leftover) Trim() int64 {
+// setAside is a bit of the mode that means nothing else for a file.
+const setAside = fs.ModeSticky
+
+// SetAside frees the pages that hold only zeros, and marks the file, in the caller's turn.
+func (l *Leftover) SetAside() {
 	const step = 16 << 10
-	var h header
-	if _, err := l.file.ReadAt(bytesOf(&h), 0); err == nil && h.magic == magic && h.version == Version && h.trimmed == 0 {
-		data, zeros, used := make([]byte, 16*step), make([]byte, step), int64(0)
-		for at, n := int64(0), len(data); n == len(data); at += int64(n) {
-			n, _ = l.file.ReadAt(data, at)
-			for i := 0; i < n; i += step {
-				if part := data[i:min(n, i+step)]; !bytes.Equal(part, zeros[:len(part)]) {
-					punch(l.file, used, at+int64(i)-used)
-					used = at + int64(i+step)
-				}
+	if l.Info.Mode()&setAside != 0 {
+		return
+	}
+	data, zeros, used := make([]byte, 16*step), make([]byte, step), int64(0)
+	for at, n := int64(0), len(data); n == len(data); at += int64(n) {
+		n, _ = l.file.ReadAt(data, at)
+		for i := 0; i < n; i += step {
+			if part := data[i:min(n, i+step)]; !bytes.Equal(part, zeros[:len(part)]) {
+				punch(l.file, used, at+int64(i)-used)
+				used = at + int64(i+step)
 			}
 		}
-		punch(l.file, used, l.Info.Size()-used)
-		h.trimmed = 1
-		_, _ = l.file.WriteAt(bytesOf(&h), 0)                 // or it is trimmed again
-		_ = os.Chtimes(l.Path, time.Time{}, l.Info.ModTime()) // or it stays longer
 	}
-	_, held, _ := spaceAround(l.file)
-	return held
+	punch(l.file, used, l.Info.Size()-used)
+	_ = os.Chtimes(l.Path, time.Time{}, l.Info.ModTime()) // or it stays longer
+	_ = l.file.Chmod(l.Info.Mode() | setAside)            // or it is read again
+}
+
+// AsSetAside describes a trusted file that has that mark, and is otherwise nil. It is much quicker than Open.
+func (e Entry) AsSetAside() fs.FileInfo {
+	if info, err := os.Lstat(e.Path); err == nil && info.Mode()&setAside != 0 && checkTrust(info) == nil {
+		return info
+	}
+	return nil
 }
 
 // Contents returns those of the file.

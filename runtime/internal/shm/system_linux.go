@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
+	"sync"
 	"syscall"
 	"time"
 	"unsafe"
@@ -52,14 +54,12 @@ func spaceAround(file *os.File) (_ Capacity, held int64, err error) {
 }
 
 // allocate takes a little at a time, since an older kernel undoes a call that any signal interrupts.
-func allocate(file *os.File, offset, size int64, grows bool) (err error) {
+func allocate(file *os.File, offset, size int64) (err error) {
 	const step = 256 << 10
-	mode := uint32(unix.FALLOC_FL_KEEP_SIZE)
-	if grows {
-		mode = 0
-	}
 	for end := offset + size; offset < end && err == nil; offset += step {
-		err = retry(func() error { return unix.Fallocate(int(file.Fd()), mode, offset, min(step, end-offset)) })
+		err = retry(func() error {
+			return unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, offset, min(step, end-offset))
+		})
 	}
 	return os.NewSyscallError("fallocate", err)
 }
@@ -70,16 +70,23 @@ func punch(file *os.File, offset, size int64) {
 	}
 }
 
-func mapFile(file *os.File, offset int64, size int, populate bool) (*sys.Region, error) {
-	flags := unix.MAP_SHARED
-	if populate { // so that no commit meets a page fault
-		flags |= unix.MAP_POPULATE
-	}
-	bytes, err := syscall.Mmap(int(file.Fd()), offset, size, unix.PROT_READ|unix.PROT_WRITE, flags)
+func mapFile(file *os.File, offset int64, size int) (*sys.Region, error) {
+	bytes, err := syscall.Mmap(int(file.Fd()), offset, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 	if err != nil {
 		return nil, os.NewSyscallError("mmap", err)
 	}
 	return sys.Adopt(bytes), nil
+}
+
+// populate touches pages on several cores, so that no commit meets a page fault. If it fails, for lack of room or
+// before Linux 5.14, allocate tells whether they are safe to touch.
+func populate(bytes []byte) {
+	const least = 2 << 20
+	var touching sync.WaitGroup
+	for part := range slices.Chunk(bytes, (len(bytes)/min(8, runtime.GOMAXPROCS(0))/least+1)*least) {
+		touching.Go(func() { _ = unix.Madvise(part, unix.MADV_POPULATE_WRITE) })
+	}
+	touching.Wait()
 }
 
 // Detach puts private zeros in the place of a region's pages, in one step. A commit that is still under way can write there.

@@ -22,12 +22,13 @@ func Space(string) (Capacity, error) { return Capacity{}, errMissing }
 // Detach does nothing.
 func Detach(*sys.Region) {}
 
-func checkTrust(fs.FileInfo) error                            { return errMissing }
-func spaceAround(*os.File) (Capacity, int64, error)           { return Capacity{}, 0, errMissing }
-func allocate(*os.File, int64, int64, bool) error             { return errMissing }
-func punch(*os.File, int64, int64)                            {}
-func mapFile(*os.File, int64, int, bool) (*sys.Region, error) { return nil, errMissing }
-func lockAsOwner(*os.File) error                              { return errMissing }
-func checkOwnerIsDead(*os.File) error                         { return errMissing }
-func lockTurn(*os.File) bool                                  { return false }
-func hasName(*os.File) bool                                   { return false }
+func checkTrust(fs.FileInfo) error                      { return errMissing }
+func spaceAround(*os.File) (Capacity, int64, error)     { return Capacity{}, 0, errMissing }
+func allocate(*os.File, int64, int64) error             { return errMissing }
+func populate([]byte)                                   {}
+func punch(*os.File, int64, int64)                      {}
+func mapFile(*os.File, int64, int) (*sys.Region, error) { return nil, errMissing }
+func lockAsOwner(*os.File) error                        { return errMissing }
+func checkOwnerIsDead(*os.File) error                   { return errMissing }
+func lockTurn(*os.File) bool                            { return false }
+func hasName(*os.File) bool                             { return false }
