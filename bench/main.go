@@ -24,6 +24,7 @@ type suite struct {
 
 var suites = []suite{
 	{"commit", commitSuite}, {"shapes", shapeSuite}, {"attributes", attributeSuite}, {"outputs", outputSuite}, {"production", productionSuite},
+	{"crash", crashSuite},
 	{"footprint", footprintSuite}, {"read", readSuite}, {"commands", commandSuite}, {"generate", generateSuite}, {"once", onceSuite}, {"soak", soakSuite},
 	{"starved", starvedSuite},
 }
@@ -45,7 +46,7 @@ func main() {
 	}
 	for _, name := range chosen {
 		if name != "all" && !slices.ContainsFunc(suites, func(s suite) bool { return s.name == name }) {
-			log.Fatalf("there is no suite %q; there are all, commit, shapes, attributes, outputs, production, footprint, read, commands, generate, once, soak and starved", name)
+			log.Fatalf("there is no suite %q; there are all, commit, shapes, attributes, outputs, production, crash, footprint, read, commands, generate, once, soak and starved", name)
 		}
 	}
 	cpu := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(append(must(os.ReadFile("/proc/cpuinfo")), "model name: unknown"...))[1]
@@ -59,7 +60,7 @@ func main() {
 }
 
 // roles are what this program does when it starts itself.
-var roles = map[string]func(){"-portable": reportOwnShapes, "-idle": idle, "-later": func() { compareHeadlines("With the tag `go1.28`. ") }}
+var roles = map[string]func(){"-portable": reportOwnShapes, "-idle": idle, "-die": die, "-later": func() { compareHeadlines("With the tag `go1.28`. ") }}
 
 func check(err error) {
 	if err != nil {
