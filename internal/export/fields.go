@@ -71,7 +71,7 @@ func chooseFields(q *query.Query, wanted []string) (map[string]bool, error) {
 
 // fullNames returns each name of a field after each name of its type, the earlier ones too.
 func fullNames(t *jfr.Type, f *jfr.Field) (all []string) {
-	for _, owner := range slices.Concat(t.Annotations.Was(), []string{t.Name}) {
+	for _, owner := range slices.Concat(t.Annotations.Was(), []string{t.Name}, t.NamesOfOriginal()) {
 		for _, name := range slices.Concat(f.Annotations.Was(), []string{f.Name}) {
 			all = append(all, owner+"."+name)
 		}
@@ -101,10 +101,10 @@ func findField(t *jfr.Type, text string) (owner *jfr.Type, index int) {
 	steps := strings.Split(text, ".")
 	isBuiltIn := !t.IsEvent() && (strings.HasPrefix(t.Name, "jdk.") || strings.HasPrefix(t.Name, "java."))
 	for i := range steps {
-		if t.Super != "" && !t.IsEvent() || i == 0 && (isBuiltIn || fileset.IsNote(t) || t.Annotations.Has(jfr.EnumAnnotation)) {
+		if t.Super != "" && !t.IsEvent() || i == 0 && (isBuiltIn || fileset.IsNote(t) && t.Name != "eventgen.Crash" || t.Annotations.Has(jfr.EnumAnnotation)) {
 			continue
 		}
-		if i == 0 || names.Matches(strings.Join(steps[:i], "."), t.Name, t.Annotations.Was()...) {
+		if i == 0 || query.NamesTypeOrOriginal(strings.Join(steps[:i], "."), t) {
 			if owner, index = follow(t, steps[i:]); owner != nil {
 				break
 			}

@@ -31,6 +31,7 @@ type Scrubbed struct {
 // Scrub writes a copy of the recordings without some fields and events, and without the pooled values
 // that only those refer to. It writes nothing if a name matches nothing, since a slip would leave a secret in.
 func Scrub(w io.Writer, q *query.Query, options ScrubOptions) (Scrubbed, error) {
+	q.Filter.WithTwins = true // they have the same fields
 	chosen, err := chooseFields(q, options.Fields)
 	if err = errors.Join(err, q.Unmatched()); err != nil || !q.Readable() {
 		return Scrubbed{}, cmp.Or(q.Err(), err)

@@ -228,3 +228,19 @@ func TestADamagedSizeCarriesNoSecretIntoTheCopy(t *testing.T) {
 	tt.Equal(t, "events", done.Saved, 1)
 	checkGone(t, damaged, path, "swallowed")
 }
+
+func TestScrubbingAnEventReachesItsTwins(t *testing.T) {
+	var open, abandoned events.EventJob
+	defer open.Close()
+	path := scene.Record(t, flight.Options{}, func() {
+		open.SetName("open-secret")
+		open.Begin()
+		abandoned.SetName("abandoned-secret")
+		abandoned.Begin()
+		abandoned.Close()
+	})
+	withoutField, _ := scrubbed(t, ScrubOptions{Fields: []string{"Job.name"}}, ask.Only(), path)
+	checkGone(t, path, withoutField, "open-secret", "abandoned-secret")
+	withoutEvent, _ := scrubbed(t, ScrubOptions{}, ask.Only("Job"), path)
+	checkGone(t, path, withoutEvent, "open-secret", "abandoned-secret")
+}

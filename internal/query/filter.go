@@ -20,6 +20,8 @@ type Filter struct {
 	// Events are globs for full or short names, and Categories for any part of a
 	// category path. An event must match one of each list that is not empty.
 	Events, Categories []string
+	// WithTwins lets an event's name also select the types under which it is listed in flight and recorded as abandoned.
+	WithTwins bool
 	// An event must last until Since, and start before Until.
 	Since, Until time.Time
 	MinDuration  time.Duration
@@ -59,7 +61,15 @@ func (f *Filter) testsFor(c *fileset.Chunk, t *jfr.Type) ([]test, bool) {
 }
 
 // Names reports whether the filter's Events select a type.
-func (f *Filter) Names(t *jfr.Type) bool { return f.names(t.Name, t.Annotations.Was()) }
+func (f *Filter) Names(t *jfr.Type) bool {
+	return f.names(t.Name, t.Annotations.Was()) || f.WithTwins && slices.ContainsFunc(f.Events, func(pattern string) bool { return NamesTypeOrOriginal(pattern, t) })
+}
+
+// NamesTypeOrOriginal reports whether a pattern fits a type, or the event of which that is a twin.
+func NamesTypeOrOriginal(pattern string, t *jfr.Type) bool {
+	original := t.NamesOfOriginal()
+	return names.Matches(pattern, t.Name, t.Annotations.Was()...) || original != nil && names.Matches(pattern, original[0], original[1:]...)
+}
 
 func (f *Filter) names(event string, was []string) bool {
 	return slices.ContainsFunc(f.Events, func(pattern string) bool { return names.Matches(pattern, event, was...) })

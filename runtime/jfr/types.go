@@ -209,6 +209,19 @@ func (list Annotations) Text(name string) string {
 // IsEvent reports whether t describes an event.
 func (t *Type) IsEvent() bool { return t.Super == SuperEvent }
 
+// NamesOfOriginal returns the name and the earlier ones of the event that t lists in flight or records as abandoned, and otherwise nil.
+func (t *Type) NamesOfOriginal() (names []string) {
+	for annotation, suffix := range map[string]string{InFlightAnnotation: InFlightSuffix, AbandonedAnnotation: AbandonedSuffix} {
+		if name := t.Annotations.Text(annotation); name != "" {
+			names = []string{name}
+			for _, earlier := range t.Annotations.Was() {
+				names = append(names, strings.TrimSuffix(earlier, suffix))
+			}
+		}
+	}
+	return names
+}
+
 // HasDuration reports whether events of type t last for a time.
 func (t *Type) HasDuration() bool { return len(t.Fields) > 1 && t.Fields[1].Name == "duration" }
 
