@@ -25,17 +25,18 @@ func newShop() http.Handler {
 	pages := map[string]page{"/": home, "/products": products, "/checkout": checkout, "/report": report}
 	return withTrace(func(w http.ResponseWriter, r *http.Request) {
 		var e events.EventRequest
+		e.SetContext(r.Context()) // what is set before Begin names a request that hangs
+		e.SetPath(r.URL.Path)
+		e.SetTenant(tenants[r.Header.Get("Tenant")])
 		e.Begin()
+		defer e.Close()
 		outcome, size := answer(w, r, pages[r.URL.Path])
 		if outcome != events.OutcomeServed {
 			e.Keep() // whatever threshold an operator has set
 		}
 		if e.ShouldCommit() {
-			e.SetContext(r.Context())
-			e.SetPath(r.URL.Path)
 			e.SetSize(uint64(size))
 			e.SetOutcome(outcome)
-			e.SetTenant(tenants[r.Header.Get("Tenant")])
 			e.Commit()
 		}
 	})

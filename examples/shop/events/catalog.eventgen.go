@@ -56,7 +56,9 @@ var typeOfEventRequest = eventimpl.Type{Schema: eventimpl.Schema{
 		{Name: "outcome", Type: "shop.types.Outcome", Pooled: true},
 		{Name: "tenant", Type: "shop.types.Tenant", Pooled: true},
 	},
-	Layout: "tpSliR",
+	Layout:   "tpSliR",
+	InFlight: true,
+	Encode:   discloseEventRequest,
 }}
 
 var typeOfEventQuery = eventimpl.Type{Schema: eventimpl.Schema{

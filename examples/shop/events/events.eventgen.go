@@ -14,7 +14,7 @@ import (
 // The zero value is ready to use. The default settings are enabled=true,
 // threshold=0ns.
 type EventRequest struct {
-	eventimpl.TimedEventState
+	eventimpl.InFlightEventState
 	traceId [16]byte
 	spanId  [8]byte
 	path    string
@@ -29,15 +29,29 @@ func (EventRequest) Type() *event.Type { return (*event.Type)(&typeOfEventReques
 // Enabled reports whether anything listens.
 func (EventRequest) Enabled() bool { return typeOfEventRequest.Enabled() }
 
-// Begin starts the event's interval afresh.
-func (e *EventRequest) Begin() { typeOfEventRequest.Begin(&e.EventState) }
+// Begin starts the event's interval afresh, and lists the event as in flight,
+// with the fields that are set so far.
+func (e *EventRequest) Begin() {
+	if typeOfEventRequest.Restart(&e.InFlightEventState) {
+		e.begin()
+	}
+}
+
+// Close is to be deferred after Begin. It records the event as abandoned,
+// unless that has been committed or refused.
+func (e *EventRequest) Close() {
+	if typeOfEventRequest.Abandon(&e.InFlightEventState) {
+		e.commit()
+	}
+	typeOfEventRequest.Land(&e.InFlightEventState)
+}
 
 // End ends the interval, which ShouldCommit and Commit otherwise do.
 func (e *EventRequest) End() { typeOfEventRequest.End(&e.EventState) }
 
 // ShouldCommit reports whether Commit would record the event.
 func (e *EventRequest) ShouldCommit() bool {
-	return typeOfEventRequest.Enabled() && typeOfEventRequest.Decide(&e.EventState)
+	return typeOfEventRequest.Enabled() && typeOfEventRequest.Decide(&e.EventState) || typeOfEventRequest.Refuse(&e.InFlightEventState)
 }
 
 // Commit records the event if it is wanted. The fields stay as they are.
@@ -45,6 +59,7 @@ func (e *EventRequest) Commit() {
 	if typeOfEventRequest.Pass(&e.EventState) {
 		e.commit()
 	}
+	typeOfEventRequest.Land(&e.InFlightEventState)
 }
 
 //go:noinline
@@ -58,6 +73,29 @@ func (e *EventRequest) commit() {
 			Long(e.size).
 			Int(enumOfOutcome.Key(e.outcome))
 	})
+}
+
+//go:noinline
+func (e *EventRequest) begin() {
+	text1 := e.path
+	refs := []eventimpl.Ref{eventimpl.Ref(e.tenant)}
+	typeOfEventRequest.Open(&e.InFlightEventState, len(text1), refs, func(r eventimpl.Record) {
+		r.TraceID(e.traceId).
+			SpanID(e.spanId).
+			String(text1).
+			Long(e.size).
+			Int(enumOfOutcome.Key(e.outcome))
+	})
+}
+
+func discloseEventRequest(s *eventimpl.EventState, w *eventimpl.Encoder) {
+	e := eventimpl.EventOf[EventRequest](s)
+	w.TraceID(e.traceId)
+	w.SpanID(e.spanId)
+	w.String(e.path)
+	w.Long(e.size)
+	w.Int(enumOfOutcome.Key(e.outcome))
+	w.Ref(eventimpl.Ref(e.tenant))
 }
 
 // SetContext sets the ids that the application's trace extractor finds.

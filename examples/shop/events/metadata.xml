@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <Metadata namespace="shop" description="The events of the example shop.">
 
-  <Event name="Request" category="Shop, HTTP" label="Request" thread="true" context="true"
+  <Event name="Request" category="Shop, HTTP" label="Request" thread="true" context="true" inFlight="true"
          description="The shop has answered a request.">
     <Field name="path" type="string"/>
     <Field name="size" type="ulong" contentType="bytes" label="Response Size"/>
