@@ -273,3 +273,26 @@ func TestGoroutinesShareAStackAndShowNoLabels(t *testing.T) {
 	tt.Equal(t, "labels or arguments are shown", strings.Contains(stacks, "secret") || strings.Contains(stacks, "(0x"), false)
 	tt.Contains(t, tt.Must(showing.RecordGoroutines()), "secret", "(0x")
 }
+
+// beginAtDepth has a new stack, for which the recorder makes calls that need more room than the goroutine has.
+func beginAtDepth(depth int, name string) {
+	if depth > 0 {
+		beginAtDepth(depth-1, name)
+		return
+	}
+	var e events.EventJob
+	e.SetName(name)
+	e.SetTenant(events.InternTenant(events.Tenant{Name: name}))
+	e.Begin()
+	e.Commit()
+}
+
+func TestAStackThatMovesDuringBeginDoesNoHarm(t *testing.T) {
+	rec, showing := start(t, flight.Options{}), start(t, flight.Options{Sensitive: flight.Show})
+	var all sync.WaitGroup
+	for i := range 3000 {
+		all.Go(func() { beginAtDepth(i%300, strconv.Itoa(i)) })
+	}
+	all.Wait()
+	tt.Equal(t, "events", []uint64{rec.Stats().Events, showing.Stats().Events, uint64(len(tt.Must(rec.InFlight())))}, []uint64{3000, 3000, 0})
+}

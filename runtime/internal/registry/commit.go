@@ -156,7 +156,7 @@ func (e *Event) deliver(s *State, event *buffer.Event) {
 		if sink.Redactor != nil {
 			e.disclose(s, sink, *event)
 		} else if !sink.Buffer.Write(event) {
-			sink.Buffer.WriteSlowly(*event, stackOf(event, ownFrames))
+			writeSlowly(sink, event, ownFrames)
 		}
 		for _, ring := range rings {
 			ring()
@@ -182,12 +182,19 @@ func (e *Event) disclose(s *State, sink *Sink, event buffer.Event) {
 	w := sink.Redactor.Redact(whole)
 	event.Shape, event.Texts, event.Refs, event.Fill = e.variant(event.Shape.Type&buffer.AbandonedBit|buffer.EncodedBit), buffer.EncodedSize(w), w.Refs, func(r buffer.Record) { r.Encoded(w) }
 	if !sink.Buffer.Write(onStack(&event)) {
-		sink.Buffer.WriteSlowly(*onStack(&event), stackOf(onStack(&event), ownFrames+1))
+		writeSlowly(sink, onStack(&event), ownFrames+1)
 	}
 	w.Free()
 }
 
-// stackOf returns the constant for an event's stack, or nil. It is told how many frames lie between itself and the application.
+// writeSlowly is told how many frames lie between itself and the application, and so are the functions like it.
+//
+//go:noinline
+func writeSlowly(sink *Sink, event *buffer.Event, frames int) {
+	sink.Buffer.WriteSlowly(*event, stackOf(event, frames+1))
+}
+
+// stackOf returns the constant for an event's stack, or nil.
 func stackOf(event *buffer.Event, frames int) *pool.Constant {
 	if !event.HasStack {
 		return nil

@@ -58,25 +58,24 @@ func (e *Event) Open(s *InFlightState, texts int, refs []pool.Ref, fill func(buf
 		}
 	}
 	if s.begin(); route != nil {
-		s.posted = route
-		e.post(s, texts, refs, fill)
+		var event buffer.Event
+		s.posted, event.Shape, event.Texts, event.Refs, event.Fill = route, e.inFlightShape, texts, refs, fill
+		e.post(sys.Borrow(s), onStack(&event))
 	}
 }
 
 //go:noinline
-func (e *Event) post(s *InFlightState, texts int, refs []pool.Ref, fill func(buffer.Record)) {
+func (e *Event) post(s *InFlightState, event *buffer.Event) {
 	const frames = 4 // between post and the application: itself, Open, and the generated begin and Begin
 	if len(s.posted.sinks) == 0 {
 		return
 	}
-	var plain buffer.Event
-	plain.Shape, plain.Texts, plain.Refs, plain.Fill = e.inFlightShape, texts, refs, fill
-	plain.Start, plain.Duration, plain.Goroutine = sys.WallTime(s.start), s.start, sys.Goroutine()
+	event.Start, event.Duration, event.Goroutine = sys.WallTime(s.start), s.start, sys.Goroutine()
 	p := sys.Pin()
 	s.ticket = buffer.TakeTicket(p)
 	sys.Unpin(p)
 	for i := range s.posted.sinks {
-		sink, event := &s.posted.sinks[i], onStack(&plain)
+		sink := &s.posted.sinks[i]
 		if sink.Board == nil {
 			continue
 		}
@@ -86,10 +85,10 @@ func (e *Event) post(s *InFlightState, texts int, refs []pool.Ref, fill func(buf
 		switch {
 		case s.ticket == 0:
 			sink.Board.Skip()
-		case fill == nil || sink.Redactor != nil || !event.FitsSlot():
-			e.postEncoded(sys.Borrow(s), sink, *event, frames+1)
+		case event.Fill == nil || sink.Redactor != nil || !event.FitsSlot():
+			e.postEncoded(s, sink, *event, frames+1)
 		case !sink.Board.Post(s.ticket, event):
-			sink.Board.PostSlowly(s.ticket, *event, stackOf(event, frames))
+			postSlowly(sink.Board, s.ticket, event, frames)
 		}
 	}
 }
@@ -120,9 +119,14 @@ func postIfItFits(board *buffer.Board, ticket buffer.Ticket, event buffer.Event,
 	event.Texts, event.Refs, event.Fill = buffer.EncodedSize(w), w.Refs, func(r buffer.Record) { r.Encoded(w) }
 	fits := event.FitsSlot()
 	if fits && !board.Post(ticket, onStack(&event)) {
-		board.PostSlowly(ticket, *onStack(&event), stackOf(onStack(&event), frames))
+		postSlowly(board, ticket, onStack(&event), frames)
 	}
 	return fits
+}
+
+//go:noinline
+func postSlowly(board *buffer.Board, ticket buffer.Ticket, event *buffer.Event, frames int) {
+	board.PostSlowly(ticket, *event, stackOf(event, frames+1))
 }
 
 // Land frees the event's slot, if it has one. A commit calls it last, so that a reader always finds the event somewhere.

@@ -24,7 +24,9 @@ func Borrow[T any](p *T) *T {
 	return (*T)(Hide(unsafe.Pointer(p)))
 }
 
-// Hide returns p in a way that the compiler's escape analysis cannot follow.
+// Hide returns p in a way that the compiler's escape analysis cannot follow. Pass the result, or that of Borrow,
+// straight to a function that is not inlined. Until then the compiler may hold it as a number, which
+// is not adjusted when another call moves the stack.
 //
 //go:nosplit
 //go:nocheckptr
