@@ -171,12 +171,7 @@ func (w *wreck) finish(o store.Orphan) (paths []string, err error) {
 		o.EndLease()
 		return paths, nil
 	default:
-		path, err = o.AddDump(w.Time, max(w.FolderSize, store.DefaultDumpFolderSize), func(to io.Writer, _ bool) (err error) {
-			for i := 0; i < len(w.lanes) && err == nil; i++ {
-				err = w.write(to, w.lanes[i], false)
-			}
-			return err
-		})
+		path, err = o.AddDump(w.Time, max(w.FolderSize, store.DefaultDumpFolderSize), w.writeAll)
 	}
 	return []string{path}, err
 }

@@ -1,7 +1,6 @@
 package blackbox
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 	"maps"
@@ -22,7 +21,9 @@ type wreck struct {
 	Identity
 	Pulse
 	contents *shm.Contents
-	salvage  chunk.Salvage
+	// output is the text of the crash.
+	output  string
+	salvage chunk.Salvage
 	// lanes has the recording's own last, as in a dump.
 	lanes []*wreckedLane
 }
@@ -52,7 +53,7 @@ func readIdentity(contents *shm.Contents) (id Identity, err error) {
 
 // readWreck takes the time at which the file was last written. It returns nil for a process that died before it had begun to record.
 func readWreck(contents *shm.Contents, id Identity, written time.Time) (*wreck, error) {
-	w := &wreck{Identity: id, contents: contents}
+	w := &wreck{Identity: id, contents: contents, output: contents.Output()}
 	packed, err := contents.Cell(shm.Name{Kind: declarationsCell})
 	if err != nil {
 		return nil, err
@@ -84,7 +85,7 @@ func readWreck(contents *shm.Contents, id Identity, written time.Time) (*wreck, 
 		w.salvage.Last, w.salvage.Alive = max(w.salvage.Last, l.End), max(w.salvage.Alive, l.End)
 	}
 	// The text of a crash was the last write, unless the file has been touched since.
-	if contents.Output.Size() > 0 && written.UnixNano()-w.Time < int64(10*time.Second) {
+	if w.output != "" && written.UnixNano()-w.Time < int64(10*time.Second) {
 		w.salvage.Alive = max(w.salvage.Alive, written.UnixNano())
 	}
 	return w, cmp.Or(w.readValues(), w.readWork())
@@ -153,17 +154,19 @@ func (w *wreck) write(to io.Writer, l *wreckedLane, revealed bool) error {
 	}
 	if l == w.own() {
 		series.Crash = &chunk.Crash{Losses: w.untoldLosses()}
-		series.Crash.Message, series.Crash.Traceback = traceback.OfCrash(w.output(), w.Shows)
+		series.Crash.Message, series.Crash.Traceback = traceback.OfCrash(w.output, w.Shows)
 	}
 	return w.salvage.Write(to, series)
 }
 
-// output returns the text of the crash, up to a limit. Zeros come before it if the process died while the file grew.
-func (w *wreck) output() string {
-	const limit = 32 << 20
-	text := make([]byte, min(w.contents.Output.Size(), limit))
-	n, _ := w.contents.Output.ReadAt(text, 0) // what can be read is of use
-	return string(bytes.Trim(text[:n], "\x00"))
+// writeAll writes all lanes of a ring.
+func (w *wreck) writeAll(to io.Writer) error {
+	for _, l := range w.lanes {
+		if err := w.write(to, l, false); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // untoldLosses takes the buffers' counts, which are exact, and the writer's as of its last flush.

@@ -129,7 +129,7 @@ func (s *Salvage) observe(events *Events) {
 	}
 	jfr.SelectRecords(events.Bytes, func(typeID uint64, start, second int64) bool {
 		if end := events.endOf(typeID, start, second); end <= s.Now {
-			s.Alive = max(s.Alive, end)
+			s.Alive = max(s.Alive, end+1) // so that the crash comes last
 		}
 		if start >= s.earliest && events.shapes.Of(uint32(typeID)).HasDuration {
 			delete(s.unfinished, [2]int64{int64(typeID &^ buffer.AbandonedBit), start})

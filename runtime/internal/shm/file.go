@@ -116,7 +116,8 @@ func (f *File) extend(name Name, body, size int64, fill func(offset int64) error
 	}
 	at, head := f.header.end, extentHead{Name: name, body: body, size: (body + size + pageSize - 1) / pageSize * pageSize}
 	head.checksum = head.sum()
-	err := f.file.Truncate(at + head.size)
+	// The file never gets shorter, since Go's runtime may be appending the text of a crash just now.
+	err := lengthen(f.file, at+head.size)
 	if err == nil {
 		err = fill(at + body)
 	}
@@ -124,7 +125,8 @@ func (f *File) extend(name Name, body, size int64, fill func(offset int64) error
 		_, err = f.file.WriteAt(bytesOf(&head), at)
 	}
 	if err != nil {
-		return errors.Join(err, f.file.Truncate(at))
+		punch(f.file, at, head.size)
+		return err
 	}
 	f.header.end += head.size
 	f.keepRoomForOutput()

@@ -139,8 +139,25 @@ type Contents struct {
 	Spilled bool
 	// Extents has the bodies, by name and in order.
 	Extents map[Name][]*io.SectionReader
-	// Output is what Go's runtime wrote as it crashed.
-	Output *io.SectionReader
+	// rest is what follows them.
+	rest *io.SectionReader
+}
+
+// Output returns what Go's runtime wrote as it crashed, up to a limit.
+func (c *Contents) Output() string {
+	const limit = 32 << 20
+	var text []byte
+	// If the process died while the file grew, the text lies among zeros, or after an extent that was not yet counted.
+	var head extentHead
+	at, piece := int64(0), make([]byte, 64<<10)
+	if _, err := c.rest.ReadAt(bytesOf(&head), 0); err == nil && head.checksum == head.sum() {
+		at = extentHeadSize
+	}
+	for n := len(piece); n == len(piece) && len(text) < limit; at += int64(n) {
+		n, _ = c.rest.ReadAt(piece, at) // what can be read is of use
+		text = append(text, bytes.Trim(piece[:n], "\x00")...)
+	}
+	return strings.ReplaceAll(string(text), "\x00", "")
 }
 
 // Read finds the extents of a file.
@@ -156,7 +173,7 @@ func Read(file io.ReaderAt, size int64) (*Contents, error) {
 	if h.first <= 0 || h.first > h.end || h.end > size && h.end != h.first {
 		return nil, ErrDamaged
 	}
-	c := &Contents{Spilled: h.spilled != 0, Extents: map[Name][]*io.SectionReader{}, Output: io.NewSectionReader(file, h.end, max(0, size-h.end))}
+	c := &Contents{Spilled: h.spilled != 0, Extents: map[Name][]*io.SectionReader{}, rest: io.NewSectionReader(file, h.end, max(0, size-h.end))}
 	for at := h.first; at < h.end; {
 		var head extentHead
 		_, err := file.ReadAt(bytesOf(&head), at)

@@ -64,6 +64,11 @@ func allocate(file *os.File, offset, size int64) (err error) {
 	return os.NewSyscallError("fallocate", err)
 }
 
+// lengthen leaves a file that is long enough as it is.
+func lengthen(file *os.File, length int64) error {
+	return os.NewSyscallError("fallocate", retry(func() error { return unix.Fallocate(int(file.Fd()), 0, length-1, 1) }))
+}
+
 func punch(file *os.File, offset, size int64) {
 	if size > 0 {
 		_ = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, offset, size) // or the pages stay

@@ -26,6 +26,7 @@ func checkTrust(fs.FileInfo) error                      { return errMissing }
 func spaceAround(*os.File) (Capacity, int64, error)     { return Capacity{}, 0, errMissing }
 func allocate(*os.File, int64, int64) error             { return errMissing }
 func populate([]byte)                                   {}
+func lengthen(*os.File, int64) error                    { return errMissing }
 func punch(*os.File, int64, int64)                      {}
 func mapFile(*os.File, int64, int) (*sys.Region, error) { return nil, errMissing }
 func lockAsOwner(*os.File) error                        { return errMissing }

@@ -153,10 +153,10 @@ func (o Orphan) EndLease() {
 }
 
 // AddDump writes a ring's last dump for the given time, and keeps its folder within a size.
-func (o Orphan) AddDump(start, maxSize int64, contents Contents) (string, error) {
+func (o Orphan) AddDump(start, maxSize int64, contents func(io.Writer) error) (string, error) {
 	f := DumpFolder{Volume: o.Volume, Dir: o.Place, ID: o.ID, MaxSize: maxSize}.folder()
 	f.own.id = "" // so that the dead lease goes too
-	path, err := o.create(f.path(fileName{start: time.Unix(0, start), id: o.ID, crash: true}), func(w io.Writer) error { return contents(w, false) })
+	path, err := o.create(f.path(fileName{start: time.Unix(0, start), id: o.ID, crash: true}), contents)
 	if err == nil {
 		_, _ = f.prune(0) // the next dump tries again
 	}
