@@ -1,6 +1,7 @@
 package gen_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"go/format"
@@ -210,7 +211,7 @@ func randomCatalog(r *rand.Rand) string {
 	const structs = 8
 	typeNames := strings.Fields("Type Value time Writer string_ Ref Größe verbose")
 	fields := func(inlineBelow int, ofEvent bool) (xml string, scalars []string) {
-		names := strings.Fields("type func core commit has e w v r len nil time event load write clone item zero gcId url_path größe Upper x1 string from")
+		names := strings.Fields("type func core commit begin close has e w v r len nil time event load write clone item zero gcId url_path größe Upper x1 string from")
 		r.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 		for _, name := range names[:1+r.IntN(7)] {
 			kind, extra := pick("boolean byte ubyte short ushort int uint long ulong char float double string error traceid spanid Ticks Tickspan Symbol Mood Mood Class Thread"), ""
@@ -243,7 +244,7 @@ func randomCatalog(r *rand.Rand) string {
 	}
 	for i := range 25 {
 		xml, scalars := fields(structs, true)
-		attributes := chance(2, ` startTime="false"`) + chance(2, ` thread="true"`) + chance(3, ` stackTrace="true"`) + chance(5, ` context="true"`)
+		attributes := cmp.Or(chance(2, ` startTime="false"`), chance(2, ` inFlight="true"`)) + chance(2, ` thread="true"`) + chance(3, ` stackTrace="true"`) + chance(5, ` context="true"`)
 		if len(scalars) > 0 {
 			attributes += chance(3, fmt.Sprintf(` probe="p%d" probeArgs="%s"`, i, strings.Join(scalars[:min(6, len(scalars))], ",")))
 			values := "{" + strings.Join(scalars, "} {") + "}"

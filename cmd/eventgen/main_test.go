@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/internal/testtools/scene"
 	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/flight"
@@ -20,7 +21,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"eventgen": main, "record": record})
+	testscript.Main(m, map[string]func(){"eventgen": main, "record": record, "crash": crash})
 }
 
 func TestScripts(t *testing.T) {
@@ -29,6 +30,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TZ", "UTC")
 			env.Setenv("ROOT", tt.Root())
+			env.Setenv("BUFFERS", tt.SharedMemory(t))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -98,4 +100,16 @@ func record() {
 	if err := rec.Stop(); err != nil {
 		panic(err)
 	}
+}
+
+// crash OPTIONS POD records as the flag says, and dies of a panic while a job is in flight.
+func crash() {
+	options := flight.Flag{Options: flight.Options{Labels: map[string]string{"pod": os.Args[2], "pid": "1"}}}
+	tt.Must(0, options.Set(os.Args[1]+",Counters#enabled=false"))
+	tt.Must(flight.Start(options.Options))
+	var hung events.EventJob
+	hung.SetName(hostile)
+	hung.Begin()
+	scene.Numbers(0, 12)
+	panic(hostile)
 }

@@ -21,6 +21,7 @@ import (
 // hold starts the program, and returns once its counters are published.
 func hold(t *testing.T, program, dir string) *exec.Cmd {
 	cmd := exec.Command(program, "--out", dir, "--hold", "2m")
+	cmd.Env = append(os.Environ(), "EVENTGEN_BUFFER_DIR="+tt.SharedMemory(t)) // it is killed
 	stderr := tt.Must(cmd.StderrPipe())
 	tt.Check(t, cmd.Start())
 	t.Cleanup(func() {

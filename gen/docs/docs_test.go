@@ -17,7 +17,7 @@ func render(c *catalog.Catalog, format docs.Format) string {
 
 func TestMarkdownAndJSONHaveEveryFact(t *testing.T) {
 	c := tt.Must(catalog.Parse("metadata.xml", []byte(`<Metadata namespace="shop">
-		<Event name="Order" was="Purchase" level="low,high" retain="true">
+		<Event name="Order" was="Purchase" level="low,high" retain="true" inFlight="true">
 			<Field name="shipTo" goName="Destination" type="Place" struct="true"/>
 			<Field name="from" type="Place"/>
 			<Field name="card" type="string" sensitive="true" was="pan"/>
@@ -25,11 +25,11 @@ func TestMarkdownAndJSONHaveEveryFact(t *testing.T) {
 		<Type name="Place" experimental="true"><Field name="city" type="string"/></Type>
 	</Metadata>`)))
 	tt.Contains(t, render(c, docs.Markdown),
-		`<a id="shop.-order"></a><a id="shop.-purchase"></a>shop.Order`, "- Kind: duration, retained - Go type: `EventOrder`", "- Levels: `low`, `high`",
+		`<a id="shop.-order"></a><a id="shop.-purchase"></a>shop.Order`, "- Kind: duration, retained, in flight - Go type: `EventOrder`", "- Levels: `low`, `high`",
 		"inline | `Destination` | `Place` |", "reference | `From` | `event.Ref[Place]` |", "| string, sensitive | `Card` | `string` | (was `pan`) |",
-		"- Kind: struct, experimental")
+		"- Kind: struct, experimental", `e.SetCard("card") e.Begin() defer e.Close()`)
 	tt.Contains(t, render(c, docs.JSON),
-		`"retained": true, "levels": [ "low", "high" ]`, `"goName": "Destination", "type": "shop.types.Place", "goType": "Place", "inline": true`,
+		`"retained": true, "inFlight": true, "levels": [ "low", "high" ]`, `"goName": "Destination", "type": "shop.types.Place", "goType": "Place", "inline": true`,
 		`"goName": "Place", "experimental": true`)
 }
 

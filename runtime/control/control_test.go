@@ -174,3 +174,22 @@ func TestOnlyTheProgramCanLetARequestShowSensitiveFields(t *testing.T) {
 	tt.Contains(t, guarded("GET recordings/shown/dump", ""), "403 ", "AllowShow")
 	tt.Contains(t, open("GET recordings/shown/dump", ""), "200 ", "lazy dog")
 }
+
+func TestTheWorkInFlightIsListedLive(t *testing.T) {
+	send := serve(t, control.Options{})
+	tt.Contains(t, send("POST recordings", "name=probe"), `"buffers": "private"`)
+	tt.Contains(t, send("GET recordings/probe/inflight", ""), "200 ", `"inFlight": []`)
+	var e events.EventJob
+	e.SetName("hung\x1b")
+	e.SetEmail("secret")
+	e.Begin()
+	defer e.Close()
+	listed := send("GET recordings/probe/inflight", "")
+	tt.Contains(t, listed, `"@type": "test.JobInFlight"`, `"duration": `, `"name": "goroutine `, `"name": "hung\u001b"`, `"email": "@withheld"`, "TestTheWorkInFlightIsListedLive")
+	tt.Equal(t, "it has all stacks unasked", strings.Contains(listed+send("GET recordings/probe/dump", ""), "[running]"), false)
+	tt.Contains(t, send("GET recordings/probe/dump?goroutines=true", ""), "200 ", "[running]")
+	tt.Contains(t, send("GET recordings/probe/inflight?goroutines", ""), `"goroutines": "goroutine `)
+	tt.Contains(t, send("GET recordings/probe/inflight?goroutines=all", ""), "400 ", "true or false")
+	tt.Must(flight.Start(flight.Options{Name: "shown", Sensitive: flight.Show}))
+	tt.Contains(t, send("GET recordings/shown/inflight", ""), "403 ")
+}

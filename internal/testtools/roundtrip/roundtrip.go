@@ -112,6 +112,13 @@ func (g *generator) commit(e *catalog.Event, goType reflect.Type) reflect.Value 
 			setter.Call([]reflect.Value{g.field(f, setter.Type().In(0), 0)})
 		}
 	}
+	if e.InFlight { // one copy is abandoned, and another stays open
+		call(v, "Begin")
+		call(v, "Close")
+		open := reflect.New(goType)
+		open.Elem().Set(v.Elem())
+		call(open, "Begin")
+	}
 	g.now = g.now.Add(1) // which orders the events
 	call(v, "SetStartTime", reflect.ValueOf(g.now))
 	call(v, "Keep")

@@ -131,7 +131,7 @@ func (t *tally) read(path string, death Death) error {
 		case e.Type.Name == "eventgen.Crash":
 			t.crashes, t.died = t.crashes+1, e.Start()
 			if message := e.Field("message").Text(); !strings.Contains(message, death.Message) || death.Message == "" && message != "" {
-				err = fmt.Errorf("after %s, the crash says %q", death.Name, message)
+				err = fmt.Errorf("after %s, the crash says %.200q\n%.2000s", death.Name, message, e.Field("traceback").Text())
 			}
 		}
 		if err != nil {

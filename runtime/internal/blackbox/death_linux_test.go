@@ -43,7 +43,7 @@ func TestEveryCommitThatReturnedSurvivesEachDeath(t *testing.T) {
 			}
 			jobs, err := plan.Check()
 			if err != nil {
-				t.Fatalf("%+v: %v", plan, err)
+				t.Fatalf("%s, %s, after %v: %v", victim.Deaths[death].Name, victim.Kinds[kind], plan.After, err)
 			}
 			folders = append(folders, filepath.Dir(plan.Files()[0]))
 			fmt.Fprintln(&counts, jobs, 1)
