@@ -17,7 +17,7 @@ var recoverCommand = &command{
 	summary:   "Finish the recordings that a crash has left in shared memory",
 	details: `PATH is the program's Path, Dir or CrashDir, or a folder above those. It prints the files that have the recordings' ends.
 Run it as the program's user, on its host and with its /dev/shm. The program's next Start does the same.
-If the program's BufferDir has another name here, give that in EVENTGEN_BUFFER_DIR.`,
+If the program has a BufferDir of its own, give that in EVENTGEN_BUFFER_DIR where PATH is a folder above, or where it has another name.`,
 	examples: `eventgen recover app.jfr
 eventgen recover /var/lib/app/recordings`,
 	setup: func(*pflag.FlagSet) func([]string) error {
@@ -40,9 +40,11 @@ eventgen recover /var/lib/app/recordings`,
 	},
 }
 
-// mentionUnrecovered names the paths whose last events are not yet in any file.
+// mentionUnrecovered names the paths whose last events are not yet in any file. Of thousands it looks at the last, which
+// are the newest where a shell has listed them.
 func mentionUnrecovered(paths []string) {
-	for _, path := range paths {
+	const most = 32
+	for _, path := range paths[max(0, len(paths)-most):] {
 		if path != "-" && flight.Unrecovered(path) > 0 {
 			mention([]string{fmt.Sprintf("a process that recorded to %s has died, and its last events wait in shared memory: run \"eventgen recover %[1]s\"", path)})
 		}

@@ -74,7 +74,7 @@ func TestAScrubbedCopyReadsAsIfItHadBeenWithheld(t *testing.T) {
 	for _, path := range []string{shown, hashed, withheld} {
 		clean, done := scrubbed(t, ScrubOptions{}, ask.Only(), path)
 		tt.Equal(t, "events", printed(t, ask.Only(), clean), want)
-		tt.Equal(t, "fields that were removed", len(done.Fields), map[string]int{shown: 13, hashed: 10}[path])
+		tt.Equal(t, "fields that were removed", len(done.Fields), map[string]int{shown: 15, hashed: 10}[path])
 		tt.Equal(t, "a remark on sensitive values", []bool{view.Summarize(ask.Open(t, ask.Only(), path), "").Disclosed, view.Summarize(ask.Open(t, ask.Only(), clean), "").Disclosed}, []bool{path == shown, false})
 		if path == shown {
 			checkGone(t, shown, clean, "long-secret", "symbol-secret", "array-secret", "referred-secret", "pooled-secret", "nested-secret", "inline-secret")

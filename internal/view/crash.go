@@ -79,7 +79,7 @@ func (c *crash) read(chunk *query.Chunk, isLast bool, died int64) (neededFrom in
 		switch start, duration := e.Interval(); {
 		case listed[e.Type.Index] && isLast:
 			if c.InFlightCount++; len(c.InFlight) < maxInFlight {
-				c.InFlight = append(c.InFlight, spellLast(chunk, e, "for "+spell.Duration(duration)))
+				c.InFlight = append(c.InFlight, spellLast(chunk, e, "for at least "+spell.Duration(duration)))
 			}
 		case e.Type.Name == "eventgen.InFlightOverflow":
 			c.Unlisted = max(c.Unlisted, e.Field("count").Uint())
@@ -134,7 +134,7 @@ func (c *crash) Headline() string {
 // Cause says why, as far as that is known.
 func (c *crash) Cause() string {
 	if c.Message == "" {
-		return "unknown: it was killed, as for lack of memory, or exited before Stop, or panicked without the option CrashOutput"
+		return "unknown: a kill, as for lack of memory, and an exit before Stop leave no text, and that of a panic takes the option CrashOutput"
 	}
 	return c.Message
 }

@@ -141,6 +141,9 @@ func (n *notes) add(role role, e jfr.Event) {
 		n.lost[brief(e.Field("cause"))] += e.Field("count").Uint()
 	case crashNote:
 		n.crash = &Crash{Time: e.Start(), Message: e.Field("message").Text(), Traceback: e.Field("traceback").Text()}
+		if e.Field("message").IsWithheld() {
+			n.crash.Message = jfr.WithheldMark
+		}
 	case jvmLossNote:
 		n.lostBytes += e.Field("amount").Uint()
 	case jvmSampleLossNote:

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/blackbox"
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/callback"
 	"github.com/eventgen/eventgen/runtime/internal/chunk"
+	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/shm"
@@ -48,14 +50,15 @@ func (r *Recording) recoverEarlier() {
 	if o.place() == "" {
 		return
 	}
-	rescue := newRescue(o.BufferDir)
-	job := &dumpJob{rescue.Volume, make(chan struct{})}
+	job := &dumpJob{&disk.Volume{System: disk.Native{}}, make(chan struct{})}
 	go func() {
 		defer close(job.done)
-		_, err := rescue.Recover(o.place(), true, 5*o.Timeout)
-		_ = r.problems.note(err) // the recording keeps the error
-		if o.BufferDir != off {
-			rescue.Sweep(int64(r.bufferConfig.Size))
+		for _, rescue := range rescuesFor(job.volume, o.BufferDir, store.BufferDirsAt(job.volume, o.place(), false)) {
+			_, err := rescue.Recover(o.place(), true, 5*o.Timeout)
+			_ = r.problems.note(err) // the recording keeps the error
+			if rescue.Dir == o.BufferDir {
+				rescue.Sweep(int64(r.bufferConfig.Size))
+			}
 		}
 	}()
 	r.await(job)
@@ -74,6 +77,11 @@ func (r *Recording) leaseCrashDir() error {
 		release, err = store.LeaseCrashDir(r.dumpsIn(r.options.CrashDir, store.DefaultDumpFolderSize, job.volume), r.notes.BufferDir)
 	}()
 	if !r.await(job) {
+		go func() {
+			if <-job.done; err == nil {
+				release()
+			}
+		}()
 		return errors.New("CrashDir: the disk has stalled")
 	}
 	r.releaseCrashDir = release
@@ -86,6 +94,13 @@ func (r *Recording) sharedFor(notes *chunk.Notes) buffer.Shared {
 		return nil
 	}
 	return r.box.AddLane(notes)
+}
+
+func (r *Recording) refusalMemory(e *registry.Event) *sys.Region {
+	if r.box == nil {
+		return nil
+	}
+	return r.box.MapRefusals(e)
 }
 
 // closeBox comes once no buffer will be drained again.
@@ -148,8 +163,7 @@ func (r *Recording) updateBox() {
 	if changes := int64(r.config.Changes()); r.boxedChanges.Swap(changes) != changes {
 		r.box.Reopen(since)
 	}
-	r.box.Beat(blackbox.Pulse{Time: now, FolderSize: r.dumpsIn(r.options.CrashDir, 0, nil).MaxSize, Throttled: r.notes.Manifest().Throttled})
-	r.box.KeepValues(registry.All().Pools)
+	r.box.Beat(blackbox.Pulse{Time: now, FolderSize: r.dumpsIn(r.options.CrashDir, 0, nil).MaxSize})
 }
 
 // serializeNewKeys does for a ring with a box what each flush does on disk. Its keyed values would otherwise be unknown until a dump.
@@ -170,5 +184,9 @@ func (r *Recording) serializeNewKeys() {
 
 // bufferDirOr returns the folder for a BufferDir that may be empty.
 func bufferDirOr(given string) string {
-	return cmp.Or(given, os.Getenv("EVENTGEN_BUFFER_DIR"), shm.DefaultDir)
+	dir := cmp.Or(given, os.Getenv("EVENTGEN_BUFFER_DIR"), shm.DefaultDir)
+	if strings.EqualFold(dir, off) {
+		return off
+	}
+	return dir
 }

@@ -144,6 +144,14 @@ func (o *Options) setters() map[string]func(string) error {
 	duration := func(field *time.Duration) func(string) error {
 		return func(s string) (err error) { *field, err = setting.ParseTimespan(s); return err }
 	}
+	boolean := func(field *bool) func(string) error {
+		return func(s string) (err error) {
+			if *field, err = strconv.ParseBool(s); err != nil {
+				return fmt.Errorf("%q is not true or false", s)
+			}
+			return nil
+		}
+	}
 	return map[string]func(string) error{
 		"name":   func(s string) error { o.Name = s; return nil },
 		"path":   func(s string) (err error) { o.Dir = ""; o.Path, err = expandPath(s); return err },
@@ -168,8 +176,8 @@ func (o *Options) setters() map[string]func(string) error {
 		},
 		"crashdir":    func(s string) (err error) { o.CrashDir, err = expandPath(s); return err },
 		"bufferdir":   func(s string) (err error) { o.BufferDir, err = expandPath(s); return err },
-		"crashoutput": func(s string) (err error) { o.CrashOutput, err = strconv.ParseBool(s); return err },
-		"neverwait":   func(s string) (err error) { o.NeverWait, err = strconv.ParseBool(s); return err },
+		"crashoutput": boolean(&o.CrashOutput),
+		"neverwait":   boolean(&o.NeverWait),
 		"sensitive":   func(s string) error { return o.Sensitive.UnmarshalText([]byte(s)) },
 		"maxsize":     size(&o.MaxSize),
 		"chunksize":   size(&o.ChunkSize),

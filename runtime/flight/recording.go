@@ -98,10 +98,10 @@ func Start(options Options) (*Recording, error) {
 	r := &Recording{
 		options: options,
 		id:      newID(),
-		config:  settings.New(),
 		quit:    make(chan struct{}),
 		stopped: make(chan struct{}),
 	}
+	r.config = settings.New(r.refusalMemory)
 	if err := r.config.Add(options.Settings); err != nil {
 		return nil, err
 	}

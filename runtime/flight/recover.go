@@ -25,7 +25,7 @@ func Recover(path string) (files []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, rescue := range rescuesFor(place) {
+	for _, rescue := range rescuesAt(place) {
 		more, failed := rescue.Recover(place, false, patience)
 		files, err = append(files, more...), errors.Join(err, failed)
 	}
@@ -38,27 +38,26 @@ func Recover(path string) (files []string, err error) {
 // Unrecovered returns how many recordings await [Recover] of a path.
 func Unrecovered(path string) (recordings int) {
 	if place, err := filepath.Abs(path); err == nil {
-		for _, rescue := range rescuesFor(place) {
+		for _, rescue := range rescuesAt(place) {
 			recordings += rescue.Count(place)
 		}
 	}
 	return recordings
 }
 
-// rescuesFor returns one for each folder in which a place may have buffers.
-func rescuesFor(place string) (rescues []*blackbox.Rescue) {
-	usual := newRescue(bufferDirOr(""))
-	dirs := append(store.BufferDirsAt(usual.Volume, place), usual.Dir, shm.DefaultDir)
-	slices.Sort(dirs)
-	for _, dir := range slices.Compact(dirs) {
-		rescues = append(rescues, newRescue(dir))
-	}
-	return rescues
+func rescuesAt(place string) []*blackbox.Rescue {
+	volume := &disk.Volume{System: disk.Native{}}
+	return rescuesFor(volume, bufferDirOr(""), store.BufferDirsAt(volume, place, true))
 }
 
-func newRescue(dir string) *blackbox.Rescue {
-	if dir == off { // an earlier run may not have been
-		dir = shm.DefaultDir
+// rescuesFor returns one for each folder in which a place may have buffers: a BufferDir, those that its files name, and the default.
+func rescuesFor(volume *disk.Volume, bufferDir string, named []string) (rescues []*blackbox.Rescue) {
+	dirs := append(named, filepath.Clean(bufferDir), shm.DefaultDir)
+	slices.Sort(dirs)
+	for _, dir := range slices.Compact(dirs) {
+		if dir != off {
+			rescues = append(rescues, &blackbox.Rescue{Volume: volume, Dir: dir})
+		}
 	}
-	return &blackbox.Rescue{Volume: &disk.Volume{System: disk.Native{}}, Dir: filepath.Clean(dir)}
+	return rescues
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/eventgen/eventgen/internal/testtools/ask"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
 	"github.com/eventgen/eventgen/runtime/flight"
+	"github.com/eventgen/eventgen/runtime/internal/disk"
 )
 
 func TestAKillBeforeAnyWriteLosesAndDoublesNothing(t *testing.T) {
@@ -46,7 +47,9 @@ func TestAKillBeforeAnyWriteLosesAndDoublesNothing(t *testing.T) {
 			// In a folder, a neighbour that cannot see the buffer may come first.
 			for _, hasNeighbour := range []bool{false, true}[:1+min(1, len(options.Dir))] {
 				if k.Restore(t); hasNeighbour {
+					tt.Check(t, os.Rename(k.Buffer, k.Buffer+".hidden"))
 					tt.Check(t, start(t, flight.Options{Dir: options.Dir, BufferDir: "off"}).Stop())
+					tt.Check(t, os.Rename(k.Buffer+".hidden", k.Buffer))
 				}
 				t.Setenv("EVENTGEN_BUFFER_DIR", options.BufferDir)
 				tt.Must(flight.Recover(place))
@@ -83,4 +86,27 @@ func TestWhatAHungDiskCostIsCountedAfterACrash(t *testing.T) {
 	tt.Must(flight.Recover(options.Path))
 	data := tt.Must(os.ReadFile(options.Path))
 	tt.Equal(t, "recorded and lost", []uint64{uint64(len(numbers(t, data))), sum(untyped(t, data, "eventgen.EventLoss"), "count")}, []uint64{10_000 - lost, lost})
+}
+
+func TestAKillAsAMovedFileIsSucceededSparesThatFile(t *testing.T) {
+	var watched atomic.Pointer[flight.Recording]
+	var kills []*scene.Remains
+	options := flight.Options{Path: tempPath(t), BufferDir: tt.SharedMemory(t), BufferSize: 64 << 10, FlushInterval: time.Hour}
+	rec := start(t, flight.WithSystem(options, &fakeSystem{ask: func(int) error {
+		if rec := watched.Load(); rec != nil && tt.Must(os.Stat(options.Path)).Size() == 0 {
+			kills = append(kills, scene.Observe(rec))
+		}
+		return nil
+	}}))
+	commitNumbers(0, 100)
+	tt.Check(t, rec.Flush())
+	moved := disk.AsideName(options.Path, time.Now(), 1)
+	tt.Check(t, os.Rename(options.Path, moved))
+	watched.Store(rec)
+	tt.Check(t, rec.Flush())
+	watched.Store(nil)
+	tt.Check(t, rec.Stop())
+	kills[len(kills)-1].Restore(t)
+	files := tt.Must(flight.Recover(options.Path))
+	tt.Equal(t, "numbers", numbers(t, tt.Concat(t, moved, files[0])), span(0, 100))
 }

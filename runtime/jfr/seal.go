@@ -8,12 +8,6 @@ import (
 // ErrNoSuchChunk says that a file does not have the chunk that [Seal] was asked for.
 var ErrNoSuchChunk = errors.New("the file does not have that chunk")
 
-// FirstChunkSize returns the size that a file's first chunk claims, or 0 if it has none.
-func FirstChunkSize(file io.ReaderAt) int64 {
-	h, _ := headerAt(file, 0)
-	return h.size
-}
-
 func headerAt(file io.ReaderAt, offset int64) (header, bool) {
 	opening := make([]byte, headerSize)
 	n, _ := file.ReadAt(opening, offset) // what cannot be read is missing

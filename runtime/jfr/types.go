@@ -116,10 +116,10 @@ const (
 	WasAnnotation = "eventgen.Was"
 	// ValuesWereAnnotation lists the renamed values of an enum, each as its name, a space and its EnumValue.Was.
 	ValuesWereAnnotation = "eventgen.ValuesWere"
-	// InFlightAnnotation marks the type under which an event is listed between its Begin and its commit. It
-	// gives the event's name, which with InFlightSuffix is that of the type.
+	// InFlightAnnotation marks the type under which an event is listed between its Begin and its commit. It gives the event's name.
 	InFlightAnnotation = "eventgen.InFlight"
-	InFlightSuffix     = "InFlight"
+	// InFlightSuffix follows that in the name of the type.
+	InFlightSuffix = "InFlight"
 	// AbandonedAnnotation and AbandonedSuffix are the same for an event that was closed without a commit.
 	AbandonedAnnotation = "eventgen.Abandoned"
 	AbandonedSuffix     = "Abandoned"

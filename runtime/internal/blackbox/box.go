@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -26,6 +27,9 @@ type Box struct {
 	shortage atomic.Pointer[error]
 	// isVoid says that the file is deleted, since it lacks what any recovery needs.
 	isVoid atomic.Bool
+
+	counting sync.Mutex // guards refusals
+	refusals []*sys.Region
 
 	mu    sync.Mutex // guards the rest
 	lanes map[*chunk.Notes]uint32
@@ -78,6 +82,25 @@ func (b *Box) Shortage() error {
 func (b *Box) Remove() {
 	releaseOutput(b)
 	b.file.Remove()
+	b.counting.Lock()
+	defer b.counting.Unlock()
+	for _, region := range b.refusals { // the recording's Stats go on reading them
+		counts := slices.Clone(region.Bytes)
+		shm.Detach(region)
+		copy(region.Bytes, counts)
+	}
+	b.refusals = nil
+}
+
+// MapRefusals returns the memory in which an event type's throttle counts, or nil if there is no room.
+func (b *Box) MapRefusals(e *registry.Event) *sys.Region {
+	b.counting.Lock()
+	defer b.counting.Unlock()
+	region, err := b.file.Map(shm.Name{Kind: refusalsExtent, Index: uint32(e.ID())}, registry.RefusalsSize, false)
+	if b.tolerate(err) {
+		b.refusals = append(b.refusals, region)
+	}
+	return region
 }
 
 // AddLane returns the memory for the buffer that leads to the notes' chunks, or nil if there is no room.
@@ -114,13 +137,13 @@ func (b *Box) Reopen(since int64) {
 	}
 }
 
-// Declare is that of a registry.Listener.
+// Declare takes down all event types and pools, before the first record of any.
 func (b *Box) Declare(contents registry.Contents) {
 	declarations := chunk.Declare(contents, b.redactor.Form)
 	b.require(b.file.Put(shm.Name{Kind: declarationsCell}, declarations.Pack()))
 }
 
-// Post is a store.Mileposts.
+// Post takes down how far the writer of the notes' lane has come, and the losses so far.
 func (b *Box) Post(notes *chunk.Notes, at store.Position) {
 	p := position{at, maps.Collect(notes.Losses)}
 	b.mu.Lock()

@@ -146,3 +146,17 @@ func TestNoSecretLiesInSharedMemoryUnlessItIsShown(t *testing.T) {
 		remove()
 	}
 }
+
+func TestAThrottlesRefusalsCountUpToTheCrash(t *testing.T) {
+	eachKind(t, func(t *testing.T, o flight.Options, place string) {
+		rec := scene.Start(t, o, "Numbered#throttle=10/h")
+		scene.Numbers(0, 1000)
+		tt.Check(t, rec.Flush())
+		scene.Numbers(1000, 5000)
+		scene.Crash(t, rec)
+		tt.Must(flight.Recover(place))
+		summary := ask.Open(t, ask.Only("Numbered"), place).Summarize("")
+		refused := 5000 - summary.Total.Count
+		tt.Equal(t, "estimated, refused, and refused by Stats", []uint64{summary.Total.Weight, summary.Limits["test.Numbered"].Refused, rec.Stats().Throttled}, []uint64{5000, refused, refused})
+	})
+}

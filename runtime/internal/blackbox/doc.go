@@ -5,5 +5,5 @@
 // which format.go lists. Each is written before the first record that needs it.
 //
 // A recovery takes its turn on the file, writes the last chunks, and only then deletes the file. What it writes
-// depends on nothing but the file, and replaces what an earlier try has left. So it can be killed at any point.
+// replaces what an earlier try has left, so it can be killed at any point.
 package blackbox

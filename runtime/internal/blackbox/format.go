@@ -10,7 +10,10 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/store"
 )
 
-// The kinds of cell. Those below are the values of buffer.Part. The index of a name is 0, unless it is given here. Lanes
+// refusalsExtent is the kind of the mapped extent for an event type's registry.Refusals, by its id.
+const refusalsExtent = 50
+
+// The kinds of cell. The lowest kinds are the values of buffer.Part. The index of a name is 0, unless it is given here. Lanes
 // count from 0 for the recording's own. Any change in what a cell holds needs a new shm.Version, beside a reader of the old.
 const (
 	identityCell     = 100 + iota
@@ -53,14 +56,11 @@ type Pulse struct {
 	Time int64
 	// FolderSize bounds a ring's CrashDir.
 	FolderSize int64
-	// Throttled is that of a jfr.Manifest.
-	Throttled []uint64
 }
 
 func (p *Pulse) code(c *packing.Coder) {
 	c.Number(&p.Time)
 	c.Number(&p.FolderSize)
-	c.List(&p.Throttled, c.Number)
 }
 
 // An opening is what each chunk of a lane begins with.
@@ -91,7 +91,7 @@ func (p *position) code(c *packing.Coder) {
 	c.Number(&p.Events)
 	c.Number(&p.End)
 	c.Number(&p.WrittenUntil)
-	p.Told, p.lost = codeCounts(c, p.Told), codeCounts(c, p.lost)
+	p.Told, p.Refused, p.lost = codeCounts(c, p.Told), codeCounts(c, p.Refused), codeCounts(c, p.lost)
 }
 
 func codeCounts(c *packing.Coder, counts map[string]uint64) map[string]uint64 {

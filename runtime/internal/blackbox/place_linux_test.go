@@ -67,6 +67,16 @@ func TestAPlaceIsFoundUnderAnotherName(t *testing.T) {
 	})
 }
 
+func TestAFolderAboveIsFoundThroughALink(t *testing.T) {
+	target, link := t.TempDir(), filepath.Join(t.TempDir(), "current")
+	tt.Check(t, os.Symlink(target, link))
+	o := flight.Options{Path: filepath.Join(link, "app.jfr"), BufferDir: tt.SharedMemory(t)}
+	t.Setenv("EVENTGEN_BUFFER_DIR", o.BufferDir)
+	crashAfter(t, o, 100)
+	tt.Must(flight.Recover(target))
+	checkNumbers(t, o.Path, 0, 100)
+}
+
 func TestACopyIsNotTakenForThePlace(t *testing.T) {
 	o := flight.Options{Path: filepath.Join(t.TempDir(), "app.jfr"), BufferDir: tt.SharedMemory(t)}
 	crashAfter(t, o, 100)
@@ -82,6 +92,7 @@ func TestAPathThatIsGoneOrTaken(t *testing.T) {
 	tt.Write(t, filepath.Dir(o.Path), "app.jfr", "my notes")
 	files := tt.Must(flight.Recover(o.Path))
 	checkNumbers(t, files[0], 0, 100)
+	tt.Equal(t, "reasons why losses are unknown", len(ask.Open(t, ask.Only(), files[0]).Summarize("").Unknown), 1)
 	tt.Equal(t, "the file in the way", tt.Read(t, o.Path), "my notes")
 	_, err := flight.Recover(o.Path + "x")
 	tt.Fails(t, err, "app.jfrx", "no such file")
@@ -266,4 +277,37 @@ func TestADeletedBufferIsNoticed(t *testing.T) {
 	tt.Eventually(t, "Stats say so", func() bool { return strings.HasSuffix(rec.Stats().Buffers, "has been deleted") })
 	scene.Numbers(0, 100)
 	checkNumbers(t, scene.Dump(t, rec), 0, 100)
+}
+
+func TestWhatWasJoinedToAFileStays(t *testing.T) {
+	other := scene.Record(t, flight.Options{BufferDir: "off"}, func() { scene.Numbers(100, 200) })
+	o := flight.Options{Path: filepath.Join(t.TempDir(), "app.jfr"), BufferDir: tt.SharedMemory(t), FlushInterval: time.Hour}
+	crashAfter(t, o, 100)
+	joined := tt.Concat(t, o.Path, other)
+	tt.Check(t, os.WriteFile(o.Path, joined, 0o600))
+	tt.Must(flight.Recover(o.Path))
+	tt.Equal(t, "the file is unchanged", tt.Read(t, o.Path) == string(joined), true)
+	checkNumbers(t, filepath.Dir(o.Path), 0, 200)
+}
+
+func TestARingIsFoundAfterANeighboursDump(t *testing.T) {
+	o, done := ring(t), make(chan error)
+	crashAfter(t, o, 100)
+	neighbour := scene.Start(t, flight.Options{})
+	tt.Must(neighbour.AddTrigger(flight.Trigger{Event: "Traced", Dir: o.CrashDir, Done: func(_ string, err error) { done <- err }}))
+	new(events.EventTraced).Commit()
+	tt.Check(t, <-done)
+	tt.Must(flight.Recover(o.CrashDir))
+	checkNumbers(t, o.CrashDir, 0, 100)
+	tt.Equal(t, "files", len(filesIn(o.CrashDir)), 2)
+}
+
+func TestAStartWithAnotherBufferDirRecoversToo(t *testing.T) {
+	eachKind(t, func(t *testing.T, o flight.Options, _ string) {
+		crashAfter(t, o, 100)
+		before := o.BufferDir
+		o.BufferDir = "off"
+		tt.Check(t, scene.Start(t, o).Stop())
+		tt.Equal(t, "buffers", filesIn(before), nil)
+	})
 }

@@ -65,14 +65,14 @@ func (r *Rescue) holds(place, id string) bool {
 }
 
 // destination returns where a file is recovered to for a caller who has named a place, or "" if it is none of theirs.
-// That includes those in any folder below, unless it is exact.
+// Unless exact is set, theirs include those in any folder below.
 func (r *Rescue) destination(f *find, place string, exact bool) string {
 	own := f.identity.Place
-	isBelow := !exact && strings.HasPrefix(own, strings.TrimSuffix(place, "/")+"/")
+	isBelow := !exact && own != "" && strings.HasPrefix(disk.FollowLinks(own), strings.TrimSuffix(disk.FollowLinks(place), "/")+"/")
 	switch {
 	case own == place:
 		return own
-	case (isBelow || r.holds(place, f.ID)) && r.holds(own, f.ID): // then the caller's may be a copy
+	case (isBelow || r.holds(place, f.ID)) && r.holds(own, f.ID): // which comes first, since the caller may have named a copy
 		return own
 	case !r.holds(place, f.ID):
 		return ""
@@ -121,8 +121,8 @@ func (r *Rescue) Count(place string) (files int) {
 	return files
 }
 
-// Recover finishes the recordings of a place, and returns the paths of the files that have their ends. It
-// waits so long for another process that is at one.
+// Recover finishes the recordings of a place and, unless exact is set, those below it. It returns the paths of the
+// files that have their ends. It waits so long for another process that is at one.
 func (r *Rescue) Recover(place string, exact bool, patience time.Duration) (paths []string, err error) {
 	err = r.each(place, exact, func(f *find, to string) error {
 		if !f.TakeTurn(patience) {
@@ -141,15 +141,19 @@ func (r *Rescue) Recover(place string, exact bool, patience time.Duration) (path
 // finish deletes the file if it succeeds.
 func (r *Rescue) finish(f *find, to string) (paths []string, err error) {
 	w, err := readWreck(f.contents, f.identity, f.Info.ModTime())
+	orphan := store.Orphan{Volume: r.Volume, Place: to, ID: f.ID, Alive: func() time.Time { return time.Unix(0, w.salvage.Alive) }}
 	if err == nil && w != nil {
 		r.Volume.Mode = w.Mode
-		paths, err = w.finish(store.Orphan{Volume: r.Volume, Place: to, ID: w.ID, Alive: func() time.Time { return time.Unix(0, w.salvage.Alive) }})
+		paths, err = w.finish(orphan)
 	}
 	if errors.Is(err, buffer.ErrDamaged) {
 		err = shm.ErrDamaged
 	}
 	if err != nil {
 		return nil, err
+	}
+	if f.identity.Kind != "file" {
+		defer orphan.EndLease()
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" }), f.Remove()
 }
@@ -158,7 +162,11 @@ func (w *wreck) finish(o store.Orphan) (paths []string, err error) {
 	var path string
 	switch w.Kind {
 	case "file":
-		path, err = o.FinishFile(w.own().Position, func(to io.Writer, revealed bool) error { return w.write(to, w.own(), revealed) })
+		write := func(to io.Writer, revealed bool) error { return w.write(to, w.own(), revealed) }
+		path, err = o.FinishFile(w.own().Position, write, func(to io.Writer, revealed bool) error {
+			w.isPartial = true
+			return write(to, revealed)
+		})
 	case "folder":
 		start := w.salvage.Last
 		for _, l := range w.lanes {
@@ -168,7 +176,6 @@ func (w *wreck) finish(o store.Orphan) (paths []string, err error) {
 				return nil, err
 			}
 		}
-		o.EndLease()
 		return paths, nil
 	default:
 		path, err = o.AddDump(w.Time, max(w.FolderSize, store.DefaultDumpFolderSize), w.writeAll)

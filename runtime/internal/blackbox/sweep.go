@@ -48,7 +48,7 @@ func (r *Rescue) Sweep(need int64) {
 		last := ifHopeless
 		if err == nil && (held > space.Share(held) || need > space.Share(0) && need <= space.Share(held)) {
 			last = inAnyCase
-		} else if time.Since(s.ModTime()) <= grace {
+		} else if time.Since(s.ModTime()) <= grace || time.Since(began) > newTime {
 			break
 		}
 		if r.settle(s.Entry, last) {

@@ -11,6 +11,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/chunk"
 	"github.com/eventgen/eventgen/runtime/internal/packing"
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/shm"
 	"github.com/eventgen/eventgen/runtime/internal/traceback"
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -21,6 +22,10 @@ type wreck struct {
 	Identity
 	Pulse
 	contents *shm.Contents
+	// isPartial says that events are missing which cannot be counted.
+	isPartial bool
+	// refusals has those of each throttle.
+	refusals []chunk.Refusals
 	// output is the text of the crash.
 	output  string
 	salvage chunk.Salvage
@@ -53,7 +58,7 @@ func readIdentity(contents *shm.Contents) (id Identity, err error) {
 
 // readWreck takes the time at which the file was last written. It returns nil for a process that died before it had begun to record.
 func readWreck(contents *shm.Contents, id Identity, written time.Time) (*wreck, error) {
-	w := &wreck{Identity: id, contents: contents, output: contents.Output()}
+	w := &wreck{Identity: id, contents: contents, output: contents.Output(), isPartial: contents.Spilled}
 	packed, err := contents.Cell(shm.Name{Kind: declarationsCell})
 	if err != nil {
 		return nil, err
@@ -88,7 +93,7 @@ func readWreck(contents *shm.Contents, id Identity, written time.Time) (*wreck, 
 	if w.output != "" && written.UnixNano()-w.Time < int64(10*time.Second) {
 		w.salvage.Alive = max(w.salvage.Alive, written.UnixNano())
 	}
-	return w, cmp.Or(w.readValues(), w.readWork())
+	return w, cmp.Or(w.readValues(), w.readWork(), w.readRefusals())
 }
 
 func (w *wreck) own() *wreckedLane { return w.lanes[len(w.lanes)-1] }
@@ -129,6 +134,21 @@ func (w *wreck) readValues() error {
 	return nil
 }
 
+func (w *wreck) readRefusals() error {
+	for _, t := range w.salvage.Declarations.Events {
+		for _, extent := range w.extents(refusalsExtent, uint32(t.ID)) {
+			counts := registry.NewRefusals(nil)
+			if _, err := extent.ReadAt(counts.Bytes(), 0); err != nil {
+				return shm.ErrDamaged
+			}
+			if count := counts.Count(); count > 0 {
+				w.refusals = append(w.refusals, chunk.Refusals{Type: t, Untold: count - min(count, w.own().Refused[t.Name]), Pending: counts.Pending()})
+			}
+		}
+	}
+	return nil
+}
+
 func (w *wreck) readWork() (err error) {
 	if slots := w.extents(buffer.BoardSlots, 0); len(slots) > 0 {
 		w.salvage.Work, err = buffer.ReadList(slots[0], append(w.extents(buffer.BoardValues, 0), nil)[0], w.salvage.Declarations.BasePools())
@@ -141,7 +161,10 @@ func (w *wreck) write(to io.Writer, l *wreckedLane, revealed bool) error {
 	const lastDump = 1 << 31
 	series := chunk.Series{Opening: l.notes, Remains: l.remains, Revealed: revealed}
 	m := &series.Manifest
-	m.Process, m.RecordingID, m.Began, m.Retained, m.Throttled, m.Salvaged = w.Process, w.ID, w.Began, l.retainedID, w.Throttled, w.contents.Spilled
+	m.Process, m.RecordingID, m.Began, m.Retained, m.Salvaged = w.Process, w.ID, w.Began, l.retainedID, w.isPartial
+	for _, r := range w.refusals {
+		m.Throttled = append(m.Throttled, r.Type.ID)
+	}
 	switch {
 	case w.Kind == jfr.InMemory:
 		if m.Dump, m.CompleteFrom = lastDump, l.remains.CompleteFrom; w.salvage.Cutoff > w.Began {
@@ -153,7 +176,7 @@ func (w *wreck) write(to io.Writer, l *wreckedLane, revealed bool) error {
 		m.Serial, m.CompleteFrom = max(1, l.Serial), l.WrittenUntil
 	}
 	if l == w.own() {
-		series.Crash = &chunk.Crash{Losses: w.untoldLosses()}
+		series.Crash = &chunk.Crash{Losses: w.untoldLosses(), Refusals: w.refusals}
 		series.Crash.Message, series.Crash.Traceback = traceback.OfCrash(w.output, w.Shows)
 	}
 	return w.salvage.Write(to, series)

@@ -82,8 +82,8 @@ func (blk *Block) Open(s *Shape, start, duration int64, goroutine uint64) Record
 //go:norace
 func (blk *Block) Publish(size int) {
 	published := blk.published&^busy + oneEvent + uint64(size)
+	blk.label.published = published // first, so that it is never behind what a reader marks there as gone
 	sys.Publish(&blk.published, published)
-	blk.label.published = published
 }
 
 // unread returns the value of published without its busy bit, and the events beyond read.

@@ -175,7 +175,7 @@ func (b *Board) Work(yield func(Work) bool) {
 		sys.Pause()
 		ticket := sys.Observe(&s.ticket)
 		sys.Move(unsafe.Pointer(&found), unsafe.Pointer(s), slotSize)
-		isWhole := sys.Confirm(&s.ticket, ticket)
+		isWhole := ticket != 0 && sys.Confirm(&s.ticket, ticket)
 		sys.Resume()
 		if w, ok := found.work(); ok && isWhole && !yield(w) {
 			return

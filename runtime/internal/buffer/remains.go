@@ -6,9 +6,9 @@ import (
 	"io"
 	"iter"
 	"slices"
-	"unsafe"
 
 	"github.com/eventgen/eventgen/runtime/internal/pool"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // ErrDamaged says that a buffer's memory is not as a committer could have left it.
@@ -50,7 +50,7 @@ type partName struct {
 // read returns a struct that holds only numbers, from the start of an extent.
 func read[T any](from io.ReaderAt) (*T, error) {
 	v := new(T)
-	if _, err := from.ReadAt(unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)), 0); err != nil {
+	if _, err := from.ReadAt(sys.BytesOf(v), 0); err != nil {
 		return nil, ErrDamaged
 	}
 	return v, nil
@@ -72,7 +72,9 @@ func ReadRemains(ledgerPart Extent, blockParts []Extent) (*Remains, error) {
 			r.add(leftBlock{*found, extent, offset + int64(labelSize)})
 		}
 	}
-	slices.SortFunc(r.heads, func(a, b leftBlock) int { return cmp.Compare(a.serial, b.serial) })
+	slices.SortFunc(r.heads, func(a, b leftBlock) int {
+		return cmp.Or(cmp.Compare(a.table, b.table), cmp.Compare(a.serial, b.serial))
+	}) // so each table is read once
 	return r, nil
 }
 

@@ -221,7 +221,7 @@ func (b *Buffer) yieldToReader() {
 	}
 }
 
-// Batch returns that of the buffer's Config.
+// Batch returns how many bytes of full blocks make the buffer Ready.
 func (b *Buffer) Batch() int { return b.config.Batch }
 
 // Ready delivers when full blocks wait to be drained.

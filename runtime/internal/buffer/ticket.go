@@ -12,9 +12,10 @@ import (
 type Ticket uint64
 
 const (
-	// MinTickets is how many events can always have a ticket at once. The other Slots are for those that Ps keep.
+	// MinTickets is how many events can always have a ticket at once.
 	MinTickets = 4096
-	Slots      = MinTickets + keepers*kept
+	// Slots also counts those for the tickets that Ps keep.
+	Slots = MinTickets + keepers*kept
 
 	// Each of the first Ps keeps a few tickets that were handed back on it, for its next events. That spares those all atomic operations.
 	keepers, kept = 64, 2

@@ -20,11 +20,12 @@ type Declarations struct {
 	threads, symbols int
 	// isComplete says that Types and Events have the recorder's own types too.
 	isComplete bool
+	shows      bool
 }
 
 // Declare returns those of this process.
 func Declare(contents registry.Contents, form pool.Form) Declarations {
-	return Declarations{Declared: layout.From(contents, form), Shapes: contents.Shapes, threads: registry.Builtins.Threads().Index, symbols: pool.Symbols.Index}
+	return Declarations{Declared: layout.From(contents, form), Shapes: contents.Shapes, threads: registry.Builtins.Threads().Index, symbols: pool.Symbols.Index, shows: form == pool.Shown}
 }
 
 // all returns the types that the metadata declares.
@@ -33,6 +34,14 @@ func (d *Declarations) all() []*jfr.Type {
 		return slices.Concat(d.Types, d.Events)
 	}
 	types := slices.Concat(noteTypes(), d.Types, d.Events, d.Twins)
+	for i, t := range noteTypes() {
+		if at := t.FieldIndex("traceback"); at >= 0 && d.shows { // it then has arguments and labels
+			marked := *t
+			marked.Fields = slices.Clone(t.Fields)
+			marked.Fields[at].Annotations = append(slices.Clip(t.Fields[at].Annotations), layout.Annotate(jfr.SensitiveAnnotation))
+			types[i] = &marked
+		}
+	}
 	// Some readers look for these whether or not a field uses them.
 	for _, name := range []string{"boolean", "short", "int", "long", "float"} {
 		types = append(types, layout.Primitive(name))

@@ -93,6 +93,15 @@ func (t *Told) ForNewChunk() {
 // Lost returns the losses that have been told, by cause.
 func (t *Told) Lost() map[string]uint64 { return t.lost }
 
+// Refused returns the refusals that have been told, by the name of their event type.
+func (t *Told) Refused() map[string]uint64 {
+	counts := map[string]uint64{}
+	for event, refused := range t.refused {
+		counts[layout.Of(event).Name] = refused.Count
+	}
+	return counts
+}
+
 // ForNewFile forgets the losses, for a recording whose earlier files are gone.
 func (t *Told) ForNewFile() { t.lost, t.lostBytes = nil, 0 }
 

@@ -57,7 +57,14 @@ type Crash struct {
 	// Message and Traceback are empty if they are not known.
 	Message, Traceback string
 	// Losses counts, by cause, those that no earlier chunk has.
-	Losses map[string]uint64
+	Losses   map[string]uint64
+	Refusals []Refusals
+}
+
+// Refusals counts those of one event type's throttle that no earlier chunk has, and those that are in no weight.
+type Refusals struct {
+	Type            *jfr.Type
+	Untold, Pending uint64
 }
 
 // Write writes a series. One that has no events and no Crash has no chunk.
@@ -148,6 +155,9 @@ func (s *Salvage) lastNotes(m *Maker, crash *Crash) []byte {
 	notes := m.AddWork(s.Work, s.Alive, func(w buffer.Work) int64 { return s.Alive - w.Start() })
 	for _, cause := range slices.Sorted(maps.Keys(crash.Losses)) {
 		notes = appendNote(notes, note(lossNote, s.Alive).Long(crash.Losses[cause]).String(cause))
+	}
+	for _, r := range crash.Refusals {
+		notes = appendNote(notes, note(throttleNote, s.Alive).Long(r.Untold).String(r.Type.Name).Long(r.Pending))
 	}
 	return appendNote(notes, note(crashNote, s.Alive).OptionalString(crash.Message != "", crash.Message).OptionalString(crash.Traceback != "", crash.Traceback))
 }

@@ -32,7 +32,7 @@ func (v *Volume) Claim(path string, kind Kind) (*File, error) {
 		if err := v.checkInTheWay(path, kind); err != nil {
 			return nil, err
 		}
-		target := followLinks(path)
+		target := FollowLinks(path)
 		file, err := v.create(target, flag, v.Mode)
 		if errors.Is(err, fs.ErrExist) && try < maxTries {
 			file, err = v.moveAside(target, flag)
@@ -59,7 +59,7 @@ func (v *Volume) isVacant(path string) bool {
 func (v *Volume) RemoveIfEmpty(path string) {
 	defer v.Pulse.Enter().Leave()
 	if v.isVacant(path) {
-		_ = v.Remove(followLinks(path))
+		_ = v.Remove(FollowLinks(path))
 	}
 }
 

@@ -56,8 +56,15 @@ func (v *Volume) openLocked(path string, flag int, mode fs.FileMode) (*File, err
 // Open opens a file for reading.
 func (v *Volume) Open(path string) (*File, error) { return v.open(path, os.O_RDONLY, 0) }
 
-// Reopen opens a file that this process has written, to write more.
-func (v *Volume) Reopen(path string) (*File, error) { return v.open(path, os.O_RDWR, 0) }
+// Reopen opens a file that this user has written, to write more, even if its mode is read-only.
+func (v *Volume) Reopen(path string) (*File, error) {
+	defer v.Pulse.Enter().Leave()
+	const readWrite = 0o600
+	if info, err := os.Stat(path); err == nil && info.Mode()&readWrite != readWrite && os.Chmod(path, info.Mode()|readWrite) == nil {
+		defer os.Chmod(path, info.Mode()) //nolint:errcheck // it has just worked
+	}
+	return v.open(path, os.O_RDWR, 0)
+}
 
 // Take opens and locks the file of a process that has died. It waits so long for another that has it, and then fails with
 // ErrBusy. If that one has renamed or deleted the file, it fails with fs.ErrNotExist.
@@ -185,12 +192,12 @@ func (v *Volume) Free(dir string) int64 {
 // MakeFolder makes a folder that those can enter who may read its files.
 func (v *Volume) MakeFolder(path string) error {
 	defer v.Pulse.Enter().Leave()
-	return os.MkdirAll(followLinks(path), 0o700|v.Mode|v.Mode&0o044>>2)
+	return os.MkdirAll(FollowLinks(path), 0o700|v.Mode|v.Mode&0o044>>2)
 }
 
-// followLinks returns where a path leads, also if nothing is there yet. A path that the
+// FollowLinks returns where a path leads, also if nothing is there yet. A path that the
 // system will not follow stays as it is, so that using it gives the reason.
-func followLinks(path string) string {
+func FollowLinks(path string) string {
 	const maxLinks = 255
 	for range maxLinks {
 		_, err := os.Stat(path)
@@ -202,7 +209,7 @@ func followLinks(path string) string {
 		if !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
 			break
 		}
-		dir := followLinks(filepath.Dir(path))
+		dir := FollowLinks(filepath.Dir(path))
 		path = filepath.Join(dir, filepath.Base(path))
 		target, err := os.Readlink(path)
 		if err != nil {

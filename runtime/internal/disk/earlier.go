@@ -70,7 +70,7 @@ func leastTelling(files []fs.FileInfo) int {
 
 // AsideName returns the nth name for a file that is moved aside, given when it was last written.
 func AsideName(path string, written time.Time, n int) string {
-	path = followLinks(path)
+	path = FollowLinks(path)
 	extension := filepath.Ext(path)
 	stem := strings.TrimSuffix(path, extension) + "." + written.UTC().Format(stampLayout)
 	if n > 1 {
@@ -82,7 +82,7 @@ func AsideName(path string, written time.Time, n int) string {
 // WithEarlier returns the regular files that are at a path, or have been moved aside from it.
 func (v *Volume) WithEarlier(path string) (paths []string) {
 	defer v.Pulse.Enter().Leave()
-	dir, name := filepath.Split(followLinks(path))
+	dir, name := filepath.Split(FollowLinks(path))
 	files, _ := v.List(dir, func(other string) bool { return other == name || isAsideOf(name, other) }) // a folder that cannot be read has none
 	for _, f := range files {
 		paths = append(paths, filepath.Join(dir, f.Name()))

@@ -147,7 +147,7 @@ func (f *File) Fate() Fate {
 		return InPlace
 	}
 	// A client of NFS deletes an open file by renaming it until it is closed.
-	doomed, _ := f.volume.List(filepath.Dir(followLinks(f.Path)), func(name string) bool { return strings.HasPrefix(name, ".nfs") })
+	doomed, _ := f.volume.List(filepath.Dir(FollowLinks(f.Path)), func(name string) bool { return strings.HasPrefix(name, ".nfs") })
 	if slices.ContainsFunc(doomed, isOwn) {
 		return Deleted
 	}

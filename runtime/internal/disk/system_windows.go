@@ -16,7 +16,7 @@ func OpenShared(path string, flag int, mode fs.FileMode) (*os.File, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return os.OpenFile(path, flag, mode)
 	}
-	path = followLinks(path)
+	path = FollowLinks(path)
 	root, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {
 		return nil, err

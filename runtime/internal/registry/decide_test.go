@@ -7,7 +7,7 @@ import (
 
 func TestAThrottleLetsInNothingThatWasFiredForAnotherRecording(t *testing.T) {
 	e := &Event{Schema: Schema{Periodic: true}, gate: recorded}
-	e.route.Store(newRoute(e, []Sink{{Recording: 1, Throttle: NewThrottle(1000, time.Second, new(Refusals))}}))
+	e.route.Store(newRoute(e, []Sink{{Recording: 1, Throttle: NewThrottle(1000, time.Second, NewRefusals(nil))}}))
 	var accepted bool
 	defer e.RegisterPeriodic(func() { accepted = e.Decide(new(State)) })()
 	for _, recording := range []uint64{1, 2} {

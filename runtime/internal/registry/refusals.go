@@ -2,6 +2,7 @@ package registry
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
@@ -10,9 +11,29 @@ import (
 // Each admitted event carries in its weight those that no earlier one has carried, so
 // the weights and the pending refusals add up to all events that were offered.
 type Refusals struct {
+	*refusalCounts
+	region *sys.Region
+}
+
+// refusalCounts is a stored format.
+type refusalCounts struct {
 	tally   sys.Tally
 	carried atomic.Uint64
 }
+
+// RefusalsSize is the memory that the counts take.
+const RefusalsSize = int(unsafe.Sizeof(refusalCounts{}))
+
+// NewRefusals keeps the counts in a region of zeros, so that they can outlive the process, or for nil on the heap.
+func NewRefusals(region *sys.Region) *Refusals {
+	if region == nil {
+		return &Refusals{refusalCounts: new(refusalCounts)}
+	}
+	return &Refusals{(*refusalCounts)(unsafe.Pointer(&region.Bytes[0])), region}
+}
+
+// Bytes returns the memory of the counts.
+func (r *Refusals) Bytes() []byte { return sys.BytesOf(r.refusalCounts) }
 
 // Count returns the refusals so far.
 func (r *Refusals) Count() uint64 { return r.tally.Count() }

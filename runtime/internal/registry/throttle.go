@@ -61,7 +61,7 @@ func (t *Throttle) Twin() *Throttle {
 	if t == nil {
 		return nil
 	}
-	return NewThrottle(t.quota, time.Duration(t.window), new(Refusals))
+	return NewThrottle(t.quota, time.Duration(t.window), NewRefusals(nil))
 }
 
 // Admit decides on an event at the given reading of the clock. For 0 it takes one.

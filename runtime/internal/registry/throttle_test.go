@@ -8,8 +8,8 @@ import (
 
 func TestAThrottleSpreadsItsQuotaOverTheWindow(t *testing.T) {
 	const seconds, perSecond, quota = 50, 10_000, 100
-	var refused Refusals
-	throttle := NewThrottle(quota, time.Second, &refused)
+	refused := NewRefusals(nil)
+	throttle := NewThrottle(quota, time.Second, refused)
 	var bySecond [seconds]int
 	var byTenth [10]int
 	total := 0
@@ -37,8 +37,8 @@ func TestAThrottleSpreadsItsQuotaOverTheWindow(t *testing.T) {
 
 func TestAFloodGetsItsQuotaAndEnds(t *testing.T) {
 	const quota = 1000
-	var refused Refusals
-	throttle, offered, admitted := NewThrottle(quota, time.Second, &refused), 0, 0
+	refused := NewRefusals(nil)
+	throttle, offered, admitted := NewThrottle(quota, time.Second, refused), 0, 0
 	for start := time.Now(); time.Since(start) < 2*time.Second; {
 		for range 100 {
 			offered++
@@ -57,7 +57,7 @@ func TestAFloodGetsItsQuotaAndEnds(t *testing.T) {
 }
 
 func TestAThrottleAdmitsAllOfASlowStream(t *testing.T) {
-	throttle := NewThrottle(100, time.Second, new(Refusals))
+	throttle := NewThrottle(100, time.Second, NewRefusals(nil))
 	for i := range 1000 {
 		if !throttle.Admit(1 + int64(i)*int64(20*time.Millisecond)) {
 			t.Fatalf("event %d was refused at half the rate", i)
@@ -78,7 +78,7 @@ func burst(throttle *Throttle, at time.Duration, size int) (admitted int) {
 func TestBurstsWithinTheQuotaPassWhole(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, size := range []int{1, 60, 100} {
-		throttle := NewThrottle(100, time.Second, new(Refusals))
+		throttle := NewThrottle(100, time.Second, NewRefusals(nil))
 		burst(throttle, 0, 10_000)
 		for second := range 200 {
 			jitter := time.Duration(random.Int64N(int64(40 * time.Millisecond)))
@@ -93,7 +93,7 @@ func TestBurstsOverTheQuotaGetNoMoreAndNotMuchLess(t *testing.T) {
 	const seconds = 100
 	for _, gap := range []time.Duration{910 * time.Millisecond, time.Second} {
 		for _, size := range []int{100, 120, 200} {
-			throttle, total := NewThrottle(100, time.Second, new(Refusals)), 0
+			throttle, total := NewThrottle(100, time.Second, NewRefusals(nil)), 0
 			for at := time.Duration(0); at < seconds*time.Second; at += gap {
 				total += burst(throttle, at, size)
 			}

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -30,7 +29,8 @@ type Config struct {
 	history []Value
 	changes int
 	// Rescheduled delivers when a period has changed.
-	Rescheduled chan struct{}
+	Rescheduled   chan struct{}
+	refusalMemory func(*registry.Event) *sys.Region
 }
 
 type eventConfig struct {
@@ -51,9 +51,9 @@ type Value struct {
 	change       int   // counts the values of a recording
 }
 
-// New returns the catalogs' defaults.
-func New() *Config {
-	return &Config{byEvent: map[*registry.Event]*eventConfig{}, Rescheduled: make(chan struct{}, 1)}
+// New returns the catalogs' defaults. refusalMemory gives that for registry.NewRefusals, when a type first has a throttle.
+func New(refusalMemory func(*registry.Event) *sys.Region) *Config {
+	return &Config{byEvent: map[*registry.Event]*eventConfig{}, Rescheduled: make(chan struct{}, 1), refusalMemory: refusalMemory}
 }
 
 // Add puts settings on top of those in force. If one is wrong, it applies none.
@@ -117,7 +117,7 @@ func (c *Config) update(ec *eventConfig, values Settings) {
 		}
 		c.changes++
 		ec.values[i] = Value{Setting: s, TypeID: ec.event.ID(), Since: since, change: c.changes}
-		ec.set(s, now)
+		ec.set(s, now, c.refusalMemory)
 		if ec.event.Schema.Periodic {
 			callback.Signal(c.Rescheduled)
 		}
@@ -125,7 +125,7 @@ func (c *Config) update(ec *eventConfig, values Settings) {
 }
 
 // set takes a value that has been checked.
-func (ec *eventConfig) set(s Setting, now int64) {
+func (ec *eventConfig) set(s Setting, now int64, memory func(*registry.Event) *sys.Region) {
 	switch s.Name {
 	case setting.Enabled:
 		ec.enabled, ec.sink.Since = s.Value == "true", now
@@ -141,7 +141,9 @@ func (ec *eventConfig) set(s Setting, now int64) {
 	case setting.Throttle:
 		ec.sink.Throttle = nil
 		if rate, _ := setting.ParseRate(s.Value); rate.Per > 0 {
-			ec.refused = cmp.Or(ec.refused, new(registry.Refusals))
+			if ec.refused == nil {
+				ec.refused = registry.NewRefusals(memory(ec.event))
+			}
 			ec.sink.Throttle = registry.NewThrottle(rate.Count, rate.Per, ec.refused)
 		}
 	}

@@ -85,7 +85,7 @@ func (c Capacity) Share(held int64) int64 { return (c.Free + held) / 4 }
 var pageSize = int64(os.Getpagesize())
 
 func (f *File) writeHeader() error {
-	_, err := f.file.WriteAt(bytesOf(&f.header), 0)
+	_, err := f.file.WriteAt(sys.BytesOf(&f.header), 0)
 	return err
 }
 
@@ -96,7 +96,7 @@ func (f *File) checkShare(more int64) error {
 	}
 	space, held, err := spaceAround(f.file)
 	if err == nil && held+more > space.Share(held) {
-		err = fmt.Errorf("%s has %d KiB free, and the buffers need more than a quarter of that", filepath.Dir(f.Path), (space.Free+held)>>10)
+		err = fmt.Errorf("%s has %d KiB free, and the buffers may take a quarter of that, but need %d KiB", filepath.Dir(f.Path), (space.Free+held)>>10, (held+more+1023)>>10)
 	}
 	return err
 }
@@ -122,7 +122,7 @@ func (f *File) extend(name Name, body, size int64, fill func(offset int64) error
 		err = fill(at + body)
 	}
 	if err == nil {
-		_, err = f.file.WriteAt(bytesOf(&head), at)
+		_, err = f.file.WriteAt(sys.BytesOf(&head), at)
 	}
 	if err != nil {
 		punch(f.file, at, head.size)
@@ -200,7 +200,7 @@ func (f *File) Put(name Name, data []byte) error {
 	}
 	head := cellHead{serial: c.serial + 1, size: uint64(len(data))}
 	head.checksum = head.sum(data)
-	if _, err := f.file.WriteAt(append(bytesOf(&head), data...), c.turns[c.serial%2].offset); err != nil {
+	if _, err := f.file.WriteAt(append(sys.BytesOf(&head), data...), c.turns[c.serial%2].offset); err != nil {
 		return err
 	}
 	c.serial++

@@ -4,6 +4,8 @@ import (
 	"hash/crc32"
 	"strconv"
 	"unsafe"
+
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // Version is that of the stored format: of the structs here, and of all that others put in extents. They
@@ -45,15 +47,12 @@ func digest(place string) string {
 	return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(place))), 16)
 }
 
-// bytesOf returns the memory of a struct that holds only numbers.
-func bytesOf[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }
-
 func (h extentHead) sum() uint64 {
 	h.checksum = 0
-	return uint64(crc32.ChecksumIEEE(bytesOf(&h)))
+	return uint64(crc32.ChecksumIEEE(sys.BytesOf(&h)))
 }
 
 func (h cellHead) sum(data []byte) uint64 {
 	h.checksum = 0
-	return uint64(crc32.Update(crc32.ChecksumIEEE(bytesOf(&h)), crc32.IEEETable, data))
+	return uint64(crc32.Update(crc32.ChecksumIEEE(sys.BytesOf(&h)), crc32.IEEETable, data))
 }

@@ -8,8 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 // An Entry is something that has the name of a buffer file.
@@ -36,11 +39,16 @@ func List(dir string) (entries []Entry) {
 	return entries
 }
 
+// Has reports whether a folder has an entry for a recording.
+func Has(dir, id string) bool {
+	return slices.ContainsFunc(List(dir), func(e Entry) bool { return e.ID == id })
+}
+
 var (
 	// ErrInUse says that the owner of a file lives.
 	ErrInUse = errors.New("its process is running")
 	// ErrDamaged says that a file is not as an owner could have left it.
-	ErrDamaged = errors.New("it is damaged")
+	ErrDamaged = errors.New("it is damaged, and will be deleted once it is an hour old")
 )
 
 // A Leftover is the open file of a process that has died.
@@ -103,18 +111,15 @@ const setAside = fs.ModeSticky
 
 // SetAside frees the pages that hold only zeros, and marks the file, in the caller's turn.
 func (l *Leftover) SetAside() {
-	const step = 16 << 10
+	const step = 32 << 10
 	if l.Info.Mode()&setAside != 0 {
 		return
 	}
-	data, zeros, used := make([]byte, 16*step), make([]byte, step), int64(0)
-	for at, n := int64(0), len(data); n == len(data); at += int64(n) {
-		n, _ = l.file.ReadAt(data, at)
-		for i := 0; i < n; i += step {
-			if part := data[i:min(n, i+step)]; !bytes.Equal(part, zeros[:len(part)]) {
-				punch(l.file, used, at+int64(i)-used)
-				used = at + int64(i+step)
-			}
+	data, zeros, used := make([]byte, step), make([]byte, step), int64(0)
+	for at, more := nextData(l.file, 0); more; at, more = nextData(l.file, at+step) {
+		if n, _ := l.file.ReadAt(data, at); !bytes.Equal(data[:n], zeros[:n]) {
+			punch(l.file, used, at-used)
+			used = at + step
 		}
 	}
 	punch(l.file, used, l.Info.Size()-used)
@@ -150,7 +155,7 @@ func (c *Contents) Output() string {
 	// If the process died while the file grew, the text lies among zeros, or after an extent that was not yet counted.
 	var head extentHead
 	at, piece := int64(0), make([]byte, 64<<10)
-	if _, err := c.rest.ReadAt(bytesOf(&head), 0); err == nil && head.checksum == head.sum() {
+	if _, err := c.rest.ReadAt(sys.BytesOf(&head), 0); err == nil && head.checksum == head.sum() {
 		at = extentHeadSize
 	}
 	for n := len(piece); n == len(piece) && len(text) < limit; at += int64(n) {
@@ -163,7 +168,7 @@ func (c *Contents) Output() string {
 // Read finds the extents of a file.
 func Read(file io.ReaderAt, size int64) (*Contents, error) {
 	var h header
-	if _, err := file.ReadAt(bytesOf(&h), 0); err != nil || h.magic != magic {
+	if _, err := file.ReadAt(sys.BytesOf(&h), 0); err != nil || h.magic != magic {
 		return nil, ErrDamaged
 	}
 	if h.version != Version {
@@ -176,7 +181,7 @@ func Read(file io.ReaderAt, size int64) (*Contents, error) {
 	c := &Contents{Spilled: h.spilled != 0, Extents: map[Name][]*io.SectionReader{}, rest: io.NewSectionReader(file, h.end, max(0, size-h.end))}
 	for at := h.first; at < h.end; {
 		var head extentHead
-		_, err := file.ReadAt(bytesOf(&head), at)
+		_, err := file.ReadAt(sys.BytesOf(&head), at)
 		if err != nil || head.checksum != head.sum() || head.body < extentHeadSize || head.body > head.size || head.size > h.end-at {
 			return nil, ErrDamaged
 		}
@@ -194,7 +199,7 @@ func (c *Contents) Cell(name Name) (latest []byte, err error) {
 	wasTorn := false
 	for _, body := range c.Extents[name] {
 		var head cellHead
-		if _, err := body.ReadAt(bytesOf(&head), 0); err != nil || head.size > uint64(body.Size()-cellHeadSize) {
+		if _, err := body.ReadAt(sys.BytesOf(&head), 0); err != nil || head.size > uint64(body.Size()-cellHeadSize) {
 			return nil, ErrDamaged
 		}
 		data := make([]byte, head.size)

@@ -69,6 +69,12 @@ func lengthen(file *os.File, length int64) error {
 	return os.NewSyscallError("fallocate", retry(func() error { return unix.Fallocate(int(file.Fd()), 0, length-1, 1) }))
 }
 
+// nextData returns the first offset from one on that lies in no hole, or false.
+func nextData(file *os.File, from int64) (int64, bool) {
+	offset, err := file.Seek(from, unix.SEEK_DATA)
+	return offset, err == nil
+}
+
 func punch(file *os.File, offset, size int64) {
 	if size > 0 {
 		_ = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, offset, size) // or the pages stay

@@ -27,6 +27,7 @@ func spaceAround(*os.File) (Capacity, int64, error)     { return Capacity{}, 0, 
 func allocate(*os.File, int64, int64) error             { return errMissing }
 func populate([]byte)                                   {}
 func lengthen(*os.File, int64) error                    { return errMissing }
+func nextData(*os.File, int64) (int64, bool)            { return 0, false }
 func punch(*os.File, int64, int64)                      {}
 func mapFile(*os.File, int64, int) (*sys.Region, error) { return nil, errMissing }
 func lockAsOwner(*os.File) error                        { return errMissing }

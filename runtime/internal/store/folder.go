@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/disk"
+	"github.com/eventgen/eventgen/runtime/internal/shm"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
@@ -113,7 +115,7 @@ func (f *folder) survey() (survey, error) {
 			// Under NFS's nolock, each host sees only its own locks.
 			if f.volume.IsInUse(path) || disk.IsFresh(info) && other.client != f.volume.Client(f.dir) {
 				s.neighbours[other.id], s.theirLimits, f.widest = true, append(s.theirLimits, other.limits), f.widest.widen(other.limits)
-			} else {
+			} else if !shm.Has(cmp.Or(bufferDirOfLease(f.volume, path), shm.DefaultDir), other.id) { // or its recovery needs it
 				ended = append(ended, other)
 			}
 		}

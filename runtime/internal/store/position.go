@@ -20,8 +20,8 @@ type Position struct {
 	Events uint64
 	// End is no earlier than that of any of its chunks, and WrittenUntil after the commits of their events.
 	End, WrittenUntil int64
-	// Told has the losses that those chunks give, by cause. The caller must not keep it.
-	Told map[string]uint64
+	// Told has the losses that those chunks give, by cause, and Refused their refusals, by event type. The caller must not keep them.
+	Told, Refused map[string]uint64
 }
 
 // Mileposts is told of each writer's position. It may be nil.
@@ -29,7 +29,7 @@ type Mileposts func(*chunk.Notes, Position)
 
 func (w *writer) post() {
 	if w.config.Mileposts != nil {
-		w.position.WrittenUntil, w.position.Told = w.writtenUntil, w.told.Lost()
+		w.position.WrittenUntil, w.position.Told, w.position.Refused = w.writtenUntil, w.told.Lost(), w.told.Refused()
 		w.config.Mileposts(w.notes, w.position)
 	}
 }

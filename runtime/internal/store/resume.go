@@ -2,13 +2,9 @@ package store
 
 import (
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
 	"io/fs"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/disk"
@@ -30,9 +26,10 @@ type Orphan struct {
 // Contents writes chunks. revealed says that the records which were due are on disk already.
 type Contents func(w io.Writer, revealed bool) error
 
-// FinishFile completes the file of a Path, also where that has been moved aside. If the
-// file is gone, the chunks get one of their own, as if moved aside. It returns the file's path.
-func (o Orphan) FinishFile(at Position, contents Contents) (string, error) {
+// FinishFile completes the file of a Path, also where that has been moved aside. If the file is gone, or others
+// have added to it, contentsAlone get one of their own, as if moved aside. It returns the file's path.
+func (o Orphan) FinishFile(at Position, contents, contentsAlone Contents) (string, error) {
+	revealed := false
 	for _, path := range o.Volume.WithEarlier(o.Place) {
 		if idOfFile(o.Volume, path) != o.ID {
 			continue
@@ -41,35 +38,63 @@ func (o Orphan) FinishFile(at Position, contents Contents) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		length, revealed, err := seal(file, at)
-		if errors.Is(err, jfr.ErrNoSuchChunk) {
+		length, hasDue, err := o.seal(file, at)
+		if revealed = revealed || hasDue; errors.Is(err, jfr.ErrNoSuchChunk) {
 			_ = file.Close() // nothing was written
 			continue
 		}
 		if err == nil {
-			err = appendTo(file, length, revealed, contents)
+			err = appendTo(file, length, hasDue, contents)
 		}
 		defer o.stamp(path)
 		return path, errors.Join(err, file.Close())
 	}
 	path := disk.AsideName(o.Place, time.Unix(0, at.End), int(crc32.ChecksumIEEE([]byte(o.ID))>>2))
-	return o.create(path, func(w io.Writer) error { return contents(w, false) })
+	return o.create(path, func(w io.Writer) error { return contentsAlone(w, revealed) })
 }
 
-// seal ends the writer's last chunk, or removes one that it had not used.
-func seal(file *disk.File, at Position) (length int64, revealed bool, err error) {
-	if !at.IsUsed {
-		if info, err := file.Stat(); err != nil || info.Size() < at.Base {
-			return 0, false, errors.Join(err, jfr.ErrNoSuchChunk)
-		}
-		return at.Base, false, file.Truncate(at.Base)
-	}
-	if length, err = jfr.Seal(file, at.Base, at.Start); err != nil {
+// seal ends the writer's last chunk, or removes one that it had not used, with what an earlier try has added. It fails with
+// jfr.ErrNoSuchChunk, and changes nothing, unless that is just what the file has from there on.
+func (o Orphan) seal(file *disk.File, at Position) (length int64, revealed bool, err error) {
+	info, err := file.Stat()
+	if err != nil {
 		return 0, false, err
 	}
-	return length, hasAll(file, at, length), nil
+	first, isAllOwn := o.chunksFrom(file, at.Base, info.Size())
+	switch {
+	case !isAllOwn:
+		return 0, at.IsUsed && first.Start() == at.Start && hasAll(file, at, at.Base+int64(first.Size)), jfr.ErrNoSuchChunk
+	case at.IsUsed:
+		if length, err = jfr.Seal(file, at.Base, at.Start); err != nil {
+			return 0, false, err
+		}
+		return length, hasAll(file, at, length), nil
+	case info.Size() != at.Base && jfr.ReadOrigin(io.NewSectionReader(file, at.Base, info.Size())).Serial != at.Serial:
+		return 0, false, jfr.ErrNoSuchChunk
+	}
+	return at.Base, false, file.Truncate(at.Base)
 }
 
+// chunksFrom returns the chunk at an offset, and whether no other recording has one after it, as cat would leave.
+func (o Orphan) chunksFrom(file *disk.File, offset, size int64) (first jfr.Outline, isAllOwn bool) {
+	var before jfr.Outline
+	for c, err := range jfr.Outlines(io.NewSectionReader(file, offset, size-offset), max(0, size-offset)) {
+		if err != nil { // such as unused room, or a chunk that a kill has cut
+			continue
+		}
+		if c.Offset == 0 {
+			first = c
+		}
+		// The empty chunk that covers the room of one that is ending names no recording.
+		if c.RecordingID != o.ID && (c.RecordingID != "" || c.Offset > 0 && c.Start() != before.End()+1) {
+			return first, false
+		}
+		before = c
+	}
+	return first, true
+}
+
+// hasAll reports whether the writer's last chunk, which ends at a length, has the events that were due.
 func hasAll(file *disk.File, at Position, length int64) bool {
 	events, _ := readBack(file, at.Base, length) // those before any damage count
 	return events >= at.Events
@@ -95,23 +120,16 @@ func (o Orphan) FinishSeries(at Position, retained string, start int64, contents
 			file, err = o.Volume.Reopen(finished)
 		}
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		_ = o.Volume.Remove(finished + temporarySuffix) // if the writer had only begun it
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) { // as for the copy of another user
 		return inNewFile(false)
 	} else if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	var revealed bool
-	length := jfr.FirstChunkSize(file)
-	if file.Path == part {
-		length, revealed, err = seal(file, at)
-	} else {
-		revealed = at.IsUsed && hasAll(file, at, length)
-	}
+	length, revealed, err := o.endOfChunk(file, at, file.Path == part)
 	switch {
 	case errors.Is(err, jfr.ErrNoSuchChunk):
-		return inNewFile(false)
+		return inNewFile(revealed)
 	case err != nil:
 		return "", err
 	case !at.IsUsed:
@@ -132,6 +150,19 @@ func (o Orphan) FinishSeries(at Position, retained string, start int64, contents
 	return crashed, err
 }
 
+// endOfChunk is seal for a file of a Dir. One that is finished may be a neighbour's copy, in which the chunk is no longer a live one.
+func (o Orphan) endOfChunk(file *disk.File, at Position, isLive bool) (length int64, revealed bool, err error) {
+	info, err := file.Stat()
+	if isLive || err != nil {
+		return o.seal(file, at)
+	}
+	first, isAllOwn := o.chunksFrom(file, 0, info.Size())
+	if length = int64(first.Size); !isAllOwn || length == 0 {
+		err = jfr.ErrNoSuchChunk
+	}
+	return length, at.IsUsed && hasAll(file, at, length), err
+}
+
 // appendTo puts contents in the place of all beyond a length.
 func appendTo(file *disk.File, length int64, revealed bool, contents Contents) error {
 	err := file.Truncate(length)
@@ -147,15 +178,21 @@ func appendTo(file *disk.File, length int64, revealed bool, contents Contents) e
 	return nil
 }
 
-// EndLease comes after the last FinishSeries. It leaves a lease that a neighbour must learn of.
+// EndLease comes once the buffers are gone, for a Dir or a CrashDir. It leaves a lease that a neighbour must learn of,
+// and also deletes the files that the process had only begun.
 func (o Orphan) EndLease() {
-	_, _ = newFolder(o.Volume, o.Place, lease{}).survey() // or the next recording there does it
+	f := newFolder(o.Volume, o.Place, lease{})
+	found, _ := f.survey() // or the next recording there sees to all this
+	for _, stored := range found.files {
+		if stored.id == o.ID && stored.suffix == temporarySuffix && !o.Volume.IsInUse(f.path(stored.fileName)) {
+			_ = o.Volume.Remove(f.path(stored.fileName))
+		}
+	}
 }
 
 // AddDump writes a ring's last dump for the given time, and keeps its folder within a size.
 func (o Orphan) AddDump(start, maxSize int64, contents func(io.Writer) error) (string, error) {
 	f := DumpFolder{Volume: o.Volume, Dir: o.Place, ID: o.ID, MaxSize: maxSize}.folder()
-	f.own.id = "" // so that the dead lease goes too
 	path, err := o.create(f.path(fileName{start: time.Unix(0, start), id: o.ID, crash: true}), contents)
 	if err == nil {
 		_, _ = f.prune(0) // the next dump tries again
@@ -185,72 +222,4 @@ func (o Orphan) create(path string, contents func(io.Writer) error) (string, err
 
 func (o Orphan) stamp(path string) {
 	_ = o.Volume.SetTime(path, o.Alive()) // a file with the wrong time is as good
-}
-
-func idOfFile(volume *disk.Volume, path string) string {
-	file, err := volume.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	return jfr.ReadOrigin(file).RecordingID
-}
-
-// RecordingsAt returns the ids of the recordings that have left a file or a lease at a Path or in a folder.
-func RecordingsAt(volume *disk.Volume, place string) (ids []string) {
-	if info, err := volume.Stat(place); err != nil || !info.IsDir() {
-		for _, path := range volume.WithEarlier(place) {
-			ids = append(ids, idOfFile(volume, path))
-		}
-		return slices.DeleteFunc(ids, func(id string) bool { return id == "" })
-	}
-	_, _ = volume.List(place, func(name string) bool { // a folder that cannot be read has none
-		if n, ok := parseFileName(name); ok {
-			ids = append(ids, n.id)
-		} else if l, ok := parseLease(name); ok {
-			ids = append(ids, l.id)
-		}
-		return false
-	})
-	return ids
-}
-
-// BufferDirsAt returns the folders, other than the default, in which those recordings say that they have their buffers.
-func BufferDirsAt(volume *disk.Volume, place string) (dirs []string) {
-	const opening = 1 << 20 // enough for the metadata and the first events
-	read := func(path string, find func(io.Reader) string) {
-		if file, err := volume.Open(path); err == nil {
-			defer file.Close()
-			dirs = append(dirs, find(io.NewSectionReader(file, 0, opening)))
-		}
-	}
-	if info, err := volume.Stat(place); err == nil && info.IsDir() {
-		leases, _ := volume.List(place, func(name string) bool { _, ok := parseLease(name); return ok })
-		for _, l := range leases {
-			read(filepath.Join(place, l.Name()), func(r io.Reader) string {
-				dir, _ := io.ReadAll(r)
-				return string(dir)
-			})
-		}
-	} else if err == nil && info.Mode().IsRegular() {
-		read(place, func(r io.Reader) string {
-			for c, err := range jfr.Chunks(r) {
-				if err == nil {
-					return c.Recording.BufferDir
-				}
-				break
-			}
-			return ""
-		})
-	}
-	return slices.DeleteFunc(dirs, func(dir string) bool { return !strings.HasPrefix(dir, "/") })
-}
-
-// LeaseCrashDir marks a folder as that of a ring until release is called, so that others find it as they do a Dir.
-func LeaseCrashDir(d DumpFolder, bufferDir string) (release func(), err error) {
-	file, err := d.folder().createLease(bufferDir)
-	if err != nil {
-		return nil, fmt.Errorf("CrashDir: %w", err)
-	}
-	return func() { _, _ = file.Close(), d.Volume.Remove(file.Path) }, nil // or the next dump there removes it
 }
