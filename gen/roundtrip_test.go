@@ -3,6 +3,7 @@ package gen_test
 import (
 	"cmp"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"go/format"
 	"math/rand/v2"
@@ -117,10 +118,17 @@ func checkSizes(t *testing.T, recording, docs string) {
 	}
 }
 
+var everyCatalog = flag.Bool("every-catalog", false, "also compile and run the JDK's catalogs between the oldest and the newest")
+
 func TestTheJDKsCatalogs(t *testing.T) {
 	tt.PlainOnly(t)
 	for _, path := range tt.Shared(t, "EVENTGEN_CATALOGS", "*.xml") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
+			if name := filepath.Base(path); name != "jdk8.xml" && name != "jdk25.xml" && !*everyCatalog {
+				_, err := gen.Generate(gen.Config{Catalog: path, Out: t.TempDir(), Package: "events"})
+				tt.Check(t, err)
+				return
+			}
 			recording, _ := exercise(t, path, 1, 1)
 			tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {
 				if events := jdk.Agrees(t, recording); events < len(tt.Must(catalog.Load(path)).Events) {

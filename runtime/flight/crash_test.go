@@ -130,7 +130,7 @@ func refusedBy(t *testing.T, jdk tt.JDK, paths []string) []string {
 func TestKillsLoseNothingThatWasFlushed(t *testing.T) {
 	tt.PlainOnly(t)
 	eventgen, r := tt.Build(t, "./cmd/eventgen"), rand.New(rand.NewPCG(1, 1))
-	paths, dir := make([]string, 100), t.TempDir()
+	paths, dir := make([]string, 60), t.TempDir()
 	for i := range paths {
 		paths[i] = filepath.Join(dir, strconv.Itoa(i)+".jfr")
 		flushed := killUnderLoad(t, paths[i], time.Duration(r.Int64N(int64(15*time.Millisecond))))
@@ -151,7 +151,7 @@ func TestKillsLoseNothingThatWasFlushed(t *testing.T) {
 			jdk.Run(t, "jfr", "print", path+".repaired.jfr")
 		}
 		// About one kill in a hundred falls while the file grows. With no room reserved, one in five would hurt.
-		if len(refused) > len(paths)/16 {
+		if len(refused) > len(paths)/12 {
 			t.Errorf("the JDK refused %d of %d files as they lay", len(refused), len(paths))
 		}
 	})

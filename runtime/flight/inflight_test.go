@@ -290,9 +290,10 @@ func beginAtDepth(depth int, name string) {
 func TestAStackThatMovesDuringBeginDoesNoHarm(t *testing.T) {
 	rec, showing := start(t, flight.Options{}), start(t, flight.Options{Sensitive: flight.Show})
 	var all sync.WaitGroup
-	for i := range 3000 {
+	jobs := tt.Scale(3000, 100)
+	for i := range jobs {
 		all.Go(func() { beginAtDepth(i%300, strconv.Itoa(i)) })
 	}
 	all.Wait()
-	tt.Equal(t, "events", []uint64{rec.Stats().Events, showing.Stats().Events, uint64(len(tt.Must(rec.InFlight())))}, []uint64{3000, 3000, 0})
+	tt.Equal(t, "events", []uint64{rec.Stats().Events, showing.Stats().Events, uint64(len(tt.Must(rec.InFlight())))}, []uint64{uint64(jobs), uint64(jobs), 0})
 }
