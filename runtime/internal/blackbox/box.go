@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"reflect"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -57,7 +56,7 @@ func (b *Box) put(kind, index uint32, code func(*packing.Coder)) error {
 func (b *Box) require(err error) {
 	if err != nil && b.isVoid.CompareAndSwap(false, true) {
 		b.shortage.Store(&err)
-		b.Remove()
+		b.unlink()
 	}
 }
 
@@ -78,16 +77,19 @@ func (b *Box) Shortage() error {
 	return nil
 }
 
-// Remove deletes the file. Its memory goes with the buffers.
-func (b *Box) Remove() {
+// unlink deletes the file, and leaves its memory to a recording that still runs.
+func (b *Box) unlink() {
 	releaseOutput(b)
 	b.file.Remove()
+}
+
+// Remove deletes the file of a recording that has stopped. Its memory goes with the buffers.
+func (b *Box) Remove() {
+	b.unlink()
 	b.counting.Lock()
 	defer b.counting.Unlock()
 	for _, region := range b.refusals { // the recording's Stats go on reading them
-		counts := slices.Clone(region.Bytes)
-		shm.Detach(region)
-		copy(region.Bytes, counts)
+		shm.DetachCopy(region)
 	}
 	b.refusals = nil
 }

@@ -91,7 +91,9 @@ func (p *position) code(c *packing.Coder) {
 	c.Number(&p.Events)
 	c.Number(&p.End)
 	c.Number(&p.WrittenUntil)
-	p.Told, p.Refused, p.lost = codeCounts(c, p.Told), codeCounts(c, p.Refused), codeCounts(c, p.lost)
+	for _, counts := range []*map[string]uint64{&p.Told.Lost, &p.Told.Refused, &p.Due.Lost, &p.Due.Refused, &p.lost} {
+		*counts = codeCounts(c, *counts)
+	}
 }
 
 func codeCounts(c *packing.Coder, counts map[string]uint64) map[string]uint64 {

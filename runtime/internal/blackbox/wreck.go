@@ -142,7 +142,7 @@ func (w *wreck) readRefusals() error {
 				return shm.ErrDamaged
 			}
 			if count := counts.Count(); count > 0 {
-				w.refusals = append(w.refusals, chunk.Refusals{Type: t, Untold: count - min(count, w.own().Refused[t.Name]), Pending: counts.Pending()})
+				w.refusals = append(w.refusals, chunk.Refusals{Type: t, Untold: count, Pending: counts.Pending()})
 			}
 		}
 	}
@@ -176,7 +176,12 @@ func (w *wreck) write(to io.Writer, l *wreckedLane, revealed bool) error {
 		m.Serial, m.CompleteFrom = max(1, l.Serial), l.WrittenUntil
 	}
 	if l == w.own() {
-		series.Crash = &chunk.Crash{Losses: w.untoldLosses(), Refusals: w.refusals}
+		given := l.Given(revealed)
+		series.Crash = &chunk.Crash{Losses: w.untoldLosses(given.Lost)}
+		for _, r := range w.refusals {
+			r.Untold -= min(r.Untold, given.Refused[r.Type.Name])
+			series.Crash.Refusals = append(series.Crash.Refusals, r)
+		}
 		series.Crash.Message, series.Crash.Traceback = traceback.OfCrash(w.output, w.Shows)
 	}
 	return w.salvage.Write(to, series)
@@ -193,7 +198,7 @@ func (w *wreck) writeAll(to io.Writer) error {
 }
 
 // untoldLosses takes the buffers' counts, which are exact, and the writer's as of its last flush.
-func (w *wreck) untoldLosses() map[string]uint64 {
+func (w *wreck) untoldLosses(given map[string]uint64) map[string]uint64 {
 	lost := map[string]uint64{}
 	for _, l := range w.lanes {
 		for cause, count := range l.remains.Lost {
@@ -205,7 +210,7 @@ func (w *wreck) untoldLosses() map[string]uint64 {
 			lost[cause] = max(lost[cause], count)
 		}
 	}
-	for cause, told := range w.own().Told {
+	for cause, told := range given {
 		lost[cause] -= min(lost[cause], told)
 	}
 	maps.DeleteFunc(lost, func(_ string, count uint64) bool { return count == 0 })

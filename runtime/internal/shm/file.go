@@ -30,7 +30,7 @@ type File struct {
 	header  header
 	cells   map[Name]*cell
 	offsets map[*sys.Region]int64
-	// takesOutput says that the room after the last extent is kept for the text of a crash.
+	// takesOutput says that the room after the file's end is kept for the text of a crash.
 	takesOutput bool
 }
 
@@ -116,6 +116,7 @@ func (f *File) extend(name Name, body, size int64, fill func(offset int64) error
 	}
 	at, head := f.header.end, extentHead{Name: name, body: body, size: (body + size + pageSize - 1) / pageSize * pageSize}
 	head.checksum = head.sum()
+	defer f.keepRoomForOutput()
 	// The file never gets shorter, since Go's runtime may be appending the text of a crash just now.
 	err := lengthen(f.file, at+head.size)
 	if err == nil {
@@ -129,7 +130,6 @@ func (f *File) extend(name Name, body, size int64, fill func(offset int64) error
 		return err
 	}
 	f.header.end += head.size
-	f.keepRoomForOutput()
 	return f.writeHeader()
 }
 
@@ -229,9 +229,10 @@ func (f *File) Output() (*os.File, error) {
 	return os.OpenFile(f.Path, os.O_WRONLY|os.O_APPEND|noFollow, 0)
 }
 
+// keepRoomForOutput gives pages to what follows the file's end, which lies past the last extent if one has been refused.
 func (f *File) keepRoomForOutput() {
-	if f.takesOutput {
-		_ = f.allocate(f.header.end, 64<<10) // the text may find room all the same
+	if info, err := f.file.Stat(); f.takesOutput && err == nil {
+		_ = allocate(f.file, max(f.header.end, info.Size()), 64<<10) // the text may find room all the same
 	}
 }
 

@@ -107,6 +107,20 @@ func Detach(region *sys.Region) {
 	runtime.KeepAlive(region)
 }
 
+// DetachCopy is Detach, but the region keeps its contents, also for those who read meanwhile. What they write may be lost.
+func DetachCopy(region *sys.Region) {
+	size := uintptr(len(region.Bytes))
+	fresh, err := unix.MmapPtr(-1, 0, nil, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return // so its pages stay until it is unmapped
+	}
+	copy(unsafe.Slice((*byte)(fresh), size), region.Bytes)
+	if _, err = unix.MremapPtr(fresh, size, unsafe.Pointer(&region.Bytes[0]), size, unix.MREMAP_MAYMOVE|unix.MREMAP_FIXED); err != nil {
+		_ = unix.MunmapPtr(fresh, size) // it has just been mapped
+	}
+	runtime.KeepAlive(region)
+}
+
 // lockAsOwner waits for others, who may be testing the lock of a file that they have just seen appear.
 func lockAsOwner(file *os.File) (err error) {
 	for range 1000 {

@@ -34,3 +34,6 @@ func lockAsOwner(*os.File) error                        { return errMissing }
 func checkOwnerIsDead(*os.File) error                   { return errMissing }
 func lockTurn(*os.File) bool                            { return false }
 func hasName(*os.File) bool                             { return false }
+
+// DetachCopy has nothing to do either.
+func DetachCopy(*sys.Region) {}

@@ -115,7 +115,7 @@ func (f *folder) survey() (survey, error) {
 			// Under NFS's nolock, each host sees only its own locks.
 			if f.volume.IsInUse(path) || disk.IsFresh(info) && other.client != f.volume.Client(f.dir) {
 				s.neighbours[other.id], s.theirLimits, f.widest = true, append(s.theirLimits, other.limits), f.widest.widen(other.limits)
-			} else if !shm.Has(cmp.Or(bufferDirOfLease(f.volume, path), shm.DefaultDir), other.id) { // or its recovery needs it
+			} else {
 				ended = append(ended, other)
 			}
 		}
@@ -127,10 +127,11 @@ func (f *folder) survey() (survey, error) {
 		if f.hasSurveyed {
 			f.widest = f.widest.widen(other.limits)
 		}
+		path := filepath.Join(f.dir, other.String())
 		if s.mustLearnOf(other.limits) && kept.widen(other.limits) != kept {
 			kept = kept.widen(other.limits)
-		} else {
-			_ = f.volume.Remove(filepath.Join(f.dir, other.String())) // or the next survey does
+		} else if !shm.Has(cmp.Or(bufferDirOfLease(f.volume, path), shm.DefaultDir), other.id) { // or its recovery needs it
+			_ = f.volume.Remove(path) // or the next survey does
 		}
 	}
 	f.hasSurveyed = true

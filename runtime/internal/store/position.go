@@ -20,24 +20,39 @@ type Position struct {
 	Events uint64
 	// End is no earlier than that of any of its chunks, and WrittenUntil after the commits of their events.
 	End, WrittenUntil int64
-	// Told has the losses that those chunks give, by cause, and Refused their refusals, by event type. The caller must not keep them.
-	Told, Refused map[string]uint64
+	// Told has the counts that those chunks give, and Due those that they give once the events that are due are revealed.
+	Told, Due Tallies
+}
+
+// Tallies has losses by cause, and refusals by event type. Those who are told of them must not keep them.
+type Tallies struct{ Lost, Refused map[string]uint64 }
+
+// Given returns the counts that the writer's chunks give, depending on whether they have the events that were due.
+func (p Position) Given(revealed bool) Tallies {
+	if revealed {
+		return p.Due
+	}
+	return p.Told
 }
 
 // Mileposts is told of each writer's position. It may be nil.
 type Mileposts func(*chunk.Notes, Position)
 
-func (w *writer) post() {
+func (w *writer) post(due chunk.Told) {
 	if w.config.Mileposts != nil {
-		w.position.WrittenUntil, w.position.Told, w.position.Refused = w.writtenUntil, w.told.Lost(), w.told.Refused()
+		w.position.WrittenUntil = w.writtenUntil
+		w.position.Told, w.position.Due = Tallies{w.told.Lost(), w.told.Refused()}, Tallies{due.Lost(), due.Refused()}
 		w.config.Mileposts(w.notes, w.position)
 	}
 }
 
-// announce comes just before hidden events are revealed, at the given time.
-func (w *writer) announce(now int64) {
+// announce comes just before hidden events are revealed, at the given time, with notes that tell what is due.
+func (w *writer) announce(now int64, due chunk.Told) {
 	w.position.IsUsed, w.position.Events, w.position.End = true, w.events+w.hiddenEvents, max(w.position.End, now)
-	w.post()
+	if w.hiddenEvents == 0 { // only events show a recovery whether the notes were revealed
+		due = w.told
+	}
+	w.post(due)
 	for _, s := range w.held {
 		s.Due()
 	}

@@ -121,7 +121,7 @@ func (o Orphan) FinishSeries(at Position, retained string, start int64, contents
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) { // as for the copy of another user
-		return inNewFile(false)
+		return inNewFile(o.showsDue(crashed, at) || o.showsDue(finished, at))
 	} else if err != nil {
 		return "", err
 	}
@@ -148,6 +148,17 @@ func (o Orphan) FinishSeries(at Position, retained string, start int64, contents
 	}
 	o.stamp(crashed)
 	return crashed, err
+}
+
+// showsDue reports whether a finished file of a Dir can be read, and has the events that were due.
+func (o Orphan) showsDue(path string, at Position) bool {
+	file, err := o.Volume.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	_, revealed, _ := o.endOfChunk(file, at, false) // others may have added to it
+	return revealed
 }
 
 // endOfChunk is seal for a file of a Dir. One that is finished may be a neighbour's copy, in which the chunk is no longer a live one.

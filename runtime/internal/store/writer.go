@@ -72,7 +72,7 @@ func (w *writer) open() error {
 		}
 		w.file, w.base = file, base
 		w.position = Position{Serial: manifest.Serial, Start: start, Base: base, End: start}
-		w.post()
+		w.post(w.told)
 		live, err := jfr.OpenChunk(file, base, room, start, manifest, metadata)
 		if err == nil && racing {
 			file.Allocate(base, min(room, w.place.chunkSize())) // no more, since giving space back can be slow
@@ -155,7 +155,7 @@ func (w *writer) flush(segments []buffer.Segment, values chunk.Tables) error {
 	err = cmp.Or(err, w.commit(false))
 	w.release() // those that had no events
 	if err != nil {
-		w.post()
+		w.post(w.told)
 	}
 	return err
 }
@@ -216,7 +216,7 @@ func (w *writer) commit(isLast bool) error {
 	if w.Counts().final {
 		return w.discard(errStalled)
 	}
-	w.announce(now)
+	w.announce(now, part.Told)
 	if err := w.live.Commit(now, part.Metadata, part.Pools, part.Whole); err != nil {
 		return w.discard(err)
 	}
@@ -228,7 +228,7 @@ func (w *writer) commit(isLast bool) error {
 	w.told, w.committed = part.Told, w.live.Used()
 	w.introduced, w.hidden, w.hiddenEvents, w.hiddenBytes = true, false, 0, 0
 	if w.release(); len(part.Notes) > 0 {
-		w.post()
+		w.post(w.told)
 	}
 	return nil
 }
