@@ -1,8 +1,12 @@
 package blackbox_test
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -10,12 +14,14 @@ import (
 	"time"
 
 	tt "github.com/eventgen/eventgen/internal/testtools"
+	"github.com/eventgen/eventgen/internal/testtools/ask"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
 	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/flight"
 	"github.com/eventgen/eventgen/runtime/internal/blackbox"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/shm"
+	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
 func TestANeighbourInTheFolderKeepsToTheLimitsOfOneThatHasCrashed(t *testing.T) {
@@ -96,4 +102,31 @@ func TestAThrottlesCountHoldsWhileItsBoxIsRemoved(t *testing.T) {
 		isRemoved.Store(true)
 		reader.Wait()
 	}
+}
+
+// unpost removes the position that was posted last, as if a kill had come just before that.
+func unpost(t *testing.T, buffer string) {
+	const serialAt, dataAt = 32, 56 // in an extent that has a cell
+	data := []byte(tt.Read(t, buffer))
+	var turns [][]byte
+	for page := range slices.Chunk(data, os.Getpagesize()) {
+		if bytes.HasPrefix(page, sys.BytesOf(&shm.Name{Kind: blackbox.PositionCell})) {
+			turns = append(turns, page)
+		}
+	}
+	tt.Equal(t, "the turns of the cell", len(turns), 2)
+	serial := func(turn []byte) uint64 { return binary.NativeEndian.Uint64(turn[serialAt:]) }
+	clear(slices.MaxFunc(turns, func(a, b []byte) int { return cmp.Compare(serial(a), serial(b)) })[serialAt:dataAt])
+	tt.Check(t, os.WriteFile(buffer, data, 0o600))
+}
+
+func TestAKillJustAfterAFlushTellsItsRefusalsOnce(t *testing.T) {
+	o := flight.Options{Path: filepath.Join(t.TempDir(), "app.jfr"), BufferDir: tt.SharedMemory(t), FlushInterval: time.Hour}
+	rec := scene.Start(t, o, "Numbered#throttle=10/h")
+	scene.Numbers(0, 1000)
+	tt.Check(t, rec.Flush())
+	unpost(t, scene.Crash(t, rec))
+	tt.Must(flight.Recover(o.Path))
+	summary := ask.Open(t, ask.Only("Numbered"), o.Path).Summarize("")
+	tt.Equal(t, "the refusals", summary.Limits["test.Numbered"].Refused, 1000-summary.Total.Count)
 }
