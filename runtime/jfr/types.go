@@ -120,9 +120,10 @@ const (
 	InFlightAnnotation = "eventgen.InFlight"
 	// InFlightSuffix follows that in the name of the type.
 	InFlightSuffix = "InFlight"
-	// AbandonedAnnotation and AbandonedSuffix are the same for an event that was closed without a commit.
+	// AbandonedAnnotation marks the type of an event that was closed without a commit. It gives the event's name.
 	AbandonedAnnotation = "eventgen.Abandoned"
-	AbandonedSuffix     = "Abandoned"
+	// AbandonedSuffix follows that in the name of the type.
+	AbandonedSuffix = "Abandoned"
 	// LevelAnnotation lists the choices for an event's level.
 	LevelAnnotation = "jdk.jfr.internal.Level"
 )
