@@ -60,14 +60,14 @@ func TestAnExcerptOfASampleEstimatesAsTheFilterDoes(t *testing.T) {
 		for i := range 9000 {
 			commitFor([]string{"acme", "globex", "initech"}[i%3])
 		}
-	}, "Call#throttle=300/s")
+	}, "Call#throttle=300/h") // so that a slow machine admits the same events
 	want := view.Summarize(ask.Open(t, ask.Where("tenant.name=acme"), path), "")
 	got := view.Summarize(ask.Open(t, ask.Only("Call"), repaired(t, ask.Where("tenant.name=acme"), path)), "")
 	if got.Estimated != want.Estimated || got.Estimated < 10*got.Events {
 		t.Errorf("%d events stand for %d; want %d", got.Events, got.Estimated, want.Estimated)
 	}
 	tt.Contains(t, ask.Render(t, view.PrintJSON, ask.Open(t, ask.Only("Call"), path)), `"@weight":1,`)
-	tt.Contains(t, ask.Render(t, summaryText, ask.Open(t, ask.Only("Call"), path)), "~9,000", "~1ms", "estimated from a sample: throttle 300/s")
+	tt.Contains(t, ask.Render(t, summaryText, ask.Open(t, ask.Only("Call"), path)), "~9,000", "~1ms", "estimated from a sample: throttle 300/h")
 	tt.Contains(t, ask.Render(t, view.Report, ask.Open(t, ask.Only("Call"), path)), "~9,000", "estimated from a sample")
 }
 
