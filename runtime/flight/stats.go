@@ -51,9 +51,9 @@ type Cause string
 
 // The causes of loss.
 const (
-	BufferFull    Cause = "buffer full" // under NeverWait, or for a subscriber
-	WriterStalled Cause = "writer stalled"
-	EventTooLarge Cause = "event too large"
+	BufferFull    Cause = buffer.FullName // under NeverWait, or for a subscriber
+	WriterStalled Cause = buffer.StalledName
+	EventTooLarge Cause = buffer.TooLargeName
 	WriteFailed   Cause = "write failed"
 	FileDeleted   Cause = "file deleted"
 	FileTruncated Cause = "file truncated" // as by logrotate's copytruncate, whose copy has the events
@@ -131,9 +131,9 @@ func lossesOf(t store.Counts, lanes ...*lane) []Loss {
 		return events
 	}
 	return slices.DeleteFunc([]Loss{
-		{Cause(buffer.Full.String()), lost(buffer.Full)},
-		{Cause(buffer.Stalled.String()), lost(buffer.Stalled) + t.Abandoned},
-		{Cause(buffer.TooLarge.String()), lost(buffer.TooLarge)},
+		{BufferFull, lost(buffer.Full)},
+		{WriterStalled, lost(buffer.Stalled) + t.Abandoned},
+		{EventTooLarge, lost(buffer.TooLarge)},
 		{WriteFailed, t.Failed},
 		{FileDeleted, t.Deleted},
 		{FileTruncated, t.Truncated},

@@ -32,9 +32,16 @@ const (
 	causes
 )
 
-// String returns the name under which a loss is recorded.
+// These are the names under which losses are recorded.
+const (
+	FullName     = "buffer full"
+	StalledName  = "writer stalled"
+	TooLargeName = "event too large"
+)
+
+// String returns one of those names.
 func (c Cause) String() string {
-	return [...]string{Full: "buffer full", Stalled: "writer stalled", TooLarge: "event too large"}[c]
+	return [...]string{Full: FullName, Stalled: StalledName, TooLarge: TooLargeName}[c]
 }
 
 // Config describes a buffer.
