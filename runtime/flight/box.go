@@ -50,18 +50,25 @@ func (r *Recording) recoverEarlier() {
 	if o.place() == "" {
 		return
 	}
-	job := &dumpJob{&disk.Volume{System: disk.Native{}}, make(chan struct{})}
-	go func() {
-		defer close(job.done)
-		for _, rescue := range rescuesFor(job.volume, o.BufferDir, store.BufferDirsAt(job.volume, o.place(), false)) {
+	r.await(startJob(&disk.Volume{System: disk.Native{}}, func(volume *disk.Volume) {
+		for _, rescue := range rescuesFor(volume, o.BufferDir, store.BufferDirsAt(volume, o.place(), false)) {
 			_, err := rescue.Recover(o.place(), true, 5*o.Timeout)
 			_ = r.problems.note(err) // the recording keeps the error
 			if rescue.Dir == o.BufferDir {
 				rescue.Sweep(int64(r.bufferConfig.Size))
 			}
 		}
+	}))
+}
+
+// startJob does work on a volume in a goroutine of its own, so that the caller can give up on it.
+func startJob(volume *disk.Volume, work func(*disk.Volume)) *dumpJob {
+	job := &dumpJob{volume, make(chan struct{})}
+	go func() {
+		defer close(job.done)
+		work(volume)
 	}()
-	r.await(job)
+	return job
 }
 
 // leaseCrashDir lets other processes find a ring's folder, and shows at once whether that can be written.
@@ -71,11 +78,9 @@ func (r *Recording) leaseCrashDir() error {
 	}
 	var release func()
 	var err error
-	job := &dumpJob{r.options.newVolume(), make(chan struct{})}
-	go func() {
-		defer close(job.done)
-		release, err = store.LeaseCrashDir(r.dumpsIn(r.options.CrashDir, store.DefaultDumpFolderSize, job.volume), r.notes.BufferDir)
-	}()
+	job := startJob(r.options.newVolume(), func(volume *disk.Volume) {
+		release, err = store.LeaseCrashDir(r.dumpsIn(r.options.CrashDir, store.DefaultDumpFolderSize, volume), r.notes.BufferDir)
+	})
 	if !r.await(job) {
 		go func() {
 			if <-job.done; err == nil {
