@@ -112,7 +112,7 @@ func (f *finder) addFolder(dir string) error {
 			failed = f.addFolder(path)
 		case err == nil && !info.Mode().IsRegular():
 			f.skip(path, "it is not a regular file")
-		case strings.HasPrefix(entry.Name(), ".eventgen-") && strings.HasSuffix(path, ".lock"): // a live recording's, and empty
+		case strings.HasPrefix(entry.Name(), ".eventgen-") && strings.HasSuffix(path, ".lock"): // a lease, which has no events
 		case strings.HasSuffix(path, ".jfr.tmp") || strings.HasPrefix(entry.Name(), ".eventgen-"):
 			f.skip(path, "it is still being written")
 		default:

@@ -44,9 +44,10 @@ func Draw(r *rand.Rand, dir, bufferDir string, death, kind int, longest time.Dur
 // Place returns what to recover.
 func (p Plan) Place() string { return p.Options.Path + p.Options.Dir + p.Options.CrashDir }
 
-// Files returns those of the recording.
+// Files returns those of the recording, but for its hidden lease. That goes after the buffers, since it leads to
+// them, so a recovery that is killed between the two leaves it to the next Start.
 func (p Plan) Files() []string {
-	return tt.Must(filepath.Glob(filepath.Join(filepath.Dir(p.Progress), "recording", "*")))
+	return tt.Must(filepath.Glob(filepath.Join(filepath.Dir(p.Progress), "recording", "[^.]*")))
 }
 
 // A job is what the check keeps of an event.
