@@ -34,7 +34,29 @@ func (e *Event) Commit(s *State, texts int, refs []pool.Ref, fill func(buffer.Re
 			sys.Unpin(slot)
 		}
 	}
+	// The next is the same but for a Begin, and gains a quarter. One shortcut for both would slow the first by a twelfth.
 	route, endsHere := e.route.Load(), s.flags == begun
+	if endsHere && route != nil && route.only != nil && len(refs) == 0 {
+		moment, sink := sys.Read(), route.only
+		if line := moment.Line(); line != nil {
+			duration := max(0, line.At(moment)-s.start)
+			if s.start < sink.Since || duration < int64(sink.Threshold) {
+				s.flags = 0
+				return
+			}
+			slot := sys.Pin()
+			if blk, size := sink.Buffer.BlockOf(slot), e.shape.Size+texts; blk.HasRoom(size) {
+				fill(blk.Open(&e.shape, line.WallTime(s.start), duration, moment.Goroutine()))
+				blk.Publish(size)
+				if s.flags = 0; e.Schema.InFlight { // now, which spares Land a pin of its own
+					e.inFlightOf(s).landOn(slot)
+				}
+				sys.Unpin(slot)
+				return
+			}
+			sys.Unpin(slot)
+		}
+	}
 	var takenBy uint32
 	switch {
 	case s.flags == 0 && route != nil && route.isSimple: // as in Decide, but nobody will ask for the verdict

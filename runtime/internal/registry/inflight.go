@@ -29,18 +29,20 @@ func (e *Event) inFlightOf(s *State) *InFlightState {
 	return (*InFlightState)(unsafe.Pointer(s))
 }
 
-// Restart is the gate of such an event's Begin. It frees the slot of an earlier one, and reports whether to call Open.
+// Restart is the gate of such an event's Begin. It reports whether to call Open.
 func (e *Event) Restart(s *InFlightState) bool {
-	e.Land(s)
 	s.flags = missed
-	return On && atomic.LoadUint32(&e.gate) != 0
+	return On && (atomic.LoadUint32(&e.gate) != 0 || s.posted != nil)
 }
 
-// Open starts the event's interval, and shows it on the listeners' boards. It takes the arguments of Commit,
-// but fill is nil if the fields have no fixed width.
+// Open frees the slot of an earlier Begin, starts the event's interval, and shows it on the listeners' boards.
+// It takes the arguments of Commit, but fill is nil if the fields have no fixed width.
 //
 //go:noinline
 func (e *Event) Open(s *InFlightState, texts int, refs []pool.Ref, fill func(buffer.Record)) {
+	if e.Land(s); !e.Enabled() {
+		return
+	}
 	// As in Commit, the commonest case comes first: one recording, and an event that needs nothing but a slot.
 	route, moment := e.route.Load(), sys.Read()
 	if line := moment.Line(); line != nil && route != nil && route.onlyBoard != nil && len(refs) == 0 && fill != nil {
@@ -138,15 +140,20 @@ func (*Event) Land(s *InFlightState) {
 
 //go:noinline
 func (s *InFlightState) land() {
+	p := sys.Pin()
+	s.landOn(p)
+	sys.Unpin(p)
+}
+
+// landOn is Land for a caller that has pinned p.
+func (s *InFlightState) landOn(p int) {
 	if s.ticket.IsValid() { // or else it has none, or a copy of the event has freed it
-		p := sys.Pin()
 		for i := range s.posted.sinks {
 			if board := s.posted.sinks[i].Board; board != nil {
 				board.Clear(s.ticket)
 			}
 		}
 		s.ticket.HandBack(p)
-		sys.Unpin(p)
 	}
 	s.posted, s.ticket = nil, 0
 }

@@ -35,7 +35,7 @@ type Event struct {
 	gate uint32
 	// route is nil while the type has no listener and no hook.
 	route atomic.Pointer[route]
-	// only is the buffer of a route that has one sink, and is simple and plain.
+	// only is the buffer of the route's only, which spares Commit two loads.
 	only atomic.Pointer[buffer.Buffer]
 
 	// These are set when the catalog is admitted, as it is by [All].
@@ -212,8 +212,8 @@ func (e *Event) reroute() {
 		r = newRoute(e, sinks)
 	}
 	var only *buffer.Buffer
-	if len(sinks) == 1 && r.isSimple && r.isPlain {
-		only = sinks[0].Buffer
+	if r != nil && r.only != nil {
+		only = r.only.Buffer
 	}
 	e.route.Store(r)
 	e.only.Store(only)

@@ -25,6 +25,8 @@ type route struct {
 	throttle *Throttle
 	// isPlain says that writing an event is all there is to do: there is no stack, weight, alarm, hook or redactor.
 	isPlain bool
+	// only is the sink of a route that has no other, and is simple and plain.
+	only *Sink
 	// onlyBoard is the board of a route with one sink, which wants neither a stack nor sensitive fields.
 	onlyBoard *buffer.Board
 
@@ -44,6 +46,9 @@ func newRoute(e *Event, sinks []Sink) *route {
 	r.isSimple = !e.Schema.Periodic && (!throttled || r.throttle != nil)
 	discloses := slices.ContainsFunc(sinks, func(s Sink) bool { return s.Redactor != nil })
 	r.isPlain = !throttled && !watched && !discloses && !e.Schema.StackTrace && sys.HasQuickIDs()
+	if len(sinks) == 1 && r.isSimple && r.isPlain {
+		r.only = &sinks[0]
+	}
 	if len(sinks) == 1 && !discloses && !e.Schema.StackTrace && sys.HasQuickIDs() {
 		r.onlyBoard = sinks[0].Board
 	}
