@@ -33,7 +33,9 @@ type Chunk struct {
 	damage      *Error // the first that was found while loading
 	// openEnded says that the chunk is cut or growing, so its metadata may not be the last.
 	openEnded bool
-	walked    atomic.Int32
+	// isOnlyChecked says that nobody will look up a pooled value.
+	isOnlyChecked bool
+	walked        atomic.Int32
 }
 
 // What a walk over all of a chunk's events has found.

@@ -78,7 +78,9 @@ func (c *Chunk) loadCheckpoint(r record) error {
 			if pos > r.end {
 				return errCheckpointCut
 			}
-			t.define(key, value)
+			if !c.isOnlyChecked {
+				t.define(key, value)
+			}
 		}
 	}
 	if pools > 0 || pos > r.end {

@@ -166,10 +166,14 @@ func checkAnyInput(t *testing.T, data []byte) {
 			t.Fatalf("an event comes with the error %v", err)
 		}
 	}
+	var verdicts []bool
 	for c, err := range jfr.Chunks(bytes.NewReader(data)) {
-		if err == nil {
+		if verdicts = append(verdicts, err == nil && c.IsWhole()); err == nil {
 			checkEventsOf(t, c)
 		}
+	}
+	if isWhole := jfr.IsWholeChunk(slices.Clip(data)); isWhole != slices.Equal(verdicts, []bool{true}) {
+		t.Fatalf("IsWholeChunk gives %v, and for the chunks IsWhole gives %v", isWhole, verdicts)
 	}
 }
 

@@ -77,6 +77,19 @@ func (c *Chunk) IsWhole() bool {
 	return c.walked.Load() != walkedToDamage && !c.openEnded
 }
 
+// IsWholeChunk reports whether the bytes are one chunk that [Chunk.IsWhole]. It neither copies them nor indexes their
+// pooled values, which can take most of the time of reading.
+func IsWholeChunk(chunk []byte) bool {
+	in := input{data: slices.Grow(chunk, overread)}
+	h, err := in.header()
+	if err != nil || int64(h.size) != int64(len(chunk)) {
+		return false
+	}
+	c := newChunk(h, 0, in.data[:len(chunk)+overread])
+	c.isOnlyChecked = true
+	return c.load(nil) == nil && c.IsWhole()
+}
+
 // IsLast reports whether the recording, or a dump of it, ended with the chunk.
 func (c *Chunk) IsLast() bool { return c.header.flags&flagLastChunk != 0 }
 

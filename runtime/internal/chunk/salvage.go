@@ -189,10 +189,8 @@ func (s *Salvage) await() (err error) {
 }
 
 func writeIfSound(w io.Writer, chunk []byte) error {
-	for read, err := range jfr.Chunks(bytes.NewReader(chunk)) {
-		if err != nil || !read.IsWhole() {
-			return buffer.ErrDamaged
-		}
+	if !jfr.IsWholeChunk(chunk) {
+		return buffer.ErrDamaged
 	}
 	_, err := w.Write(chunk)
 	return err
