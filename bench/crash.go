@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -61,18 +63,35 @@ func compareMemories() {
 			}
 			rec := must(flight.Start(o))
 			recordings = append(recordings, rec)
-			return func(n int) cost {
+			turn := func(n int) cost {
 				check(rec.Configure(must(flight.ParseSettings("*#enabled=default"))))
 				defer func() { check(rec.Configure(o.Settings)); check(rec.Flush()) }()
 				return inGo(c.work)(n)
 			}
+			turn(2e6) // private memory gets its pages only as it fills
+			return turn
 		}
-		costs := race(in(""), in("off"))
+		// The memory that is taken first is up to a tenth slower, be it shared or private. So each kind has an early place and a late one.
+		shared, private := medianRound(in(""), in("off"), in("off"), in(""))
 		for _, rec := range recordings {
 			check(rec.Stop())
 		}
-		row(c.name, figure(costs[0].wall), figure(costs[1].wall), figure(costs[0].wall/costs[1].wall), atMost(costs[0].wall/costs[1].wall, 1.05))
+		row(c.name, figure(shared), figure(private), figure(shared/private), atMost(shared/private, 1.05))
 	}
+}
+
+// medianRound returns the nanoseconds of a and of b in the round with the median ratio. A machine's speed drifts by more than
+// the 5% that are in question, so only turns that are next to each other are compared.
+func medianRound(a, b, otherB, otherA load) (ofA, ofB float64) {
+	const turn, trial = 1e7, 1e5
+	n := int(turn * trial / a(trial).wall)
+	rounds := make([][2]float64, 201)
+	for i := range rounds {
+		first, second := a(n).wall, b(n).wall+otherB(n).wall
+		rounds[i] = [2]float64{(first + otherA(n).wall) / float64(2*n), second / float64(2*n)}
+	}
+	slices.SortFunc(rounds, func(x, y [2]float64) int { return cmp.Compare(x[0]/x[1], y[0]/y[1]) })
+	return rounds[len(rounds)/2][0], rounds[len(rounds)/2][1]
 }
 
 func timeWorkInFlight() {
