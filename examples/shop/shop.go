@@ -76,7 +76,7 @@ func checkout(ctx context.Context) (string, error) {
 
 // report is always slow enough for the trigger.
 func report(ctx context.Context) (string, error) {
-	time.Sleep(510 * time.Millisecond)
+	time.Sleep(700 * time.Millisecond)
 	rows, err := query(ctx, "orders", time.Millisecond)
 	return fmt.Sprintln(rows, "orders"), err
 }

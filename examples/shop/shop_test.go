@@ -58,16 +58,16 @@ func TestAnOperatorNeedsOnlyCurl(t *testing.T) {
 	admin, shop := url()+"/debug/flight/recordings/shop", url()
 	send := func(args ...string) { tt.Run(t, dir, curl, append([]string{"-fsS", "--noproxy", "*"}, args...)...) }
 
-	send("-d", "shop.Request#threshold=100ms", admin+"/settings")
+	send("-d", "shop.Request#threshold=400ms", admin+"/settings")
 	send(shop + "/")
 	send(shop + "/report")
 	tt.Eventually(t, "the trigger has dumped", func() bool { return len(tt.Must(filepath.Glob(filepath.Join(dir, "dumps", "*.jfr")))) == 1 })
 	send("-o", "now.jfr", admin+"/dump")
-	for _, input := range []string{"now.jfr", "dumps"} {
-		if out := tt.Run(t, dir, eventgen, "print", "--json", "--events", "Request", input); strings.Count(out, "\n") != 1 || !strings.Contains(out, `"path":"/report"`) {
-			t.Errorf("%s holds %s", input, out)
-		}
+	if out := tt.Run(t, dir, eventgen, "print", "--json", "--events", "Request", "now.jfr"); strings.Count(out, "\n") != 1 || !strings.Contains(out, `"path":"/report"`) {
+		t.Errorf("now.jfr holds %s", out)
 	}
+	// The trigger fires while the request runs, unless it gets no turn before the commit.
+	tt.Contains(t, tt.Run(t, dir, eventgen, "print", "--json", "--events", "RequestInFlight,Request", "dumps"), `"path":"/report"`)
 	tt.Check(t, cmd.Process.Signal(os.Interrupt))
 	tt.Check(t, cmd.Wait())
 }
