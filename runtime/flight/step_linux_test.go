@@ -10,6 +10,7 @@ import (
 	tt "github.com/eventgen/eventgen/internal/testtools"
 	"github.com/eventgen/eventgen/internal/testtools/ask"
 	"github.com/eventgen/eventgen/internal/testtools/scene"
+	events "github.com/eventgen/eventgen/internal/testtools/testevents"
 	"github.com/eventgen/eventgen/runtime/flight"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 )
@@ -19,21 +20,27 @@ func TestAKillBeforeAnyWriteLosesAndDoublesNothing(t *testing.T) {
 	eachOnDisk(t, func(t *testing.T, options flight.Options) {
 		type kill struct {
 			*scene.Remains
-			committed int
+			committed, offered int
 		}
 		var kills []kill
 		var watched atomic.Pointer[flight.Recording]
-		committed := 0
+		committed, offered := 0, 0
 		options.BufferDir, options.BufferSize, options.FlushInterval = tt.SharedMemory(t), 64<<10, time.Hour
 		rec := start(t, flight.WithSystem(options, &fakeSystem{ask: func(int) error {
 			if rec := watched.Load(); rec != nil {
-				kills = append(kills, kill{scene.Observe(rec), committed})
+				kills = append(kills, kill{scene.Observe(rec), committed, offered})
 			}
 			return nil
-		}}), "Job#enabled=false,Batch#enabled=false")
+		}}), "Job#enabled=false,Batch#enabled=false,Sampled#throttle=1/h")
 		for round := range 5 {
-			commitNumbers(committed, committed+20)
-			committed += 20
+			if round != 2 { // whose flush has only refusals to tell
+				commitNumbers(committed, committed+20)
+				committed += 20
+			}
+			for range 10 {
+				new(events.EventSampled).Commit()
+				offered++
+			}
 			if watched.Store(rec); round%2 == 0 {
 				tt.Check(t, rec.Flush())
 			} else {
@@ -58,6 +65,7 @@ func TestAKillBeforeAnyWriteLosesAndDoublesNothing(t *testing.T) {
 				}
 				tt.Equal(t, "numbers", numbers(t, onDisk(options)), span(0, k.committed))
 				facts := ask.Open(t, ask.Only(), place).Summarize("").Facts
+				tt.Equal(t, "refusals", facts.Limits["test.Sampled"].Refused, uint64(k.offered-1))
 				tt.Equal(t, "crashes, unknown losses and gaps", []int{len(facts.Crashes), len(facts.Unknown), len(facts.Gaps)}, []int{1, 0, 0})
 			}
 		}

@@ -121,12 +121,16 @@ func unpost(t *testing.T, buffer string) {
 }
 
 func TestAKillJustAfterAFlushTellsItsRefusalsOnce(t *testing.T) {
-	o := flight.Options{Path: filepath.Join(t.TempDir(), "app.jfr"), BufferDir: tt.SharedMemory(t), FlushInterval: time.Hour}
-	rec := scene.Start(t, o, "Numbered#throttle=10/h")
-	scene.Numbers(0, 1000)
-	tt.Check(t, rec.Flush())
-	unpost(t, scene.Crash(t, rec))
-	tt.Must(flight.Recover(o.Path))
-	summary := ask.Open(t, ask.Only("Numbered"), o.Path).Summarize("")
-	tt.Equal(t, "the refusals", summary.Limits["test.Numbered"].Refused, 1000-summary.Total.Count)
+	for _, flushes := range []int{1, 2} { // the second has no events
+		o := flight.Options{Path: filepath.Join(t.TempDir(), "app.jfr"), BufferDir: tt.SharedMemory(t), FlushInterval: time.Hour}
+		rec := scene.Start(t, o, "*#enabled=false,Numbered#enabled=true,Numbered#throttle=10/h")
+		for range flushes {
+			scene.Numbers(0, 1000)
+			tt.Check(t, rec.Flush())
+		}
+		unpost(t, scene.Crash(t, rec))
+		tt.Must(flight.Recover(o.Path))
+		summary := ask.Open(t, ask.Only("Numbered"), o.Path).Summarize("")
+		tt.Equal(t, "the refusals", summary.Limits["test.Numbered"].Refused, uint64(1000*flushes)-summary.Total.Count)
+	}
 }

@@ -24,6 +24,20 @@ const (
 	unlistedNote
 )
 
+// IsTally reports whether events of a type are notes that count losses or refusals.
+func IsTally(typeID uint64) bool { return typeID == lossNote || typeID == throttleNote }
+
+// Tallies returns how many of those the part has.
+func (p *Part) Tallies() (n uint64) {
+	jfr.SelectRecords(p.Notes, func(typeID uint64, _, _ int64) bool {
+		if IsTally(typeID) {
+			n++
+		}
+		return false
+	}, nil)
+	return n
+}
+
 // noteTypes returns those of the notes. The JDK's tools look for the ones in its namespace, by their names
 // and fields. A catalog that declares such a name keeps it, and the recorder then does without that note.
 var noteTypes = sync.OnceValue(func() []*jfr.Type {

@@ -69,7 +69,7 @@ func (d *DumpFile) add(f *folder, file *disk.File, contents func(io.Writer) erro
 		return err
 	}
 	if file.IsInDoubt() {
-		if _, err := readBack(file, d.Size, w.offset); err != nil {
+		if _, _, err := readBack(file, d.Size, w.offset); err != nil {
 			return err
 		}
 	}

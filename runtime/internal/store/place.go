@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
+	"github.com/eventgen/eventgen/runtime/internal/chunk"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/jfr"
@@ -54,16 +55,18 @@ func fateOf(file *disk.File, live *jfr.LiveChunk, length int64) disk.Fate {
 	return fate
 }
 
-// readBack counts the events from a buffer that can be read in a stretch of a file, and returns any damage.
-func readBack(file *disk.File, from, to int64) (events uint64, damage error) {
+// readBack counts the events from a buffer and the tallies that can be read in a stretch of a file, and returns any damage.
+func readBack(file *disk.File, from, to int64) (events, tallies uint64, damage error) {
 	for e, err := range jfr.Events(io.NewSectionReader(file, from, to-from)) {
 		if err != nil {
 			damage = fmt.Errorf("the server has not taken all of %s: %w", file.Path, err)
 		} else if e.Type.ID >= registry.GoroutinesID && e.Type.ID&buffer.InFlightBit == 0 {
 			events++
+		} else if chunk.IsTally(e.Type.ID) {
+			tallies++
 		}
 	}
-	return events, damage
+	return events, tallies, damage
 }
 
 // A part is a finished chunk, or a run of them up to a serial.

@@ -16,7 +16,8 @@ type Position struct {
 	Serial      uint64
 	Start, Base int64
 	IsUsed      bool
-	// Events is how many that chunk has, with those that are due.
+	// Events is how many that chunk has, with those that are due. The notes of losses and refusals count too,
+	// since a flush may have nothing else.
 	Events uint64
 	// End is no earlier than that of any of its chunks, and WrittenUntil after the commits of their events.
 	End, WrittenUntil int64
@@ -46,12 +47,10 @@ func (w *writer) post(due chunk.Told) {
 	}
 }
 
-// announce comes just before hidden events are revealed, at the given time, with notes that tell what is due.
-func (w *writer) announce(now int64, due chunk.Told) {
-	w.position.IsUsed, w.position.Events, w.position.End = true, w.events+w.hiddenEvents, max(w.position.End, now)
-	if w.hiddenEvents == 0 { // only events show a recovery whether the notes were revealed
-		due = w.told
-	}
+// announce comes just before hidden events are revealed, at the given time, with notes that tell what is due. The chunk
+// will then have so many tallies.
+func (w *writer) announce(now int64, tallies uint64, due chunk.Told) {
+	w.position.IsUsed, w.position.Events, w.position.End = true, w.events+w.hiddenEvents+tallies, max(w.position.End, now)
 	w.post(due)
 	for _, s := range w.held {
 		s.Due()

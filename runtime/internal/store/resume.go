@@ -96,8 +96,8 @@ func (o Orphan) chunksFrom(file *disk.File, offset, size int64) (first jfr.Outli
 
 // hasAll reports whether the writer's last chunk, which ends at a length, has the events that were due.
 func hasAll(file *disk.File, at Position, length int64) bool {
-	events, _ := readBack(file, at.Base, length) // those before any damage count
-	return events >= at.Events
+	events, tallies, _ := readBack(file, at.Base, length) // those before any damage count
+	return events+tallies >= at.Events
 }
 
 // FinishSeries completes the files of a Dir that one writer had, which retained an event type unless that is empty. The

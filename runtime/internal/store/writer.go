@@ -31,6 +31,7 @@ type writer struct {
 	payload    int64  // bytes of events and values
 	uncounted  int64  // bytes that do not count against the chunk's size
 	events     uint64 // that readers can see
+	tallies    uint64 // the notes of losses and refusals that they can see
 	committed  int64  // bytes that they can see
 	introduced bool   // they can see whose chunk it is
 	crashed    bool   // a panic has come during it
@@ -85,7 +86,7 @@ func (w *writer) open() error {
 	if w.since == 0 {
 		w.since = start
 	}
-	w.live, w.began, w.payload, w.events, w.committed = live, start, 0, 0, 0
+	w.live, w.began, w.payload, w.events, w.tallies, w.committed = live, start, 0, 0, 0, 0
 	w.crashed, w.lastStart = false, start
 	if w.isRetained() { // its chunks may be smaller than their metadata
 		w.uncounted = live.Used()
@@ -216,7 +217,8 @@ func (w *writer) commit(isLast bool) error {
 	if w.Counts().final {
 		return w.discard(errStalled)
 	}
-	w.announce(now, part.Told)
+	tallies := w.tallies + part.Tallies()
+	w.announce(now, tallies, part.Told)
 	if err := w.live.Commit(now, part.Metadata, part.Pools, part.Whole); err != nil {
 		return w.discard(err)
 	}
@@ -224,7 +226,7 @@ func (w *writer) commit(isLast bool) error {
 		c.Written += w.hiddenEvents
 		c.Bytes += uint64(w.live.Used() - w.committed)
 	})
-	w.events += w.hiddenEvents
+	w.events, w.tallies = w.events+w.hiddenEvents, tallies
 	w.told, w.committed = part.Told, w.live.Used()
 	w.introduced, w.hidden, w.hiddenEvents, w.hiddenBytes = true, false, 0, 0
 	if w.release(); len(part.Notes) > 0 {
@@ -258,7 +260,7 @@ func (w *writer) closeChunk(last bool) error {
 	w.since, w.lastSize = w.live.End()+1, w.live.Used()
 	w.live, w.chunk = nil, nil
 	if w.file.IsInDoubt() {
-		found, damage := readBack(w.file, w.base, length)
+		found, _, damage := readBack(w.file, w.base, length)
 		w.loseWritten(w.events - min(found, w.events))
 		err = errors.Join(err, damage)
 	}
