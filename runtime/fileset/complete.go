@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eventgen/eventgen/runtime/jfr"
 	"github.com/eventgen/eventgen/text/setting"
 )
 
@@ -141,7 +142,7 @@ func retainedFrom(name string, recording []*piece, ordinaryFrom int64) int64 {
 				last = r
 			}
 		case isNamed:
-			hadSeries, wasOrdinary = hadSeries || r.hasSeries, wasOrdinary || r.wasOff || !r.isOn || p.recording.Kind == "file"
+			hadSeries, wasOrdinary = hadSeries || r.hasSeries, wasOrdinary || r.wasOff || !r.isOn || p.recording.Kind == jfr.InFile
 		}
 	}
 	if hadSeries && series == nil {

@@ -115,7 +115,7 @@ func lossesOf(pieces []*piece) map[string]uint64 {
 	lost, takenAway := map[string]uint64{}, []string{"file truncated", "file deleted"}
 	var events, found uint64
 	for _, p := range pieces {
-		if p.recording.Kind == "file" && p.notes.lost[takenAway[0]]+p.notes.lost[takenAway[1]] > 0 {
+		if p.recording.Kind == jfr.InFile && p.notes.lost[takenAway[0]]+p.notes.lost[takenAway[1]] > 0 {
 			clear(lost)
 			found = events
 		}

@@ -98,9 +98,9 @@ const (
 func (o Options) Kind() string {
 	switch {
 	case o.Path != "":
-		return "file"
+		return jfr.InFile
 	case o.Dir != "":
-		return "folder"
+		return jfr.InFolder
 	}
 	return jfr.InMemory
 }

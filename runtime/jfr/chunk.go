@@ -50,7 +50,7 @@ const (
 type Recording struct {
 	ID   string
 	Name string
-	// Kind is "file", "folder" or InMemory.
+	// Kind is InFile, InFolder or InMemory.
 	Kind   string
 	Labels map[string]string
 	// Portable lists the jobs that the process did the slow, portable way, as in "clock, stack traces".
@@ -68,8 +68,13 @@ const (
 	PrivateBuffers = "private"
 )
 
-// InMemory is the kind of a ring, whose dumps may repeat each other's events.
-const InMemory = "memory"
+// The kinds of recording.
+const (
+	InFile   = "file"
+	InFolder = "folder"
+	// InMemory is that of a ring, whose dumps may repeat each other's events.
+	InMemory = "memory"
+)
 
 // Start returns the time at which the chunk begins. Events may be older.
 func (c *Chunk) Start() time.Time { return time.Unix(0, c.header.start) }

@@ -14,6 +14,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/shm"
 	"github.com/eventgen/eventgen/runtime/internal/store"
+	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
 // A Rescue recovers what dead processes have left, for one goroutine.
@@ -78,7 +79,7 @@ func (r *Rescue) destination(f *find, place string, exact bool) string {
 		return ""
 	}
 	// A folder with dumps of a Path has its id too.
-	if info, err := r.Volume.Stat(place); err == nil && f.err == nil && info.IsDir() == (f.identity.Kind == "file") {
+	if info, err := r.Volume.Stat(place); err == nil && f.err == nil && info.IsDir() == (f.identity.Kind == jfr.InFile) {
 		return ""
 	}
 	return place
@@ -152,7 +153,7 @@ func (r *Rescue) finish(f *find, to string) (paths []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.identity.Kind != "file" {
+	if f.identity.Kind != jfr.InFile {
 		defer orphan.EndLease()
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" }), f.Remove()
@@ -161,13 +162,13 @@ func (r *Rescue) finish(f *find, to string) (paths []string, err error) {
 func (w *wreck) finish(o store.Orphan) (paths []string, err error) {
 	var path string
 	switch w.Kind {
-	case "file":
+	case jfr.InFile:
 		write := func(to io.Writer, revealed bool) error { return w.write(to, w.own(), revealed) }
 		path, err = o.FinishFile(w.own().Position, write, func(to io.Writer, revealed bool) error {
 			w.isPartial = true
 			return write(to, revealed)
 		})
-	case "folder":
+	case jfr.InFolder:
 		start := w.salvage.Last
 		for _, l := range w.lanes {
 			start++

@@ -50,7 +50,7 @@ func cell(contents *shm.Contents, kind, index uint32, code func(*packing.Coder))
 
 func readIdentity(contents *shm.Contents) (id Identity, err error) {
 	err = cell(contents, identityCell, 0, id.code)
-	if err == nil && (!slices.Contains([]string{"file", "folder", jfr.InMemory}, id.Kind) || id.ChunkSize <= 0 || id.Mode.Perm() != id.Mode) {
+	if err == nil && (!slices.Contains([]string{jfr.InFile, jfr.InFolder, jfr.InMemory}, id.Kind) || id.ChunkSize <= 0 || id.Mode.Perm() != id.Mode) {
 		err = shm.ErrDamaged
 	}
 	return id, err
