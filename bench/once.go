@@ -17,7 +17,7 @@ func onceSuite() {
 		runTests(kind.name, kind.command+" -count 1 -timeout 1h -run FileExactlyOnce ./runtime/flight -args -events 10000000")
 	}
 	header("The JDK's own catalogs", "Seconds", "Each event reads back, also in the JDKs")
-	runTests("Those of JDK 8, 11, 17 and 25", "go test -count 1 -run TheJDKsCatalogs ./gen -args -every-catalog")
+	runTests("Those of JDK 8, 11, 17 and 25", "EVENTGEN_REBUILD=1 go test -count 1 -run TheJDKsCatalogs ./gen -args -every-catalog")
 }
 
 // runTests sets CI, with which a test fails if it finds no JDK.

@@ -120,8 +120,8 @@ func checkSizes(t *testing.T, recording, docs string) {
 
 var everyCatalog = flag.Bool("every-catalog", false, "also compile and run the JDK's catalogs between the oldest and the newest")
 
-func TestTheJDKsCatalogs(t *testing.T) {
-	tt.PlainOnly(t)
+func TestRebuiltFromTheJDKsCatalogsEachEventReadsBack(t *testing.T) {
+	tt.Rebuilds(t)
 	for _, path := range tt.Shared(t, "EVENTGEN_CATALOGS", "*.xml") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			if name := filepath.Base(path); name != "jdk8.xml" && name != "jdk25.xml" && !*everyCatalog {

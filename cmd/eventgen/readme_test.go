@@ -27,8 +27,8 @@ func shell(t *testing.T, dir, script string) string {
 	return tt.Run(t, dir, tt.Need(t, "sh"), "-ec", script)
 }
 
-func TestTheREADMEWorksInAnotherModule(t *testing.T) {
-	tt.PlainOnly(t)
+func TestRebuiltInAnotherModuleTheREADMEWorks(t *testing.T) {
+	tt.Rebuilds(t)
 	version := module.Version{Path: tt.Module, Version: "v0.1.0"}
 	var archive bytes.Buffer
 	tt.Check(t, zip.CreateFromDir(&archive, version, tt.Root()))

@@ -83,8 +83,8 @@ func debug(t *testing.T, program string, commands ...string) string {
 	return tt.Run(t, t.TempDir(), tt.Need(t, "gdb"), append(args, program)...)
 }
 
-func TestTracersFindTheProbes(t *testing.T) {
-	tt.PlainOnly(t)
+func TestRebuiltInEachModeAProgramShowsTracersItsProbes(t *testing.T) {
+	tt.Rebuilds(t)
 	eventgen, readelf, strip := tt.Build(t, "./cmd/eventgen"), tt.Need(t, "readelf"), tt.Need(t, "strip")
 	// A PIE needs the standard library compiled anew, which is quicker without optimizing.
 	pie := []string{"-buildmode=pie", "-gcflags=std=-N -l -dwarf=false"}

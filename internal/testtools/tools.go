@@ -6,6 +6,8 @@
 //	EVENTGEN_JDKS      the homes of JDKs, as in PATH; by default, that of the jfr in PATH
 //	EVENTGEN_CATALOGS  a folder with the JDK's catalogs, jdk8.xml to jdk25.xml
 //	EVENTGEN_SETTINGS  a folder with the JDK's .jfc files
+//
+// With EVENTGEN_REBUILD set, the tests that call [Rebuilds] run too.
 package testtools
 
 import (
@@ -143,6 +145,18 @@ func PlainOnly(t testing.TB) {
 	t.Helper()
 	if !IsPlain() {
 		t.Skip("this test does not depend on how it was built, and is part of the plain run")
+	}
+}
+
+// Rebuilds skips a test that compiles much anew, as for another mode or module, unless EVENTGEN_REBUILD is set. Such tests
+// are a third of all the time after a change to the runtime. Their names begin with TestRebuilt, by which .ci/run finds them.
+func Rebuilds(t testing.TB) {
+	t.Helper()
+	if !strings.HasPrefix(t.Name(), "TestRebuilt") {
+		t.Fatal("no run would find this test by its name")
+	}
+	if os.Getenv("EVENTGEN_REBUILD") == "" {
+		t.Skip("this test needs EVENTGEN_REBUILD=1")
 	}
 }
 

@@ -31,13 +31,13 @@ func TestTheGatesInline(t *testing.T) {
 	}
 }
 
-func TestTheAssemblySuitsAPlugin(t *testing.T) {
-	tt.PlainOnly(t)
+func TestRebuiltForAPluginTheAssemblyIsSound(t *testing.T) {
+	tt.Rebuilds(t)
 	tt.Run(t, tt.Root(), "go", "build", "-asmflags=-dynlink", "./runtime/...")
 }
 
-func TestTheTagOffDropsTheCodeBehindGates(t *testing.T) {
-	tt.PlainOnly(t)
+func TestRebuiltWithTheTagOffAProgramDropsTheCodeBehindGates(t *testing.T) {
+	tt.Rebuilds(t)
 	for tags, want := range map[string]bool{"": true, "eventgen_off": false} {
 		program := tt.Build(t, "./examples/vm", "-tags", tags)
 		symbols := tt.Run(t, "", "go", "tool", "nm", program)
@@ -107,8 +107,8 @@ func readRegisters() (uint64, unsafe.Pointer) { return uint64(time.Since(origin)
 func readFrame() (uintptr, unsafe.Pointer)    { return 0xdead, unsafe.Pointer(&otherG) }
 `
 
-func TestARuntimeThatFailsTheChecksIsServedThePortableWay(t *testing.T) {
-	tt.PlainOnly(t)
+func TestRebuiltOnARuntimeThatFailsTheChecksAProgramGoesThePortableWay(t *testing.T) {
+	tt.Rebuilds(t)
 	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
 		t.Skip("this processor has no quick way")
 	}
@@ -241,8 +241,8 @@ func main() {
 }
 `
 
-func TestCommitsHideNoRaceOfTheProgram(t *testing.T) {
-	tt.PlainOnly(t)
+func TestRebuiltForTheRaceDetectorCommitsHideNoRaceOfTheProgram(t *testing.T) {
+	tt.Rebuilds(t)
 	tt.Need(t, "gcc")
 	dir := tt.NewModule(t)
 	tt.Write(t, dir, "main.go", racyProgram)
