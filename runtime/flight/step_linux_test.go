@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -94,6 +95,40 @@ func TestWhatAHungDiskCostIsCountedAfterACrash(t *testing.T) {
 	tt.Must(flight.Recover(options.Path))
 	data := tt.Must(os.ReadFile(options.Path))
 	tt.Equal(t, "recorded and lost", []uint64{uint64(len(numbers(t, data))), sum(untyped(t, data, "eventgen.EventLoss"), "count")}, []uint64{10_000 - lost, lost})
+}
+
+func TestAKillSoonAfterAFailedWriteCountsWhatThatLost(t *testing.T) {
+	for failing := range 8 {
+		var watched atomic.Pointer[flight.Recording]
+		var kills []*scene.Remains
+		writes := 0
+		options := flight.Options{Path: tempPath(t), BufferDir: tt.SharedMemory(t), BufferSize: 64 << 10, FlushInterval: time.Hour}
+		rec := start(t, flight.WithSystem(options, &fakeSystem{ask: func(int) error {
+			if rec := watched.Load(); rec != nil {
+				if writes++; writes == failing+1 {
+					return syscall.EIO
+				}
+				kills = append(kills, scene.Observe(rec))
+			}
+			return nil
+		}}), "Job#enabled=false,Batch#enabled=false,Sampled#throttle=1/h")
+		commitNumbers(0, 20)
+		tt.Check(t, rec.Flush())
+		commitNumbers(20, 40)
+		for range 2 { // the refusal gives the flush a note to write after the events
+			new(events.EventSampled).Commit()
+		}
+		watched.Store(rec)
+		_ = rec.Flush() // which fails, if it has so many writes
+		watched.Store(nil)
+		_ = rec.Stop()
+		for _, left := range kills {
+			left.Restore(t)
+			tt.Must(flight.Recover(options.Path))
+			data := tt.Must(os.ReadFile(options.Path))
+			tt.Equal(t, "recorded and lost", uint64(len(numbers(t, data))+len(untyped(t, data, "test.Sampled")))+sum(untyped(t, data, "eventgen.EventLoss"), "count"), 41)
+		}
+	}
 }
 
 func TestAKillAsAMovedFileIsSucceededSparesThatFile(t *testing.T) {

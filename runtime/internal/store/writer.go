@@ -155,9 +155,6 @@ func (w *writer) flush(segments []buffer.Segment, values chunk.Tables) error {
 	}
 	err = cmp.Or(err, w.commit(false))
 	w.release() // those that had no events
-	if err != nil {
-		w.post(w.told)
-	}
 	return err
 }
 
@@ -245,8 +242,10 @@ func (w *writer) discard(err error) error {
 	return err
 }
 
+// fail comes before the events' records are marked as gone, so that no kill finds them neither there nor counted.
 func (w *writer) fail(events, bytes uint64) {
 	w.count(func(c *Counts) { c.Failed, c.FailedBytes = c.Failed+events, c.FailedBytes+bytes })
+	w.post(w.told)
 }
 
 func (w *writer) closeChunk(last bool) error {
