@@ -94,6 +94,25 @@ func TestACommitThatIsOvertakenByANewTableKeepsItsValue(t *testing.T) {
 	}
 }
 
+func TestNoFloodOverwritesAnEventWhileItIsSafe(t *testing.T) {
+	b, shape := newBuffer(t, Config{Policy: Overwrite, Size: 64 << 10}), Shape{Layout: string(Ref)}
+	shape.Measure()
+	write(b, "flood") // so that the flood needs no slow lock
+	var kept []string
+	b.WriteSlowly(Event{Shape: &shape, Refs: []pool.Ref{pool.Symbol("safe")}, Fill: func(Record) {}, WhileSafe: func() {
+		for range 10_000 {
+			write(b, "flood")
+		}
+		for _, s := range b.Snapshot() {
+			kept = append(kept, symbols(s)...)
+			b.Release(s)
+		}
+	}}, nil)
+	if all := strings.Join(kept, " "); !strings.Contains(all, "safe") || b.Counts().Overwritten < 5000 {
+		t.Errorf("the ring has %+v, and keeps %.100s", b.Counts(), all)
+	}
+}
+
 func TestAValueLargerThanTheRingDoesNotStay(t *testing.T) {
 	const size = 256 << 10
 	b := newBuffer(t, Config{Size: size})

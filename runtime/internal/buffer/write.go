@@ -29,6 +29,10 @@ type Event struct {
 	Weighted bool
 	Weight   uint64
 
+	// WhileSafe, unless it is nil, is for [Buffer.WriteSlowly]. In a ring that calls it once the event is written, and
+	// before any flood can overwrite it. It may read the buffer, and must not write to it.
+	WhileSafe func()
+
 	// holdsSlow says that the committer has the slow lock, and so must not yield.
 	holdsSlow bool
 }
@@ -200,7 +204,7 @@ func (b *Buffer) WriteSlowly(e Event, stack *pool.Constant) {
 	// While the lock is held the table stays the current one, so the values cannot go missing again.
 	e.holdsSlow = true
 	stored := b.storeValues(&e, stack)
-	alone := stored && !b.Write(&e)
+	alone := stored && (e.WhileSafe != nil && b.config.Policy == Overwrite || !b.Write(&e))
 	if alone {
 		b.writeAlone(&e)
 	}
@@ -237,6 +241,9 @@ func (b *Buffer) writeAlone(e *Event) {
 		b.mu.Lock()
 		chain.Publish(size)
 		b.mu.Unlock()
+		if e.WhileSafe != nil { // a block stays open until it is retired, or the holder of the slow lock seals it
+			e.WhileSafe()
+		}
 	}
 	b.retire(chain)
 }

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"sync"
 	"time"
 	"unsafe"
 
@@ -171,17 +172,16 @@ func (e *Event) deliver(s *State, event *buffer.Event) {
 		if event.Weighted {
 			event.Weight = sink.weigh(isKept, event.Duration)
 		}
-		var rings []func()
-		if len(sink.Alarms) > 0 {
-			rings = sink.arm(event, e.inFlightOf(s))
+		if event.WhileSafe = nil; len(sink.Alarms) > 0 {
+			event.WhileSafe = sink.arm(event, e.inFlightOf(s))
 		}
 		if sink.Redactor != nil {
 			e.disclose(s, sink, *event)
-		} else if !sink.Buffer.Write(event) {
+		} else if event.WhileSafe != nil || !sink.Buffer.Write(event) {
 			writeSlowly(sink, event, ownFrames)
 		}
-		for _, ring := range rings {
-			ring()
+		if event.WhileSafe != nil { // unless the buffer has called it
+			event.WhileSafe()
 		}
 	}
 	if hooks := e.hooks.All(); len(hooks) > 0 && !isAbandoned {
@@ -203,7 +203,7 @@ func (e *Event) disclose(s *State, sink *Sink, event buffer.Event) {
 	e.Schema.Disclose(s, whole)
 	w := sink.Redactor.Redact(whole)
 	event.Shape, event.Texts, event.Refs, event.Fill = e.variant(event.Shape.Type&buffer.AbandonedBit|buffer.EncodedBit), buffer.EncodedSize(w), w.Refs, func(r buffer.Record) { r.Encoded(w) }
-	if !sink.Buffer.Write(onStack(&event)) {
+	if event.WhileSafe != nil || !sink.Buffer.Write(onStack(&event)) {
 		writeSlowly(sink, onStack(&event), ownFrames+1)
 	}
 	w.Free()
@@ -232,7 +232,9 @@ func (s *Sink) weigh(isKept bool, duration int64) uint64 {
 	return s.Throttle.Weigh()
 }
 
-func (s *Sink) arm(event *buffer.Event, inFlight *InFlightState) (rings []func()) {
+// arm returns nil, or a function whose first call rings the alarms that the event sets off.
+func (s *Sink) arm(event *buffer.Event, inFlight *InFlightState) func() {
+	var rings []func()
 	var ticket buffer.Ticket
 	if inFlight != nil {
 		ticket = inFlight.ticket
@@ -245,5 +247,16 @@ func (s *Sink) arm(event *buffer.Event, inFlight *InFlightState) (rings []func()
 			rings = append(rings, ring)
 		}
 	}
-	return rings
+	if rings == nil {
+		return nil
+	}
+	return ringOnce(rings)
+}
+
+func ringOnce(rings []func()) func() {
+	return sync.OnceFunc(func() {
+		for _, ring := range rings {
+			ring()
+		}
+	})
 }

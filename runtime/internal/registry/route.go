@@ -81,7 +81,8 @@ type Alarm struct {
 	// Over is the duration to exceed. Below 0, every event sets the alarm off.
 	Over time.Duration
 	// The committing goroutine calls Arm just before it writes such an event, since a flood could push the
-	// event out before that goroutine next runs. It calls ring, unless that is nil, once the event is in the buffer.
+	// event out before that goroutine next runs. It calls ring, unless that is nil, once the event is in the buffer,
+	// as its buffer.Event.WhileSafe.
 	// The ticket is 0 unless the event has been on a board.
 	Arm func(typeID uint64, start int64, ticket buffer.Ticket) (ring func())
 }
