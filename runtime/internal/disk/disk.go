@@ -73,18 +73,19 @@ func (v *Volume) Take(path string, patience time.Duration) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	for deadline := time.Now().Add(patience); err == nil; time.Sleep(time.Millisecond) {
+	isFree := stall.Poll(patience, func() bool {
 		v.Pulse.Enter()
 		isBusy := errors.Is(f.handle.Lock(true), ErrBusy) // a file system may have no locks
 		v.Pulse.Leave()
-		switch {
-		case f.Fate() != InPlace:
-			err = fs.ErrNotExist
-		case !isBusy:
-			return f, nil
-		case time.Now().After(deadline):
-			err = ErrBusy
-		}
+		return !isBusy || f.Fate() != InPlace
+	})
+	switch {
+	case f.Fate() != InPlace:
+		err = fs.ErrNotExist
+	case !isFree:
+		err = ErrBusy
+	default:
+		return f, nil
 	}
 	return nil, errors.Join(err, f.Close())
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/eventgen/eventgen/runtime/internal/stall"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
@@ -92,12 +93,7 @@ func (l *Leftover) Close() { _ = l.file.Close() } // writes to memory have no la
 // TakeTurn keeps all others from recovering or deleting the file, and reports false if one is at it, or has deleted it.
 // It waits so long for the other to finish.
 func (l *Leftover) TakeTurn(patience time.Duration) bool {
-	for deadline := time.Now().Add(patience); !lockTurn(l.file); time.Sleep(2 * time.Millisecond) {
-		if !time.Now().Before(deadline) {
-			return false
-		}
-	}
-	return !l.IsGone()
+	return stall.Poll(patience, func() bool { return lockTurn(l.file) }) && !l.IsGone()
 }
 
 // IsGone reports whether the file has been deleted.

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/eventgen/eventgen/runtime/internal/stall"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
 
@@ -123,12 +124,10 @@ func DetachCopy(region *sys.Region) {
 
 // lockAsOwner waits for others, who may be testing the lock of a file that they have just seen appear.
 func lockAsOwner(file *os.File) (err error) {
-	for range 1000 {
-		if err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); !errors.Is(err, unix.EWOULDBLOCK) {
-			break
-		}
-		time.Sleep(time.Millisecond)
-	}
+	stall.Poll(time.Second, func() bool {
+		err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+		return !errors.Is(err, unix.EWOULDBLOCK)
+	})
 	return os.NewSyscallError("flock", err)
 }
 
