@@ -32,7 +32,7 @@ eventgen recover /var/lib/app/recordings`,
 					fmt.Println(terminal.Safe(file))
 				}
 				if errs = append(errs, err); err == nil && files == nil {
-					mention([]string{"nothing awaits recovery for " + path})
+					mention([]string{"nothing awaits recovery for " + path + "; a process that still runs keeps its buffer"})
 				}
 			}
 			return errors.Join(errs...)

@@ -18,7 +18,8 @@ import (
 // recovery. [Start] does the same for its own place.
 //
 // It needs neither the dead program nor its catalog, but must run as the same user and see the same shared memory. It leaves
-// running processes alone, and is safe to kill, or to run beside another. A buffer that it cannot recover stays, and is named in the error.
+// running processes alone, after half a second's wait for one at that path, which may have just been killed. It is safe to kill, or
+// to run beside another. A buffer that it cannot recover stays, and is named in the error.
 func Recover(path string) (files []string, err error) {
 	const patience = time.Minute
 	place, err := filepath.Abs(path)
@@ -26,6 +27,7 @@ func Recover(path string) (files []string, err error) {
 		return nil, err
 	}
 	for _, rescue := range rescuesAt(place) {
+		rescue.Lingering = 500 * time.Millisecond
 		more, failed := rescue.Recover(place, false, patience)
 		files, err = append(files, more...), errors.Join(err, failed)
 	}

@@ -26,11 +26,13 @@ func TestALiveBufferIsLeftAloneAndStopLeavesNothing(t *testing.T) {
 		e.Begin()
 		scene.Numbers(0, 10)
 		buffer := filesIn(o.BufferDir)[0]
-		before := tt.Read(t, buffer)
 		tt.Equal(t, "the mode", tt.Must(os.Stat(buffer)).Mode(), 0o600)
 		tt.Equal(t, "recovered", tt.Must(flight.Recover(place)), nil)
 		tt.Equal(t, "awaiting", flight.Unrecovered(place), 0)
-		tt.Equal(t, "the buffer is unchanged", tt.Read(t, buffer) == before, true)
+		tt.Equal(t, "buffers while it runs", filesIn(o.BufferDir), []string{buffer})
+		tt.Equal(t, "crashes", eventsAt(t, place, "eventgen.Crash"), nil)
+		scene.Numbers(10, 20)
+		checkNumbers(t, scene.Dump(t, rec), 0, 20)
 		tt.Equal(t, "Stats", rec.Stats().Buffers, "shared")
 		tt.Check(t, rec.Stop())
 		e.Close()
@@ -40,6 +42,15 @@ func TestALiveBufferIsLeftAloneAndStopLeavesNothing(t *testing.T) {
 			tt.Equal(t, "files in the CrashDir", filesIn(place), nil)
 		}
 	})
+}
+
+func TestRecoveryWaitsForAProcessThatIsStillDying(t *testing.T) {
+	o := ring(t)
+	owner := tt.Must(os.Open(crashAfter(t, o, 100)))
+	tt.Check(t, syscall.Flock(int(owner.Fd()), syscall.LOCK_EX))
+	time.AfterFunc(20*time.Millisecond, func() { _ = owner.Close() })
+	tt.Equal(t, "files", len(tt.Must(flight.Recover(o.CrashDir))), 1)
+	checkNumbers(t, o.CrashDir, 0, 100)
 }
 
 func TestTheNextStartRecoversItsPlace(t *testing.T) {

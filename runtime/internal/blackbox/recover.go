@@ -13,6 +13,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/disk"
 	"github.com/eventgen/eventgen/runtime/internal/shm"
+	"github.com/eventgen/eventgen/runtime/internal/stall"
 	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
@@ -27,6 +28,9 @@ type Rescue struct {
 	Volume *disk.Volume
 	// Dir is the folder of the buffer files.
 	Dir string
+	// Lingering is how long to wait for a place's process that may be dying. After a kill, the kernel
+	// frees its memory before it frees its lock.
+	Lingering time.Duration
 	// ids remembers the recordings at each place.
 	ids map[string][]string
 }
@@ -88,11 +92,18 @@ func (r *Rescue) destination(f *find, place string, exact bool) string {
 // each visits the files that belong to a place, with their destinations. It returns why it has passed over any.
 func (r *Rescue) each(place string, exact bool, visit func(f *find, to string) error) error {
 	var errs []error
+	dead := time.Now().Add(r.Lingering)
 	for _, entry := range shm.List(r.Dir) {
-		if exact && !entry.MayBeOf(place) && !r.holds(place, entry.ID) {
+		isOfPlace := entry.MayBeOf(place) || r.holds(place, entry.ID)
+		if exact && !isOfPlace {
 			continue
 		}
-		f, err := open(entry)
+		var f *find
+		var err error
+		stall.Poll(time.Until(dead), func() bool {
+			f, err = open(entry)
+			return !isOfPlace || !errors.Is(err, shm.ErrInUse)
+		})
 		switch {
 		case errors.Is(err, shm.ErrInUse) || errors.Is(err, fs.ErrNotExist):
 			continue
