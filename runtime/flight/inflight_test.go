@@ -58,7 +58,7 @@ func TestADumpListsWhatIsInFlight(t *testing.T) {
 		id, _ := first.Field("eventThread").Thread()
 		tt.Equal(t, "the first", fmt.Sprintln(first.Field("traceId").Text(), first.Field("tenant").Field("name").Text(), first.Field("email").IsWithheld(), id > 0, callerOf(listed[1])),
 			"00000000000000000000000000000007 acme true true .beginJob\n")
-		if age := first.Duration(); age < 2*time.Millisecond || age > time.Since(began)+time.Millisecond || first.StartTime().Sub(began).Abs() > 100*time.Millisecond {
+		if age := first.Duration(); age < 2*time.Millisecond || age > time.Since(began)+time.Millisecond || first.StartTime().Before(began.Add(-time.Millisecond)) || first.StartTime().After(time.Now()) {
 			t.Errorf("it began at %v, and is listed from %v for %v", began, first.StartTime(), age)
 		}
 		e.Commit()
@@ -120,6 +120,50 @@ func TestHowAnEventLeavesTheList(t *testing.T) {
 			c.end(beginJob(t, name), rec)
 			data := dump(t, rec)
 			tt.Equal(t, "counts", fmt.Sprint(len(untyped(t, data, "test.JobInFlight")), len(untyped(t, data, "test.Job")), len(untyped(t, data, "test.JobAbandoned"))), c.want)
+		})
+	}
+}
+
+func TestAPlainEventInFlightKeepsTheRulesOnItsShortcuts(t *testing.T) {
+	const times = 5
+	on := "Step#enabled=true"
+	for name, c := range map[string]struct {
+		setting string
+		end     func(*events.EventStep, func(setting string))
+		// want counts the events that are in flight, committed and abandoned.
+		want [3]int
+	}{
+		"nothing":          {"", func(*events.EventStep, func(string)) {}, [3]int{times, 0, 0}},
+		"Commit":           {"", func(e *events.EventStep, _ func(string)) { e.Commit() }, [3]int{0, times, 0}},
+		"Commit and Close": {"", func(e *events.EventStep, _ func(string)) { e.Commit(); e.Close() }, [3]int{0, times, 0}},
+		"a threshold":      {"Step#threshold=1h", func(e *events.EventStep, _ func(string)) { e.Commit(); e.Close() }, [3]int{}},
+		"Keep":             {"Step#threshold=1h", func(e *events.EventStep, _ func(string)) { e.Keep(); e.Commit() }, [3]int{0, times, 0}},
+		"Close":            {"", func(e *events.EventStep, _ func(string)) { e.Close() }, [3]int{0, 0, times}},
+		"a second Begin":   {"", func(e *events.EventStep, _ func(string)) { e.Begin(); e.Commit() }, [3]int{0, times, 0}},
+		"enabled anew":     {"", func(e *events.EventStep, set func(string)) { set("Step#enabled=false"); set(on); e.Commit() }, [3]int{}},
+		"a new route":      {"", func(e *events.EventStep, set func(string)) { set("Step#threshold=1ns"); e.Commit() }, [3]int{0, times, 0}},
+		"a copy commits": {"", func(e *events.EventStep, _ func(string)) {
+			copied := *e
+			copied.Commit()
+			copied.Begin() // which gets the same slot
+			e.Commit()
+			*e = copied
+		}, [3]int{times, 2 * times, 0}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rec := start(t, flight.Options{}, on, c.setting)
+			for range times {
+				commitNumbers(0, 1) // a shortcut needs the P to have a block
+				e := new(events.EventStep)
+				e.SetName(name)
+				e.Begin()
+				t.Cleanup(e.Close)
+				c.end(e, func(setting string) { tt.Check(t, rec.Configure(tt.Must(flight.ParseSettings(setting)))) })
+			}
+			data := dump(t, rec)
+			for i, kind := range []string{"test.StepInFlight", "test.Step", "test.StepAbandoned"} {
+				tt.Equal(t, kind, strings.Join(namesOf(untyped(t, data, kind)), ""), strings.Repeat(name, c.want[i]))
+			}
 		})
 	}
 }

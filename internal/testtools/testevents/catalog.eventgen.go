@@ -39,6 +39,7 @@ var _ = eventimpl.Register(&eventimpl.Catalog{
 		&typeOfEventMeeting,
 		&typeOfEventJob,
 		&typeOfEventBatch,
+		&typeOfEventStep,
 		&typeOfEventCounters,
 	},
 	Types: []eventimpl.DataType{
@@ -417,6 +418,21 @@ var typeOfEventBatch = eventimpl.Type{Schema: eventimpl.Schema{
 	Disclose: discloseEventBatch,
 	InFlight: true,
 	Encode:   discloseEventBatch,
+}}
+
+var typeOfEventStep = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:        "test.Step",
+	Description: "It has nothing that keeps it from the shortcuts.",
+	Category:    []string{"Test", "In Flight"},
+	Duration:    true,
+	Thread:      true,
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "false"}, {Name: "threshold", Default: "0 ns"}},
+	Fields: []eventimpl.Field{
+		{Name: "name", Type: "java.lang.String"},
+	},
+	Layout:   "S",
+	InFlight: true,
+	Encode:   discloseEventStep,
 }}
 
 var typeOfEventCounters = eventimpl.Type{Schema: eventimpl.Schema{

@@ -1915,6 +1915,85 @@ func (e *EventBatch) GetUser() event.Ref[User] { return e.user }
 // HookBatch has every commit call hook, in the committing goroutine.
 func HookBatch(hook func(EventBatch)) (remove func()) { return typeOfEventBatch.Hook(hook) }
 
+// EventStep is the event test.Step. It has nothing that keeps it from the
+// shortcuts.
+//
+// The zero value is ready to use. The default settings are enabled=false,
+// threshold=0ns.
+type EventStep struct {
+	eventimpl.InFlightEventState
+	name string
+}
+
+// Type returns the event's type.
+func (EventStep) Type() *event.Type { return (*event.Type)(&typeOfEventStep) }
+
+// Enabled reports whether anything listens.
+func (EventStep) Enabled() bool { return typeOfEventStep.Enabled() }
+
+// Begin starts the event's interval afresh, and lists the event as in flight,
+// with the fields that are set so far.
+func (e *EventStep) Begin() {
+	if typeOfEventStep.Restart(&e.InFlightEventState) {
+		e.begin()
+	}
+}
+
+// Close is to be deferred after Begin. It records the event as abandoned,
+// unless that has been committed or refused.
+func (e *EventStep) Close() {
+	if typeOfEventStep.Abandon(&e.InFlightEventState) {
+		e.commit()
+	}
+	typeOfEventStep.Land(&e.InFlightEventState)
+}
+
+// End ends the interval, which ShouldCommit and Commit otherwise do.
+func (e *EventStep) End() { typeOfEventStep.End(&e.EventState) }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventStep) ShouldCommit() bool {
+	return typeOfEventStep.Enabled() && typeOfEventStep.Decide(&e.EventState) || typeOfEventStep.Refuse(&e.InFlightEventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventStep) Commit() {
+	if typeOfEventStep.Pass(&e.EventState) {
+		e.commit()
+	}
+	typeOfEventStep.Land(&e.InFlightEventState)
+}
+
+//go:noinline
+func (e *EventStep) commit() {
+	text1 := e.name
+	typeOfEventStep.Commit(&e.EventState, len(text1), nil, func(r eventimpl.Record) {
+		r.String(text1)
+	})
+}
+
+//go:noinline
+func (e *EventStep) begin() {
+	text1 := e.name
+	typeOfEventStep.Open(&e.InFlightEventState, len(text1), nil, func(r eventimpl.Record) {
+		r.String(text1)
+	})
+}
+
+func discloseEventStep(s *eventimpl.EventState, w *eventimpl.Encoder) {
+	e := eventimpl.EventOf[EventStep](s)
+	w.String(e.name)
+}
+
+// SetName sets name.
+func (e *EventStep) SetName(v string) { e.name = v }
+
+// GetName returns name.
+func (e *EventStep) GetName() string { return e.name }
+
+// HookStep has every commit call hook, in the committing goroutine.
+func HookStep(hook func(EventStep)) (remove func()) { return typeOfEventStep.Hook(hook) }
+
 // EventCounters is the event test.Counters. The values of the catalog's
 // counters.
 //

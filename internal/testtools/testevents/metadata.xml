@@ -140,6 +140,9 @@
     <Field name="topic" type="Symbol"/>
     <Field name="user" type="User"/>
   </Event>
+  <Event name="Step" inFlight="true" thread="true" enabled="false" category="Test, In Flight" description="It has nothing that keeps it from the shortcuts.">
+    <Field name="name" type="string"/>
+  </Event>
 
   <Counter name="hits" units="events"/>
   <Counter name="test.busy" units="ticks"/>
