@@ -134,7 +134,7 @@ func (c *crash) Headline() string {
 // Cause says why, as far as that is known.
 func (c *crash) Cause() string {
 	if c.Message == "" {
-		return "unknown: a kill, as for lack of memory, and an exit before Stop leave no text, and that of a panic takes the option CrashOutput"
+		return "unknown: it was killed (as for lack of memory), exited without Stop, or panicked while CrashOutput was off"
 	}
 	return c.Message
 }
