@@ -62,7 +62,9 @@ func compareMemories() {
 				o.Dir, o.CrashDir = o.CrashDir, ""
 			}
 			rec := must(flight.Start(o))
-			recordings = append(recordings, rec)
+			if recordings = append(recordings, rec); (rec.Stats().Buffers == "shared") != (bufferDir == "") {
+				panic("the buffers are " + rec.Stats().Buffers)
+			}
 			turn := func(n int) cost {
 				check(rec.Configure(must(flight.ParseSettings("*#enabled=default"))))
 				defer func() { check(rec.Configure(o.Settings)); check(rec.Flush()) }()
