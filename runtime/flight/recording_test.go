@@ -83,6 +83,7 @@ func TestEveryEventIsInTheFileExactlyOnce(t *testing.T) {
 }
 
 func TestAFileIsFinishedAfterEveryFlush(t *testing.T) {
+	t.Setenv("EVENTGEN_BUFFER_DIR", "") // which the chunks would name
 	eachOnDisk(t, func(t *testing.T, options flight.Options) {
 		options.ChunkSize, options.Name, options.Labels = 16<<10, "name", map[string]string{"pod": "a"}
 		rec := start(t, options)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -96,7 +97,8 @@ func TestARetainedEventSurvivesTenTimesTheHistory(t *testing.T) {
 
 		all := save(t, tt.Concat(t, left))
 		kept, stats := numbers(t, tt.Concat(t, all)), rec.Stats()
-		if size := len(tt.Read(t, all)); size > retainSize || len(kept) < 5000 || stats.Events != tenTimes+20_002 || stats.Events-stats.Overwritten != uint64(len(kept)+2) {
+		calls := readAll[events.EventCall](t, all) // in the block of a P that the test has left
+		if size := len(tt.Read(t, all)); size > retainSize || len(kept) < 5000 || stats.Events != tenTimes+20_002 || stats.Events-stats.Overwritten != uint64(len(kept)+len(calls)+2) {
 			t.Errorf("%d bytes hold %d numbers; Stats has %+v", size, len(kept), stats)
 		}
 		together := filepath.Dir(midway)
@@ -253,6 +255,7 @@ func TestARingDumpsNoRetainedEventThatIsTooOld(t *testing.T) {
 }
 
 func TestRetainCanChangeWhileRecording(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // a ring keeps the old block of a P that the test has left
 	eachBounded(t, func(t *testing.T, options flight.Options) {
 		rec := start(t, options)
 		retain := func(value string) {

@@ -77,7 +77,7 @@ func (c *Chunk) IsWhole() bool {
 	return c.walked.Load() != walkedToDamage && !c.openEnded
 }
 
-// IsWholeChunk reports whether the bytes are one chunk that [Chunk.IsWhole]. It neither copies them nor indexes their
+// IsWholeChunk reports whether the bytes are one chunk that [Chunk.IsWhole]. It does not index their
 // pooled values, which can take most of the time of reading.
 func IsWholeChunk(chunk []byte) bool {
 	in := input{data: slices.Grow(chunk, overread)}

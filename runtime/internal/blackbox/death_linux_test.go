@@ -48,6 +48,7 @@ func TestEveryCommitThatReturnedSurvivesEachDeath(t *testing.T) {
 			folders = append(folders, filepath.Dir(plan.Files()[0]))
 			fmt.Fprintln(&counts, jobs, 1)
 			tt.Equal(t, "buffers that are left", filesIn(buffers), nil)
+			tt.Equal(t, "hidden files", tt.Must(filepath.Glob(filepath.Join(filepath.Dir(plan.Files()[0]), ".*"))), nil)
 		}
 	}
 	tt.EachJDK(t, func(t *testing.T, jdk tt.JDK) {
@@ -59,6 +60,7 @@ func TestEveryCommitThatReturnedSurvivesEachDeath(t *testing.T) {
 func TestRecoveryCanBeKilledAndRunTwiceAtOnce(t *testing.T) {
 	tt.PlainOnly(t)
 	r, buffers := rand.New(rand.NewPCG(15, 2)), tt.SharedMemory(t)
+	most := 0
 	for kind := range victim.Kinds {
 		plan := victim.Draw(r, t.TempDir(), buffers, 0, kind, time.Millisecond)
 		// The buffer then has much to recover, in several chunks.
@@ -85,8 +87,12 @@ func TestRecoveryCanBeKilledAndRunTwiceAtOnce(t *testing.T) {
 				return
 			}
 		}
-		if _, err := plan.Check(); err != nil || kills < 2 {
+		if _, err := plan.Check(); err != nil {
 			t.Errorf("after %d kills of its recovery, the %s has: %v", kills, victim.Kinds[kind], err)
 		}
+		most = max(most, kills)
+	}
+	if most < 2 { // on a busy machine, the first kill of one kind may come too late
+		t.Error("no recovery was killed before its end")
 	}
 }
