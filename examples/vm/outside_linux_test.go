@@ -85,6 +85,7 @@ func debug(t *testing.T, program string, commands ...string) string {
 
 func TestRebuiltInEachModeAProgramShowsTracersItsProbes(t *testing.T) {
 	tt.Rebuilds(t)
+	t.Setenv("EVENTGEN_BUFFER_DIR", tt.SharedMemory(t)) // gdb kills the program
 	eventgen, readelf, strip := tt.Build(t, "./cmd/eventgen"), tt.Need(t, "readelf"), tt.Need(t, "strip")
 	// A PIE needs the standard library compiled anew, which is quicker without optimizing.
 	pie := []string{"-buildmode=pie", "-gcflags=std=-N -l -dwarf=false"}

@@ -181,10 +181,10 @@ func TestARestartKeepsTheEarlierFile(t *testing.T) {
 }
 
 func TestACrashLoopKeepsTheFirstCrash(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "folder")
+	dir, buffers := filepath.Join(t.TempDir(), "folder"), tt.SharedMemory(t) // where no other test's Start recovers them
 	crash := func(count string) {
 		cmd := child(t, "wait", dir, count)
-		cmd.Env = append(cmd.Env, "EVENTGEN_TEST_BUFFERS=")
+		cmd.Env = append(cmd.Env, "EVENTGEN_TEST_BUFFERS="+buffers)
 		launch(t, cmd)
 		tt.Check(t, cmd.Process.Kill())
 		_ = cmd.Wait() // it was killed
