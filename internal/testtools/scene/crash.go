@@ -45,13 +45,19 @@ func Freeze(t testing.TB, rec *flight.Recording) (r *Remains) {
 	return r
 }
 
-// Restore puts them back, in place of what the recording has made of them, once it has stopped.
+// Restore puts them back, in place of what the recording has made of them, once it has stopped. Files that
+// are unchanged stay in place, since a neighbour may have them open.
 func (r *Remains) Restore(t testing.TB) {
 	t.Helper()
+	changed := maps.Clone(r.files)
 	for _, path := range tt.Must(filepath.Glob(r.pattern)) {
-		tt.Check(t, os.Remove(path))
+		if data, had := r.files[path]; had && bytes.Equal(data, tt.Must(os.ReadFile(path))) {
+			delete(changed, path)
+		} else {
+			tt.Check(t, os.Remove(path))
+		}
 	}
-	for path, data := range r.files {
+	for path, data := range changed {
 		tt.Check(t, os.WriteFile(path, data, 0o600))
 	}
 }
