@@ -82,7 +82,7 @@ func (c *Chunk) IsWhole() bool {
 func IsWholeChunk(chunk []byte) bool {
 	in := input{data: slices.Grow(chunk, overread)}
 	h, err := in.header()
-	if err != nil || int64(h.size) != int64(len(chunk)) {
+	if err != nil || h.size != int64(len(chunk)) {
 		return false
 	}
 	c := newChunk(h, 0, in.data[:len(chunk)+overread])
