@@ -16,6 +16,7 @@ func (r *resolver) event(n *node) *Event {
 		Thread:     n.flag("thread", false),
 		StackTrace: n.flag("stackTrace", false),
 		Periodic:   n.has("period"),
+		Final:      n.flag("final", false),
 		Context:    n.flag("context", false),
 		InFlight:   n.flag("inFlight", false),
 		Levels:     commaList(n.get("level")),
@@ -27,6 +28,9 @@ func (r *resolver) event(n *node) *Event {
 	}
 	if e.Periodic && e.StackTrace {
 		r.fail(n, n.at("stackTrace"), "a periodic event cannot have a stack trace, since the recorder is its caller")
+	}
+	if e.Final && !e.Periodic {
+		r.fail(n, n.at("final"), "only a periodic event can be final: give it a period")
 	}
 	if e.InFlight && (e.Periodic || !e.Duration) {
 		r.fail(n, n.at("inFlight"), "only an event with a duration can be in flight, and this one is instant or periodic")

@@ -74,6 +74,7 @@ var language = []elementSpec{
 		{"retain", flag, false, "Keeps a flood of other events from pushing this one out of a ring or a folder."},
 		{"inFlight", flag, false, "Lists the event in dumps and after a crash from Begin until it is committed or refused, and gives it Close."},
 		{"period", period, false, "Makes the event periodic: beginChunk, endChunk, everyChunk, or an interval such as \"1 s\"."},
+		{"final", flag, false, "Has an event with an interval also come at the end of each chunk, so that no dump lacks the last stretch."},
 		{"cutoff", flag, false, "Gives the event a cutoff setting in place of a threshold."},
 		{"level", text, false, "The choices for a level setting, with commas; the first is the default."},
 		{"probe", text, false, "Fires a USDT probe of this name, or provider:name. The provider defaults to the namespace."},

@@ -49,6 +49,8 @@ type Event struct {
 	// The implicit fields that follow the start time.
 	Duration, Thread, StackTrace bool
 	Periodic                     bool
+	// Final says that an event with an interval also comes at the end of each chunk.
+	Final bool
 	// InFlight says that recordings see the event from Begin on.
 	InFlight bool
 	// Context says that Fields begins with a trace id and a span id.

@@ -62,7 +62,7 @@ func (x eventEmitter) schema() members {
 	m.flag("Thread", ev.Thread)
 	m.flag("StackTrace", ev.StackTrace)
 	m.flag("Periodic", ev.Periodic)
-	m.flag("Final", ev.SamplesCounters())
+	m.flag("Final", ev.Final || ev.SamplesCounters())
 	m.strings("Levels", ev.Levels)
 	m.add("Settings", jen.Index().Add(impl("Setting")).ValuesFunc(func(g *jen.Group) {
 		for _, s := range ev.Settings {
