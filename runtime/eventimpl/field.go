@@ -1,10 +1,8 @@
 package eventimpl
 
 import (
-	"context"
 	"math"
 	"reflect"
-	"sync/atomic"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/internal/callback"
@@ -70,15 +68,4 @@ func ErrorText(err error) (text string) {
 		}
 	}()
 	return err.Error()
-}
-
-// Extractor is what event.SetTraceExtractor was last given.
-var Extractor atomic.Pointer[func(context.Context) ([16]byte, [8]byte)]
-
-// TraceOf returns the ids that the extractor finds in ctx.
-func TraceOf(ctx context.Context) (traceID [16]byte, spanID [8]byte) {
-	if extract := Extractor.Load(); extract != nil && *extract != nil && ctx != nil {
-		return (*extract)(ctx)
-	}
-	return traceID, spanID
 }
