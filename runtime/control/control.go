@@ -27,7 +27,7 @@ import (
 type Options struct {
 	// MaxRecordings is how many that requests have started can run, by default 2.
 	MaxRecordings int
-	// MaxSize is the largest ring that a request can start, by default 64 MiB.
+	// MaxSize is the largest ring that a request can start, and the most trace that it can have kept, by default 64 MiB.
 	MaxSize int64
 	// MaxDumps is how many downloads can be under way, by default 2.
 	MaxDumps int
@@ -52,11 +52,12 @@ type handler struct {
 const index = `GET  events                   the event types
 GET  counters                 the counters and their values
 GET  recordings               the recordings that are running
-POST recordings               start one in memory: name=x,maxsize=32MiB,maxage=5m,sensitive=hash,shop.Request#threshold=5ms
+POST recordings               start one in memory: name=x,maxsize=32MiB,maxage=5m,sensitive=hash,trace=true,shop.Request#threshold=5ms
 GET  recordings/ID            one recording, with its settings; a name serves for the ID
 GET  recordings/ID/dump       download it; ?goroutines adds the stacks of all, which stops the world
 GET  recordings/ID/inflight   the events that have begun and not ended; it also takes ?goroutines
 POST recordings/ID/settings   change settings: shop.Request#threshold=5ms,shop.Query#enabled=false
+POST recordings/ID/trace      keep the execution trace for eventgen explain: over=100ms,maxsize=64MiB,cpu=true; or off
 POST recordings/ID/stop       stop one that a request started, and discard it
 GET  verbose                  the verbose logs and their switches
 POST verbose/NAME             switch events: ClassUnload=on,vm.Concurrent*=off
@@ -77,6 +78,7 @@ func Handler(options Options) http.Handler {
 	mux.HandleFunc("GET /recordings/{id}/dump", h.dump)
 	mux.Handle("GET /recordings/{id}/inflight", answer(h.listWork))
 	mux.Handle("POST /recordings/{id}/settings", onRecording(configure))
+	mux.Handle("POST /recordings/{id}/trace", onRecording(h.trace))
 	mux.Handle("POST /recordings/{id}/stop", onRecording(h.stop))
 	mux.Handle("GET /verbose", answer(listLogs))
 	mux.Handle("POST /verbose/{name}", answer(switchLog))

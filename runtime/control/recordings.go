@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -21,6 +22,7 @@ type recording struct {
 	MaxSize     int64                        `json:"maxSize,omitempty"`
 	Sensitive   flight.Disclosure            `json:"sensitive"`
 	Buffers     string                       `json:"buffers"`
+	Traced      bool                         `json:"traced"`
 	Events      uint64                       `json:"events"`
 	Overwritten uint64                       `json:"overwritten"`
 	Throttled   uint64                       `json:"throttled"`
@@ -33,7 +35,7 @@ func describe(rec *flight.Recording, settings flight.Settings) recording {
 	options, stats := rec.Options(), rec.Stats()
 	d := recording{
 		ID: rec.ID(), Name: options.Name, Kind: options.Kind(), Started: stats.Started, Labels: options.Labels, MaxSize: options.MaxSize, Sensitive: options.Sensitive,
-		Buffers: stats.Buffers, Events: stats.Events, Overwritten: stats.Overwritten, Throttled: stats.Throttled,
+		Buffers: stats.Buffers, Traced: rec.IsTraced(), Events: stats.Events, Overwritten: stats.Overwritten, Throttled: stats.Throttled,
 		Lost: map[flight.Cause]uint64{}, Settings: map[string]map[string]string{},
 	}
 	for _, loss := range stats.Losses {
@@ -141,8 +143,8 @@ func (h *handler) start(r *http.Request) (recording, error) {
 		if key == "label.pid" {
 			return recording{}, errors.New("a request cannot give the label pid, which says whose recording it is")
 		}
-		if !strings.Contains(key, "#") && !strings.HasPrefix(key, "label.") && !slices.Contains([]string{"name", "maxsize", "maxage", "sensitive"}, strings.ToLower(key)) {
-			return recording{}, fmt.Errorf("a request cannot give %q; it can give name, maxsize, maxage, sensitive, label.KEY and event#setting", key)
+		if !strings.Contains(key, "#") && !strings.HasPrefix(key, "label.") && !isTraceOption(key) && !slices.Contains([]string{"name", "maxsize", "maxage", "sensitive"}, strings.ToLower(key)) {
+			return recording{}, fmt.Errorf("a request cannot give %q; it can give name, maxsize, maxage, sensitive, trace, label.KEY and event#setting", key)
 		}
 	}
 	flag := flight.Flag{Options: flight.Options{MaxSize: min(16<<20, h.options.MaxSize), HashKey: h.options.HashKey}}
@@ -153,7 +155,7 @@ func (h *handler) start(r *http.Request) (recording, error) {
 		return recording{}, fmt.Errorf("maxsize must be from 64 KiB to %d bytes", h.options.MaxSize)
 	}
 
-	if err := h.checkDisclosure(flag.Options); err != nil {
+	if err := cmp.Or(h.checkDisclosure(flag.Options), h.limitTrace(flag.Options.Trace)); err != nil {
 		return recording{}, err
 	}
 

@@ -3,12 +3,12 @@ package event
 import (
 	"runtime"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/eventgen/eventgen/runtime/internal/pool"
 	"github.com/eventgen/eventgen/runtime/internal/registry"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
+	"github.com/eventgen/eventgen/runtime/internal/wire"
 )
 
 // builtins gives the runtime its ways to the built-in types. Its method Types is generated.
@@ -97,16 +97,9 @@ func newCall(pc uintptr, methodOf func(function) Ref[Method], frameType Ref[Fram
 	return call{StackFrame{Method: methodOf(function{f.Function, f.File}), LineNumber: int32(f.Line), Type: frameType}, f.Function == "runtime.sigpanic"}
 }
 
-// newMethod presents a Go function as Java's tools expect: its package is the
-// class, and that package's parent is the Java package.
 func newMethod(f function) Ref[Method] {
-	plain, _, _ := strings.Cut(f.name, "[")
-	slash := strings.LastIndexByte(plain, '/')
-	path, name := "unknown", f.name
-	if dot := strings.IndexByte(plain[slash+1:], '.'); dot >= 0 {
-		path, name = f.name[:slash+1+dot], f.name[slash+2+dot:]
-	}
-	parent := InternPackage(Package{Name: plain[:max(0, slash)], Exported: true})
+	above, path, name := wire.SplitFunction(f.name)
+	parent := InternPackage(Package{Name: above, Exported: true})
 	class := InternClass(Class{Name: path, Package: parent, SourceFile: f.file})
 	return InternMethod(Method{Type: class, Name: name, Descriptor: "()V"})
 }

@@ -22,6 +22,7 @@ const (
 	lossEcho // the same loss, for the JDK's tools
 	throttleNote
 	crashNote
+	traceNote
 )
 
 // isTotal reports whether each dump of a ring gives such notes for the ring's whole life.
@@ -52,6 +53,8 @@ func roleOf(t *jfr.Type) role {
 		return throttleNote
 	case "eventgen.Crash":
 		return crashNote
+	case jfr.TraceType:
+		return traceNote
 	}
 	return ordinary
 }
@@ -66,9 +69,9 @@ func rolesOf(c *jfr.Chunk) []role {
 }
 
 // IsBookkeeping reports whether eventgen repeats such events in every chunk, as it does the
-// recording's name, labels and settings, or writes them only for the JDK's tools.
+// recording's name, labels and settings, or writes them only for the JDK's tools or for the trace.
 func (c *Chunk) IsBookkeeping(t *jfr.Type) bool {
-	return c.Recording.ID != "" && slices.Contains([]role{introduction, settingNote, seriesNote, lossEcho}, roleOf(t))
+	return c.Recording.ID != "" && slices.Contains([]role{introduction, settingNote, seriesNote, lossEcho, traceNote}, roleOf(t))
 }
 
 // IsNote reports whether events of a type are about the recording, and not the program.

@@ -20,6 +20,8 @@ import (
 type Set struct {
 	// pieces are in order of their chunks' starts.
 	pieces []*piece
+	// traced are the chunks that hold nothing but the execution trace, each once.
+	traced []*piece
 	files  []fs.FileInfo // those on disk that were taken
 	spool  spool
 	// strayBytes says that some bytes, which should be a recording's, make no chunk.
@@ -56,6 +58,7 @@ func Open(paths []string, stdin io.Reader) (*Set, error) {
 	slices.SortStableFunc(s.pieces, func(a, b *piece) int {
 		return cmp.Or(cmp.Compare(a.Start(), b.Start()), cmp.Compare(a.RecordingID, b.RecordingID), cmp.Compare(a.source.name, b.source.name))
 	})
+	s.setTraceApart()
 	nameJVMs(s.pieces)
 	s.learnRenamings()
 	for _, p := range s.pieces {

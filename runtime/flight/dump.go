@@ -13,6 +13,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/stall"
 	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
+	"github.com/eventgen/eventgen/runtime/internal/tracing"
 )
 
 // Dump writes all that the recording holds as a file that is complete in itself.
@@ -24,7 +25,7 @@ func (r *Recording) Dump(w io.Writer) error {
 	if !r.exists() {
 		return ErrNotRunning
 	}
-	plan := &dumpPlan{pulse: new(stall.Pulse)}
+	plan := &dumpPlan{pulse: new(stall.Pulse), traceSize: tracing.Whole}
 	if r.disk != nil {
 		plan.holds = []hold{{mark: r.disk.MarkEnd(math.MaxInt64)}}
 	}
@@ -53,6 +54,7 @@ func (r *Recording) release(holds ...hold) {
 	for _, h := range holds {
 		for l, segments := range h.segments {
 			l.buffer.Release(segments...)
+			delete(h.segments, l)
 		}
 		if h.mark != nil {
 			r.disk.Take(h.mark).Close()
@@ -67,6 +69,8 @@ type dumpPlan struct {
 	// progress, if not nil, says how far the file reaches already. The dump updates it.
 	progress *dumpProgress
 	pulse    *stall.Pulse
+	// traceSize is how much of the trace the dump takes, newest first.
+	traceSize int64
 }
 
 // A dumpProgress says how much of a recording is in a file: of a ring's blocks, or up to which chunks on disk.
@@ -89,12 +93,21 @@ func (r *Recording) dump(w io.Writer, plan *dumpPlan) (failed, err error) {
 			r.release(holds...)
 			return nil, r.last.writeTo(w)
 		}
-		unserialized, err := r.writeRing(w, append(holds, latest), progress)
+		holds = append(holds, latest)
+		defer r.release(holds...) // if w fails or panics before writeRing has them
+		if err := r.writeTrace(w, plan); err != nil {
+			return failed, err
+		}
+		unserialized, err := r.writeRing(w, holds, progress)
 		return errors.Join(failed, unserialized), err
 	}
 	last := holds[len(holds)-1].mark
 	holds = slices.Insert(holds, 0, hold{mark: r.disk.MarkRetained(last)})
 	failed = r.rotate(store.End{Marks: marksOf(holds)})
+	if err := r.writeTrace(w, plan); err != nil {
+		r.release(holds...)
+		return failed, err
+	}
 	for i, h := range holds {
 		if err := r.disk.Take(h.mark).Copy(w, progress.serials, plan.pulse); err != nil {
 			r.release(holds[i+1:]...)

@@ -1,6 +1,7 @@
 package flight
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,7 +22,8 @@ import (
 //
 // Commas separate settings and these options: name, path, dir, maxsize, maxage,
 // settings (a .jfc file), label.KEY, flush, chunksize, chunkage, buffersize, mode,
-// neverwait, timeout, crashdir, crashoutput, bufferdir and sensitive (omit, hash or show). The word "memory" asks for a ring with the defaults.
+// neverwait, timeout, crashdir, crashoutput, bufferdir, sensitive (omit, hash or show) and trace (true or
+// false), which trace.over, trace.maxsize, trace.cpu and trace.events imply. The word "memory" asks for a ring with the defaults.
 // A value with a comma stands in quotes: label.zones="a,b". In a path, ~ is the
 // home folder, %p the process id, %t the time and %% a percent sign.
 //
@@ -52,6 +54,7 @@ func (*Flag) Type() string { return "options" }
 func (f *Flag) Set(text string) error {
 	o := f.Options
 	o.Settings, o.Labels = slices.Clone(o.Settings), maps.Clone(o.Labels)
+	o.Trace = o.Trace.clone()
 	list, err := setting.SplitOptions(text, ",")
 	if err != nil {
 		return err
@@ -152,7 +155,24 @@ func (o *Options) setters() map[string]func(string) error {
 			return nil
 		}
 	}
+	trace := cmp.Or(o.Trace, new(TraceOptions))
+	tracing := func(set func(string) error) func(string) error {
+		return func(s string) error { o.Trace = trace; return set(s) }
+	}
 	return map[string]func(string) error{
+		"trace": tracing(func(s string) error {
+			var isOn bool
+			err := boolean(&isOn)(s)
+			if !isOn {
+				o.Trace = nil
+			}
+			return err
+		}),
+		"trace.over":    tracing(duration(&trace.Over)),
+		"trace.maxsize": tracing(size(&trace.MaxSize)),
+		"trace.cpu":     tracing(boolean(&trace.CPU)),
+		"trace.events":  tracing(func(s string) error { trace.Events = s; return nil }),
+
 		"name":   func(s string) error { o.Name = s; return nil },
 		"path":   func(s string) (err error) { o.Dir = ""; o.Path, err = expandPath(s); return err },
 		"dir":    func(s string) (err error) { o.Path = ""; o.Dir, err = expandPath(s); return err },

@@ -59,6 +59,9 @@ type Options struct {
 	// it is random in each process. It is never recorded.
 	HashKey []byte
 
+	// Trace, if not nil, also keeps the execution trace around slow events, as [Recording.Trace] does.
+	Trace *TraceOptions
+
 	// FlushInterval is how often buffered events reach the file and subscribers.
 	// The default is a second.
 	FlushInterval time.Duration
@@ -145,6 +148,8 @@ func (o *Options) check() error {
 		return fmt.Errorf("FileMode %v is not a permission", o.FileMode)
 	case o.Sensitive > Show:
 		return fmt.Errorf("the option Sensitive is %v; it must be Omit, Hash or Show", o.Sensitive)
+	case o.Trace.check() != nil:
+		return o.Trace.check()
 	case labels > maxLabelsSize:
 		return errors.New("the name and labels exceed 64 KiB")
 	}
@@ -160,6 +165,7 @@ func (o *Options) check() error {
 // paths do not depend on the working directory.
 func (o Options) withDefaults() (Options, error) {
 	o.Settings, o.HashKey = slices.Clone(o.Settings), slices.Clone(o.HashKey)
+	o.Trace = o.Trace.clone()
 	labels := map[string]string{"pid": strconv.Itoa(os.Getpid())}
 	maps.Copy(labels, o.Labels)
 	o.Labels = labels

@@ -174,6 +174,7 @@ func (r *Recording) saveInFolder(given string, s *panicSeries, plan *dumpPlan) (
 	if plan.holds == nil { // the extension has used them up
 		plan.holds = []hold{r.holdPanic(given)}
 	}
+	plan.traceSize = panicDumpSize
 	*s.progress, s.isFinal = *newDumpProgress(), hasStopped
 	s.file, err = r.dumpTo(folder, true, plan)
 	if s.file.Path != "" && before.Path != "" && before.Path != s.firstPath {

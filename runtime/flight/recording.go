@@ -70,6 +70,8 @@ type Recording struct {
 	subscribers callback.List[subscriber]
 	panics      panics
 	begun       begunCallbacks
+	// keeper is nil until the recording is first traced.
+	keeper atomic.Pointer[keeper]
 
 	// edge is held while a chunk ends and the next begins, so that the callbacks of two edges do not
 	// mix. No commit takes it, nor does the drain. It guards the next three fields.
@@ -95,6 +97,24 @@ func Start(options Options) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.Trace == nil {
+		return start(options)
+	}
+	// The tracer comes first, so that a Start that fails for it moves no earlier recording aside.
+	t, err := openTracer(*options.Trace)
+	if err != nil {
+		return nil, err
+	}
+	r, err := start(options)
+	if err != nil {
+		t.close()
+		return nil, err
+	}
+	_, _ = r.follow(t) // it fails only if another goroutine has found the recording, and stopped or traced it
+	return r, nil
+}
+
+func start(options Options) (*Recording, error) {
 	r := &Recording{
 		options: options,
 		id:      newID(),
@@ -243,6 +263,7 @@ func (r *Recording) Options() Options {
 	}
 	o := r.options
 	o.Settings, o.Labels, o.HashKey = slices.Clone(o.Settings), maps.Clone(o.Labels), slices.Clone(o.HashKey)
+	o.Trace = o.Trace.clone()
 	return o
 }
 
@@ -313,6 +334,7 @@ func (r *Recording) Stop() error {
 	}
 	close(r.quit)
 	r.awaitTriggers()
+	r.finishTrace()
 
 	r.edge.Lock()
 	_ = r.endChunk() // the recording keeps the error

@@ -150,7 +150,7 @@ func (t *trigger) claim(mark func(s *store.Store, size int64) *store.Mark, ticke
 			h = r.holdRing((*buffer.Buffer).Snapshot)
 		}
 		go func() {
-			plan := &dumpPlan{holds: []hold{h}}
+			plan := &dumpPlan{holds: []hold{h}, traceSize: max(1, t.MaxSize/8)}
 			if t.Goroutines {
 				_, _ = r.RecordGoroutines() // unless the recording is stopping
 				if r.disk != nil {          // in a flood, the dump may have had its last chunk

@@ -19,6 +19,11 @@ const (
 //	Line     int
 type Frame = wire.Frame
 
+// SplitFunction returns the parts in which eventgen records the name of a Go function, for Java's tools.
+func SplitFunction(function string) (javaPackage, class, method string) {
+	return wire.SplitFunction(function)
+}
+
 // Frames returns the calls of a stack trace, innermost first, and whether outer
 // ones were cut off.
 func (v Value) Frames() (frames []Frame, truncated bool) {

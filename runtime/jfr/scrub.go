@@ -35,7 +35,9 @@ func (c *Chunk) Scrub(id, number uint64, removes func(*Type, *Field) bool) {
 // size is damaged, the rest is other events, with their secrets.
 func (c *Chunk) appendScrubbedEvent(b []byte, e Event) []byte {
 	end := int(e.tail)
-	if e.IsSampled() {
+	if e.Type.Name == TraceType {
+		end = int(e.end)
+	} else if e.IsSampled() {
 		end = min(skipVarint(c.data, end), int(e.end))
 	}
 	if !e.Type.shrinks && end == int(e.end) {

@@ -22,6 +22,7 @@ const (
 	seriesNote
 	crashNote
 	unlistedNote
+	traceNote = jfr.TraceSeries
 )
 
 // IsTally reports whether events of a type are notes that count losses or refusals.
@@ -64,6 +65,8 @@ var noteTypes = sync.OnceValue(func() []*jfr.Type {
 		noteType(crashNote, "eventgen.Crash", "Crash", "The process ended without stopping the recording, soon after this time", text("message", "Message"), text("traceback", "Traceback")),
 		noteType(unlistedNote, "eventgen.InFlightOverflow", "In Flight Overflow", "Events that have found no slot so far, and were never listed as in flight", number("count", "Count")),
 		noteType(registry.GoroutinesID, "eventgen.Goroutines", "Goroutines", "What all goroutines were doing", text("traceback", "Traceback")),
+		noteType(traceNote, jfr.TraceType, "Trace", "A part of what eventgen explain reads; its bytes follow the last field", layout.Duration(),
+			text("kind", "Kind"), number("number", "Number"), number("offset", "Offset of the Part"), number("length", "Length of the Part", bytes), number("size", "Size of the Whole", bytes)),
 		noteType(labelNote, "eventgen.Label", "Label", "A fact about who wrote the recording", text("key", "Key"), text("value", "Value")),
 		noteType(settingNote, "jdk.ActiveSetting", "Setting", "A setting of an event type, from this time on", number("id", "Event Id"), text("name", "Setting Name"), text("value", "Setting Value")),
 		noteType(lossNote, "eventgen.EventLoss", "Event Loss", "Events that were committed and are not in the recording", number("count", "Count"), text("cause", "Cause")),

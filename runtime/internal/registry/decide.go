@@ -104,6 +104,7 @@ func (e *Event) Decide(s *State) bool {
 			sink, bit := &route.sinks[i], uint32(1)<<(uint(i)%MaxSinks)
 			switch {
 			case s.flags&begun != 0 && s.start < sink.Since:
+			case sink.IsStrict && duration < int64(sink.Threshold):
 			case e.Schema.Periodic && !e.isFiringFor(sink):
 			case s.flags&kept != 0 || sink.isAlarming(duration):
 				s.takenBy |= bit

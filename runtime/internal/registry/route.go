@@ -43,7 +43,8 @@ func newRoute(e *Event, sinks []Sink) *route {
 	if len(sinks) == 1 && !watched {
 		r.throttle = sinks[0].Throttle
 	}
-	r.isSimple = !e.Schema.Periodic && (!throttled || r.throttle != nil)
+	isStrict := slices.ContainsFunc(sinks, func(s Sink) bool { return s.IsStrict })
+	r.isSimple = !e.Schema.Periodic && !isStrict && (!throttled || r.throttle != nil)
 	discloses := slices.ContainsFunc(sinks, func(s Sink) bool { return s.Redactor != nil })
 	r.isPlain = !throttled && !watched && !discloses && !e.Schema.StackTrace && sys.HasQuickIDs()
 	if len(sinks) == 1 && r.isSimple && r.isPlain {
@@ -69,9 +70,11 @@ type Sink struct {
 	// begun before was begun for another listener.
 	Since     int64
 	Threshold time.Duration
-	Stack     bool
-	Throttle  *Throttle
-	Alarms    []*Alarm
+	// IsStrict holds every event to the Threshold, also one that is kept or was never begun.
+	IsStrict bool
+	Stack    bool
+	Throttle *Throttle
+	Alarms   []*Alarm
 	// Redactor is nil unless the type has sensitive fields, and the listener wants their values or hashes.
 	Redactor *pool.Redactor
 }

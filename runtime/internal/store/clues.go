@@ -10,7 +10,7 @@ import (
 	"github.com/eventgen/eventgen/runtime/jfr"
 )
 
-// This file has the traces that a recording leaves at its place, by which its buffers and the place find each other.
+// This file has the clues that a recording leaves at its place, by which its buffers and the place find each other.
 
 func idOfFile(volume *disk.Volume, path string) string {
 	file, err := volume.Open(path)

@@ -23,6 +23,9 @@ type request struct {
 	// seal says that the chunk is about to end, and keepBack that this flush takes no new events.
 	seal, keepBack bool
 
+	// notes are whole records, for the recording's own chunk.
+	notes []byte
+
 	// end is nil unless the chunk is to end. patient postpones that while keys wait for their
 	// serializers, and last ends the recording too.
 	end           *End
@@ -129,6 +132,8 @@ func (s *Store) serve(q request) (a answer) {
 			return answer{err: errors.Join(err, s.closePlaces())}
 		}
 		return answer{}
+	case q.notes != nil:
+		errs = append(errs, s.writer.addNotes(q.notes))
 	case q.keepBack:
 		errs = append(errs, s.eachWriter((*writer).checkFiles), s.eachWriter(func(w *writer) error { return w.flush(nil, q.values) }))
 	default:

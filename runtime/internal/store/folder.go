@@ -69,7 +69,12 @@ func (f *folder) write(n fileName, contents func(*disk.File) error) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(contents(file), file.Close())
+	return f.finish(file, n, contents)
+}
+
+// finish fills a temporary file, and gives it its name.
+func (f *folder) finish(file *disk.File, n fileName, contents func(*disk.File) error) error {
+	err := errors.Join(contents(file), file.Close())
 	if err == nil {
 		err = f.volume.Rename(file.Path, f.path(n))
 	}
@@ -86,7 +91,8 @@ type storedFile struct {
 
 // A survey is what a folder holds at one moment.
 type survey struct {
-	files []storedFile // oldest first
+	// Both are oldest first. Those of the trace have a size of their own, and do not count against the folder's.
+	files, trace []storedFile
 	// neighbours has the ids of the other recordings that are running.
 	neighbours map[string]bool
 	// theirLimits are those of the neighbours that have leases.
@@ -106,7 +112,9 @@ func (f *folder) survey() (survey, error) {
 	var ended []lease
 	for _, info := range infos {
 		path := filepath.Join(f.dir, info.Name())
-		if name, ok := parseFileName(info.Name()); ok {
+		if name, ok := parseFileName(info.Name()); ok && name.isTrace && name.suffix == "" {
+			s.trace = append(s.trace, storedFile{name, info})
+		} else if ok {
 			s.files = append(s.files, storedFile{name, info})
 			if name.suffix == partSuffix && name.id != f.own.id && f.volume.IsInUse(path) {
 				s.neighbours[name.id] = true

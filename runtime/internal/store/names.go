@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"hash/crc32"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -11,13 +12,16 @@ import (
 )
 
 // A fileName reads eventgen-20270102T150405.000000000Z-ID.jfr, with -crash after
-// the ID if the process ended there, or -retained- and a series.
+// the ID if the process ended there, -retained- and a series, or -trace- and the microseconds of the slowest event that it explains.
 type fileName struct {
 	start  time.Time
 	id     string
 	crash  bool
 	series string // of a retained type
-	suffix string // after .jfr, for a file that is being written
+	// slowest counts only for a file of the trace.
+	isTrace bool
+	slowest time.Duration
+	suffix  string // after .jfr, for a file that is being written
 }
 
 const (
@@ -32,6 +36,8 @@ func (n fileName) String() string {
 	kind := ""
 	if n.series != "" {
 		kind = "-retained-" + n.series
+	} else if n.isTrace {
+		kind = fmt.Sprint("-trace-", n.slowest.Microseconds())
 	} else if n.crash {
 		kind = "-crash"
 	}
@@ -69,7 +75,10 @@ func parseFileName(name string) (fileName, bool) {
 	}
 	start, err := time.Parse(timeLayout, parts[1])
 	n := fileName{start: start, id: parts[2], crash: len(parts) == 4, suffix: suffix}
-	if len(parts) > 4 {
+	if len(parts) > 4 && parts[3] == "trace" {
+		micros, _ := strconv.ParseUint(parts[4], 10, 53) // or else the name does not come out the same
+		n.isTrace, n.slowest = true, time.Duration(micros)*time.Microsecond
+	} else if len(parts) > 4 {
 		n.series = parts[4]
 	}
 	return n, err == nil && n.String() == name

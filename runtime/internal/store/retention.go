@@ -68,6 +68,11 @@ func (f *folder) prune(chunkSize int64) (int64, error) {
 			}
 		}
 	}
+	for _, stored := range s.trace {
+		if !s.neighbours[stored.id] && time.Since(stored.ModTime()) > f.widest.age {
+			_ = f.volume.Remove(f.path(stored.fileName)) // or the next prune does
+		}
+	}
 	f.mostKept = max(f.mostKept, total)
 	return chunkSize, err
 }

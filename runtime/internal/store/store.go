@@ -115,6 +115,9 @@ func (s *Store) Open() error {
 // Sync writes all commits that have returned, and the keyed values that they need.
 func (s *Store) Sync() error { return s.sync(request{}) }
 
+// AddNotes writes whole records that need no pooled value, past the buffer.
+func (s *Store) AddNotes(notes []byte) error { return s.ask(request{notes: notes}).err }
+
 func (s *Store) sync(first request) error {
 	const maxRounds = 16 // keyed values may refer to those of another pool
 	a := s.ask(first)

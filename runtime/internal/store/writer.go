@@ -177,6 +177,18 @@ func (w *writer) write(s *chunk.Events) error {
 	return nil
 }
 
+func (w *writer) addNotes(notes []byte) error {
+	var ended error
+	if w.live != nil && w.payload > 0 && w.used()+int64(len(notes)) > w.hardLimit()*7/8 && !w.mayResolve() {
+		ended = w.closeChunk(false)
+	}
+	if err := w.hide(notes); err != nil {
+		return errors.Join(ended, err)
+	}
+	w.payload += int64(len(notes))
+	return errors.Join(ended, w.commit(false))
+}
+
 // hide writes records where no reader sees them yet.
 func (w *writer) hide(records []byte) error {
 	if w.live == nil {

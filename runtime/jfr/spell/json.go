@@ -56,6 +56,11 @@ func (*jsonNotation) appendThread(b []byte, id int64, name string) []byte {
 }
 
 func (*jsonNotation) appendStack(b []byte, frames []jfr.Frame, truncated bool) []byte {
+	return AppendJSONStack(b, frames, truncated)
+}
+
+// AppendJSONStack appends a stack trace as [JSON] spells it.
+func AppendJSONStack(b []byte, frames []jfr.Frame, truncated bool) []byte {
 	b = append(strconv.AppendBool(append(b, `{"truncated":`...), truncated), `,"frames":[`...)
 	for i, f := range frames {
 		if i > 0 {
