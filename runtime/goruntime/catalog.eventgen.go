@@ -21,6 +21,9 @@ var _ = eventimpl.Register(&eventimpl.Catalog{
 		&typeOfEventGoroutines,
 		&typeOfEventSchedulerLatency,
 		&typeOfEventCPU,
+		&typeOfEventCPUThrottling,
+		&typeOfEventMemoryPressure,
+		&typeOfEventGoroutineLeak,
 		&typeOfEventBuild,
 	},
 })
@@ -99,6 +102,58 @@ var typeOfEventCPU = eventimpl.Type{Schema: eventimpl.Schema{
 		{Name: "total", Label: "CPU Time Since the Process Began", Type: "long", Annotations: []string{"jdk.jfr.Timespan(TICKS)"}},
 	},
 	Layout: "lffl",
+}}
+
+var typeOfEventCPUThrottling = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:        "go.CPUThrottling",
+	Label:       "CPU Throttling",
+	Description: "Linux has stopped the process's cgroup for using up its CPU limit. There is no event for an interval without that.",
+	Category:    []string{"Go", "Scheduler"},
+	Periodic:    true,
+	Final:       true,
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
+	Fields: []eventimpl.Field{
+		{Name: "interval", Label: "Interval", Description: "The time that the figures cover, which ends with the event.", Type: "long", Annotations: []string{"jdk.jfr.Timespan(TICKS)"}},
+		{Name: "limit", Label: "CPU Limit", Description: "100% is one core.", Type: "float", Annotations: []string{"jdk.jfr.Percentage"}},
+		{Name: "periods", Label: "Periods", Description: "Those in which the cgroup ran.", Type: "long", Annotations: []string{"jdk.jfr.Unsigned"}},
+		{Name: "throttledPeriods", Label: "Throttled Periods", Type: "long", Annotations: []string{"jdk.jfr.Unsigned"}},
+		{Name: "throttled", Label: "Time Throttled", Description: "Summed over all processors.", Type: "long", Annotations: []string{"jdk.jfr.Timespan(TICKS)"}},
+	},
+	Layout: "lflll",
+}}
+
+var typeOfEventMemoryPressure = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:        "go.MemoryPressure",
+	Label:       "Memory Pressure",
+	Description: "The memory limit has made the collector run early, or the collector has used so much CPU that its limiter stepped in. There is no event for an interval without either.",
+	Category:    []string{"Go", "Memory"},
+	Periodic:    true,
+	Final:       true,
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "true"}, {Name: "period", Default: "1 s"}},
+	Fields: []eventimpl.Field{
+		{Name: "interval", Label: "Interval", Description: "The time that the figures cover, which ends with the event.", Type: "long", Annotations: []string{"jdk.jfr.Timespan(TICKS)"}},
+		{Name: "limit", Label: "GOMEMLIMIT", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)", "eventgen.Optional"}},
+		{Name: "liveHeap", Label: "Live Heap", Type: "long", Annotations: []string{"jdk.jfr.Unsigned", "jdk.jfr.DataAmount(BYTES)"}},
+		{Name: "cycles", Label: "Cycles of the Collector", Type: "long", Annotations: []string{"jdk.jfr.Unsigned"}},
+		{Name: "limiter", Label: "Limiter Stepped In", Type: "boolean"},
+	},
+	Layout: "llllb",
+}}
+
+var typeOfEventGoroutineLeak = eventimpl.Type{Schema: eventimpl.Schema{
+	Name:        "go.GoroutineLeak",
+	Label:       "Goroutine Leak",
+	Description: "Goroutines wait for a channel or a lock that no other can reach. Looking for them takes a cycle of the collector, and stops the world for about 8 µs for each goroutine.",
+	Category:    []string{"Go", "Scheduler"},
+	Periodic:    true,
+	Final:       true,
+	Settings:    []eventimpl.Setting{{Name: "enabled", Default: "false"}, {Name: "period", Default: "1 m"}},
+	Fields: []eventimpl.Field{
+		{Name: "count", Label: "Goroutines with This Stack", Type: "long", Annotations: []string{"jdk.jfr.Unsigned"}},
+		{Name: "goroutines", Label: "Their Ids", Description: "The first thousand, with commas.", Type: "java.lang.String"},
+		{Name: "traceback", Label: "Traceback", Description: "Without arguments and labels.", Type: "java.lang.String"},
+	},
+	Layout: "lSS",
 }}
 
 var typeOfEventBuild = eventimpl.Type{Schema: eventimpl.Schema{

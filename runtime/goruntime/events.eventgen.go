@@ -392,6 +392,257 @@ func RegisterCPUPeriodic(emit func()) (remove func()) {
 	return typeOfEventCPU.RegisterPeriodic(emit)
 }
 
+// EventCPUThrottling is the event go.CPUThrottling. Linux has stopped the
+// process's cgroup for using up its CPU limit. There is no event for an
+// interval without that.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// period=1s.
+type EventCPUThrottling struct {
+	eventimpl.EventState
+	interval         time.Duration
+	limit            float32
+	periods          uint64
+	throttledPeriods uint64
+	throttled        time.Duration
+}
+
+// Type returns the event's type.
+func (EventCPUThrottling) Type() *event.Type { return (*event.Type)(&typeOfEventCPUThrottling) }
+
+// Enabled reports whether anything listens.
+func (EventCPUThrottling) Enabled() bool { return typeOfEventCPUThrottling.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventCPUThrottling) ShouldCommit() bool {
+	return typeOfEventCPUThrottling.Enabled() && typeOfEventCPUThrottling.Decide(&e.EventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventCPUThrottling) Commit() {
+	if typeOfEventCPUThrottling.Pass(&e.EventState) {
+		e.commit()
+	}
+}
+
+//go:noinline
+func (e *EventCPUThrottling) commit() {
+	typeOfEventCPUThrottling.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(int64(e.interval)).
+			Float(e.limit).
+			Long(e.periods).
+			Long(e.throttledPeriods).
+			Long(int64(e.throttled))
+	})
+}
+
+// SetInterval sets interval. The time that the figures cover, which ends with
+// the event.
+func (e *EventCPUThrottling) SetInterval(v time.Duration) { e.interval = v }
+
+// GetInterval returns interval.
+func (e *EventCPUThrottling) GetInterval() time.Duration { return e.interval }
+
+// SetLimit sets limit (CPU Limit), a fraction (1 is 100%). 100% is one core.
+func (e *EventCPUThrottling) SetLimit(v float32) { e.limit = v }
+
+// GetLimit returns limit.
+func (e *EventCPUThrottling) GetLimit() float32 { return e.limit }
+
+// SetPeriods sets periods. Those in which the cgroup ran.
+func (e *EventCPUThrottling) SetPeriods(v uint64) { e.periods = v }
+
+// GetPeriods returns periods.
+func (e *EventCPUThrottling) GetPeriods() uint64 { return e.periods }
+
+// SetThrottledPeriods sets throttledPeriods.
+func (e *EventCPUThrottling) SetThrottledPeriods(v uint64) { e.throttledPeriods = v }
+
+// GetThrottledPeriods returns throttledPeriods.
+func (e *EventCPUThrottling) GetThrottledPeriods() uint64 { return e.throttledPeriods }
+
+// SetThrottled sets throttled (Time Throttled). Summed over all processors.
+func (e *EventCPUThrottling) SetThrottled(v time.Duration) { e.throttled = v }
+
+// GetThrottled returns throttled.
+func (e *EventCPUThrottling) GetThrottled() time.Duration { return e.throttled }
+
+// HookCPUThrottling has every commit call hook, in the committing goroutine.
+func HookCPUThrottling(hook func(EventCPUThrottling)) (remove func()) {
+	return typeOfEventCPUThrottling.Hook(hook)
+}
+
+// RegisterCPUThrottlingPeriodic adds a callback that commits any number of
+// EventCPUThrottling when its period comes round.
+func RegisterCPUThrottlingPeriodic(emit func()) (remove func()) {
+	return typeOfEventCPUThrottling.RegisterPeriodic(emit)
+}
+
+// EventMemoryPressure is the event go.MemoryPressure. The memory limit has made
+// the collector run early, or the collector has used so much CPU that its
+// limiter stepped in. There is no event for an interval without either.
+//
+// The zero value is ready to use. The default settings are enabled=true,
+// period=1s.
+type EventMemoryPressure struct {
+	eventimpl.EventState
+	interval time.Duration
+	limit    uint64
+	liveHeap uint64
+	cycles   uint64
+	limiter  bool
+	has      [1]bool
+}
+
+// Type returns the event's type.
+func (EventMemoryPressure) Type() *event.Type { return (*event.Type)(&typeOfEventMemoryPressure) }
+
+// Enabled reports whether anything listens.
+func (EventMemoryPressure) Enabled() bool { return typeOfEventMemoryPressure.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventMemoryPressure) ShouldCommit() bool {
+	return typeOfEventMemoryPressure.Enabled() && typeOfEventMemoryPressure.Decide(&e.EventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventMemoryPressure) Commit() {
+	if typeOfEventMemoryPressure.Pass(&e.EventState) {
+		e.commit()
+	}
+}
+
+//go:noinline
+func (e *EventMemoryPressure) commit() {
+	typeOfEventMemoryPressure.Commit(&e.EventState, 0, nil, func(r eventimpl.Record) {
+		r.Long(int64(e.interval)).
+			Long(eventimpl.Optional(e.has[0], int64(e.limit), eventimpl.NoLong)).
+			Long(e.liveHeap).
+			Long(e.cycles).
+			Bool(e.limiter)
+	})
+}
+
+// SetInterval sets interval. The time that the figures cover, which ends with
+// the event.
+func (e *EventMemoryPressure) SetInterval(v time.Duration) { e.interval = v }
+
+// GetInterval returns interval.
+func (e *EventMemoryPressure) GetInterval() time.Duration { return e.interval }
+
+// SetLimit sets limit (GOMEMLIMIT), in bytes.
+func (e *EventMemoryPressure) SetLimit(v uint64) { e.limit, e.has[0] = v, true }
+
+// GetLimit returns limit.
+func (e *EventMemoryPressure) GetLimit() uint64 { return e.limit }
+
+// HasLimit reports whether limit is set.
+func (e *EventMemoryPressure) HasLimit() bool { return e.has[0] }
+
+// ClearLimit makes limit absent again.
+func (e *EventMemoryPressure) ClearLimit() {
+	var zero uint64
+	e.limit, e.has[0] = zero, false
+}
+
+// SetLiveHeap sets liveHeap, in bytes.
+func (e *EventMemoryPressure) SetLiveHeap(v uint64) { e.liveHeap = v }
+
+// GetLiveHeap returns liveHeap.
+func (e *EventMemoryPressure) GetLiveHeap() uint64 { return e.liveHeap }
+
+// SetCycles sets cycles (Cycles of the Collector).
+func (e *EventMemoryPressure) SetCycles(v uint64) { e.cycles = v }
+
+// GetCycles returns cycles.
+func (e *EventMemoryPressure) GetCycles() uint64 { return e.cycles }
+
+// SetLimiter sets limiter (Limiter Stepped In).
+func (e *EventMemoryPressure) SetLimiter(v bool) { e.limiter = v }
+
+// GetLimiter returns limiter.
+func (e *EventMemoryPressure) GetLimiter() bool { return e.limiter }
+
+// HookMemoryPressure has every commit call hook, in the committing goroutine.
+func HookMemoryPressure(hook func(EventMemoryPressure)) (remove func()) {
+	return typeOfEventMemoryPressure.Hook(hook)
+}
+
+// RegisterMemoryPressurePeriodic adds a callback that commits any number of
+// EventMemoryPressure when its period comes round.
+func RegisterMemoryPressurePeriodic(emit func()) (remove func()) {
+	return typeOfEventMemoryPressure.RegisterPeriodic(emit)
+}
+
+// EventGoroutineLeak is the event go.GoroutineLeak. Goroutines wait for a
+// channel or a lock that no other can reach. Looking for them takes a cycle of
+// the collector, and stops the world for about 8 µs for each goroutine.
+//
+// The zero value is ready to use. The default settings are enabled=false,
+// period=1m.
+type EventGoroutineLeak struct {
+	eventimpl.EventState
+	count      uint64
+	goroutines string
+	traceback  string
+}
+
+// Type returns the event's type.
+func (EventGoroutineLeak) Type() *event.Type { return (*event.Type)(&typeOfEventGoroutineLeak) }
+
+// Enabled reports whether anything listens.
+func (EventGoroutineLeak) Enabled() bool { return typeOfEventGoroutineLeak.Enabled() }
+
+// ShouldCommit reports whether Commit would record the event.
+func (e *EventGoroutineLeak) ShouldCommit() bool {
+	return typeOfEventGoroutineLeak.Enabled() && typeOfEventGoroutineLeak.Decide(&e.EventState)
+}
+
+// Commit records the event if it is wanted. The fields stay as they are.
+func (e *EventGoroutineLeak) Commit() {
+	if typeOfEventGoroutineLeak.Pass(&e.EventState) {
+		e.commit()
+	}
+}
+
+//go:noinline
+func (e *EventGoroutineLeak) commit() {
+	text1 := e.goroutines
+	text2 := e.traceback
+	typeOfEventGoroutineLeak.Commit(&e.EventState, len(text1)+len(text2), nil, func(r eventimpl.Record) {
+		r.Long(e.count).String(text1).String(text2)
+	})
+}
+
+// SetCount sets count (Goroutines with This Stack).
+func (e *EventGoroutineLeak) SetCount(v uint64) { e.count = v }
+
+// GetCount returns count.
+func (e *EventGoroutineLeak) GetCount() uint64 { return e.count }
+
+// SetGoroutines sets goroutines (Their Ids). The first thousand, with commas.
+func (e *EventGoroutineLeak) SetGoroutines(v string) { e.goroutines = v }
+
+// GetGoroutines returns goroutines.
+func (e *EventGoroutineLeak) GetGoroutines() string { return e.goroutines }
+
+// SetTraceback sets traceback. Without arguments and labels.
+func (e *EventGoroutineLeak) SetTraceback(v string) { e.traceback = v }
+
+// GetTraceback returns traceback.
+func (e *EventGoroutineLeak) GetTraceback() string { return e.traceback }
+
+// HookGoroutineLeak has every commit call hook, in the committing goroutine.
+func HookGoroutineLeak(hook func(EventGoroutineLeak)) (remove func()) {
+	return typeOfEventGoroutineLeak.Hook(hook)
+}
+
+// RegisterGoroutineLeakPeriodic adds a callback that commits any number of
+// EventGoroutineLeak when its period comes round.
+func RegisterGoroutineLeakPeriodic(emit func()) (remove func()) {
+	return typeOfEventGoroutineLeak.RegisterPeriodic(emit)
+}
+
 // EventBuild is the event go.Build. What the program was built from. Flags,
 // arguments and the environment are left out.
 //

@@ -1,15 +1,16 @@
 // Package goruntime records what the Go runtime does: garbage collections, the
-// heap, goroutines, scheduler latency, CPU use and the program's build. EVENTS.md
-// in this folder lists the events.
+// heap, goroutines, scheduler latency, CPU use, the limits on memory and CPU, and the program's
+// build. EVENTS.md in this folder lists the events. [Trace] adds the execution trace.
 //
 //	defer goruntime.Register()()
 //
-// It never stops the world, and records neither arguments nor the environment.
+// By default it never stops the world. It records neither arguments nor the environment.
 package goruntime
 
 //go:generate go run ../../cmd/eventgen --out . --docs EVENTS.md
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -35,6 +36,8 @@ func Register() (remove func()) {
 		collections := watchCollections()
 		fireLatency, removeLatency := sample(EventSchedulerLatency{}.Type(), readLatencies, emitLatency)
 		fireCPU, removeCPU := sample(EventCPU{}.Type(), readCPU, emitCPU)
+		fireThrottling, removeThrottling := sample(EventCPUThrottling{}.Type(), findCgroup(os.DirFS("/")).read, emitThrottling)
+		firePressure, removePressure := sample(EventMemoryPressure{}.Type(), readMemory, emitPressure)
 		registered.removes = []func(){
 			collections.stop,
 			registry.Sources.Add(&registry.Source{CatchUp: collections.catchUp}),
@@ -44,6 +47,11 @@ func Register() (remove func()) {
 			removeLatency,
 			RegisterCPUPeriodic(fireCPU),
 			removeCPU,
+			RegisterCPUThrottlingPeriodic(fireThrottling),
+			removeThrottling,
+			RegisterMemoryPressurePeriodic(firePressure),
+			removePressure,
+			RegisterGoroutineLeakPeriodic(new(leakFinder).emit),
 			RegisterBuildPeriodic(emitBuild),
 		}
 		for _, rec := range flight.Recordings() { // now, in case the program soon removes the callback

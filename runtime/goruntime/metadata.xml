@@ -36,6 +36,31 @@
     <Field name="total" type="Tickspan" label="CPU Time Since the Process Began"/>
   </Event>
 
+  <Event name="CPUThrottling" category="Go, Scheduler" label="CPU Throttling" period="1 s" final="true"
+         description="Linux has stopped the process's cgroup for using up its CPU limit. There is no event for an interval without that.">
+    <Field name="interval" type="Tickspan" label="Interval" description="The time that the figures cover, which ends with the event."/>
+    <Field name="limit" type="float" contentType="percentage" label="CPU Limit" description="100% is one core."/>
+    <Field name="periods" type="ulong" label="Periods" description="Those in which the cgroup ran."/>
+    <Field name="throttledPeriods" type="ulong" label="Throttled Periods"/>
+    <Field name="throttled" type="Tickspan" label="Time Throttled" description="Summed over all processors."/>
+  </Event>
+
+  <Event name="MemoryPressure" category="Go, Memory" label="Memory Pressure" period="1 s" final="true"
+         description="The memory limit has made the collector run early, or the collector has used so much CPU that its limiter stepped in. There is no event for an interval without either.">
+    <Field name="interval" type="Tickspan" label="Interval" description="The time that the figures cover, which ends with the event."/>
+    <Field name="limit" type="ulong" contentType="bytes" optional="true" label="GOMEMLIMIT"/>
+    <Field name="liveHeap" type="ulong" contentType="bytes" label="Live Heap"/>
+    <Field name="cycles" type="ulong" label="Cycles of the Collector"/>
+    <Field name="limiter" type="boolean" label="Limiter Stepped In"/>
+  </Event>
+
+  <Event name="GoroutineLeak" category="Go, Scheduler" label="Goroutine Leak" period="1 m" final="true" enabled="false"
+         description="Goroutines wait for a channel or a lock that no other can reach. Looking for them takes a cycle of the collector, and stops the world for about 8 µs for each goroutine.">
+    <Field name="count" type="ulong" label="Goroutines with This Stack"/>
+    <Field name="goroutines" type="string" label="Their Ids" description="The first thousand, with commas."/>
+    <Field name="traceback" type="string" label="Traceback" description="Without arguments and labels."/>
+  </Event>
+
   <Event name="Build" category="Go" label="Build" period="beginChunk" description="What the program was built from. Flags, arguments and the environment are left out.">
     <Field name="goVersion" type="string" label="Go"/>
     <Field name="platform" type="string" label="Platform"/>

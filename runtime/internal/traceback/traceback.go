@@ -6,6 +6,7 @@ package traceback
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -101,25 +102,40 @@ func All(shows bool, limit int) string {
 	if !shows {
 		stacks = conceal(stacks)
 	}
-	return cut(group(stacks), min(limit, maxSize))
+	var b strings.Builder
+	for _, g := range group(stacks) {
+		b.WriteString("goroutine " + strings.Join(g.IDs, ", ") + " " + g.Stack + "\n\n")
+	}
+	return cut(strings.TrimSpace(b.String()), min(limit, maxSize))
 }
 
-func group(stacks string) string {
-	var order []string
-	ids := map[string][]string{}
+// A Group is goroutines with the same state and calls.
+type Group struct {
+	IDs []string
+	// Stack opens with the state, as in "[select]:".
+	Stack string
+}
+
+// Leaked returns those of all goroutines' stacks that the runtime has marked so, without what is private.
+func Leaked(stacks string) []Group {
+	return slices.DeleteFunc(group(conceal(stacks)), func(g Group) bool {
+		state, _, _ := strings.Cut(g.Stack, "\n")
+		return !strings.Contains(state, "(leaked)")
+	})
+}
+
+func group(stacks string) (groups []Group) {
+	places := map[string]int{}
 	for one := range strings.SplitSeq(strings.TrimSpace(stacks), "\n\n") {
 		id, rest, _ := strings.Cut(strings.TrimPrefix(one, "goroutine "), " ")
 		if before, after, hasParent := strings.Cut(rest, " in goroutine "); hasParent {
 			rest = before + strings.TrimLeft(after, "0123456789")
 		}
-		if ids[rest] == nil {
-			order = append(order, rest)
+		i, isKnown := places[rest]
+		if !isKnown {
+			i, places[rest], groups = len(groups), len(groups), append(groups, Group{Stack: rest})
 		}
-		ids[rest] = append(ids[rest], id)
+		groups[i].IDs = append(groups[i].IDs, id)
 	}
-	var b strings.Builder
-	for _, rest := range order {
-		b.WriteString("goroutine " + strings.Join(ids[rest], ", ") + " " + rest + "\n\n")
-	}
-	return strings.TrimSpace(b.String())
+	return groups
 }
