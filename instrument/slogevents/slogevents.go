@@ -1,0 +1,47 @@
+// Package slogevents records what a program logs, without the attributes. EVENTS.md in this folder lists the event.
+//
+//	slog.SetDefault(slog.New(slogevents.Handler(slog.Default().Handler())))
+//
+// A record has its request's trace id if it is logged with the context, as by slog.InfoContext.
+package slogevents
+
+//go:generate go run ../../cmd/eventgen --out . --docs EVENTS.md
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+)
+
+// Handler records what next is enabled for, and passes it on.
+func Handler(next slog.Handler) slog.Handler {
+	if isBuiltIn(next) {
+		next = newPlain(next)
+	}
+	return handler{next}
+}
+
+type handler struct{ slog.Handler }
+
+func (h handler) Handle(ctx context.Context, r slog.Record) error {
+	const maxMessage = 2 << 10
+	var e EventRecord
+	if r.Level >= slog.LevelError {
+		e.Keep()
+	}
+	if e.ShouldCommit() {
+		e.SetContext(ctx)
+		e.SetLevel(r.Level.String())
+		if e.SetMessage(r.Message); len(r.Message) > maxMessage {
+			e.SetMessage(strings.ToValidUTF8(r.Message[:maxMessage], "") + "…")
+		}
+		e.Commit()
+	}
+	return h.Handler.Handle(ctx, r)
+}
+
+func (h handler) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return handler{h.Handler.WithAttrs(attrs)}
+}
+
+func (h handler) WithGroup(name string) slog.Handler { return handler{h.Handler.WithGroup(name)} }

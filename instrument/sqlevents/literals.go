@@ -1,0 +1,164 @@
+package sqlevents
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// A dialect says how far a statement's quotes can be trusted.
+type dialect struct {
+	// isPostgres says that double quotes hold only names, and that # is an operator. In MySQL
+	// and SQLite those quotes may hold a value, and in MySQL # opens a comment.
+	isPostgres bool
+}
+
+func dialectOf(driverPackage string) dialect {
+	return dialect{isPostgres: strings.HasPrefix(driverPackage, "github.com/jackc/pgx") || driverPackage == "github.com/lib/pq"}
+}
+
+const maxStatement = 2 << 10
+
+// withoutLiterals returns a statement with ? for each string and number, and without its comments. Where
+// databases differ on the end of a literal, it leaves out all the rest. Most statements come back as they are, with no copy.
+func (d dialect) withoutLiterals(text string) string {
+	var out []byte
+	copied := 0 // out stands for the text up to here
+	for at := 0; at < len(text); {
+		if len(out)+at-copied > maxStatement {
+			return strings.ToValidUTF8(string(append(out, text[copied:at]...)[:maxStatement]), "") + "…"
+		}
+		if at+1 < len(text) && isPlain[text[at]] && !isDigit(text[at+1]) { // which most are, so it comes first
+			at++
+			continue
+		}
+		size, replacement := d.token(text, at)
+		if replacement != keep {
+			out, copied = append(append(out, text[copied:at]...), replacement...), at+size
+		}
+		at += size
+	}
+	if copied == 0 {
+		return text
+	}
+	return strings.TrimSpace(string(append(out, text[copied:]...)))
+}
+
+const (
+	keep    = ""
+	literal = "?"
+	comment = " "
+	unsure  = "?…"
+)
+
+var isPlain = func() (table [256]bool) {
+	for c := range table {
+		table[c] = !strings.ContainsRune("'\"`$-/#0123456789", rune(c))
+	}
+	return table
+}()
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isInName(c byte) bool {
+	return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c >= utf8.RuneSelf
+}
+
+func nameLength(text string) (n int) {
+	for n < len(text) && isInName(text[n]) {
+		n++
+	}
+	return n
+}
+
+// token returns the length of what opens at a place, and what stands for it.
+func (d dialect) token(text string, at int) (size int, replacement string) {
+	rest := text[at:]
+	until := func(from int, closing, replacement string) (int, string) {
+		if i := strings.Index(rest[from:], closing); i >= 0 {
+			return from + i + len(closing), replacement
+		}
+		return len(rest), replacement
+	}
+	switch c := rest[0]; {
+	case c == '\'' && at > 0 && text[at-1]|0x20 == 'q': // Oracle's q'[...]'
+		return len(rest), unsure
+	case c == '\'':
+		return quoted(rest, literal)
+	case c == '`':
+		return until(1, "`", keep)
+	case c == '"':
+		size, replacement = quoted(rest, literal)
+		if replacement == literal && (d.isPostgres || isName(text[:at], rest[size:])) {
+			return size, keep
+		}
+		return size, replacement
+	case strings.HasPrefix(rest, "--") || c == '#' && !d.isPostgres:
+		// In MySQL 1--1 is a sum, and elsewhere #x a table, so a quote on the line may open a literal.
+		if size, _ = until(1, "\n", comment); !d.isPostgres && !strings.HasPrefix(rest, "-- ") && strings.ContainsAny(rest[:size], `'"`) {
+			return len(rest), unsure
+		}
+		return size, comment
+	case strings.HasPrefix(rest, "/*"):
+		if size, _ = until(2, "*/", comment); strings.Contains(rest[2:size], "/*") { // which only some databases nest
+			return len(rest), unsure
+		}
+		return size, comment
+	case c == '$' && len(rest) > 1 && !isDigit(rest[1]) && (at == 0 || !isInName(text[at-1])):
+		if tag := 1 + nameLength(rest[1:]); strings.HasPrefix(rest[tag:], "$") {
+			return until(tag+1, rest[:tag+1], literal)
+		}
+	case isDigit(c):
+		return numberLength(rest), literal
+	case isInName(c):
+		return nameLength(rest), keep
+	case c == '$' || c == '?' || c == ':' && isPlaceholder(text[:at]):
+		return 1 + nameLength(rest[1:]), keep
+	}
+	return 1, keep
+}
+
+// isPlaceholder tells :1 from the end of a slice, as in a[1:2].
+func isPlaceholder(before string) bool { return before == "" || !isInName(before[len(before)-1]) }
+
+// numberLength also takes hexadecimal digits, a fraction and an exponent.
+func numberLength(text string) int {
+	n := nameLength(text)
+	for n+1 < len(text) && isDigit(text[n+1]) && (text[n] == '.' || text[n-1]|0x20 == 'e' && (text[n] == '-' || text[n] == '+')) {
+		n += 1 + nameLength(text[n+1:])
+	}
+	return n
+}
+
+// quoted finds the end of a text in quotes. A quote after a backslash ends it in some databases, and not in others.
+func quoted(text, replacement string) (int, string) {
+	quote := text[0]
+	for at := 1; at < len(text); at++ {
+		next := byte(0)
+		if at+1 < len(text) {
+			next = text[at+1]
+		}
+		switch {
+		case text[at] == '\\' && next == quote:
+			return len(text), unsure
+		case next == text[at] && (next == quote || next == '\\'):
+			at++
+		case text[at] == quote:
+			return at + 1, replacement
+		}
+	}
+	return len(text), unsure
+}
+
+// isName reports whether what stands between two parts of a statement cannot be a value.
+func isName(before, after string) bool {
+	if strings.HasSuffix(before, ".") || len(after) > 1 && after[0] == '.' && !isDigit(after[1]) {
+		return true
+	}
+	before = strings.TrimRight(before, " \t\r\n")
+	word := before[strings.LastIndexAny(before, " \t\r\n(")+1:]
+	if strings.EqualFold(word, "FROM") { // and not as in TRIM(x FROM "value")
+		return strings.Count(before, "(") == strings.Count(before, ")")
+	}
+	return slices.ContainsFunc([]string{"JOIN", "INTO", "UPDATE", "TABLE"}, func(keyword string) bool { return strings.EqualFold(word, keyword) })
+}
