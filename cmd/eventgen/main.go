@@ -28,7 +28,7 @@ type command struct {
 
 var commands = []*command{
 	generateCommand, initCommand, docsCommand, diffCommand, xsdCommand, stampCommand,
-	printCommand, summaryCommand, exportCommand, reportCommand, repairCommand, recoverCommand, scrubCommand, versionCommand,
+	printCommand, summaryCommand, explainCommand, exportCommand, reportCommand, repairCommand, recoverCommand, scrubCommand, versionCommand,
 }
 
 // The exit statuses.

@@ -16,7 +16,7 @@ var scrubCommand = &command{
 	arguments: "--out OUT [flags] FILE...",
 	summary:   "Copy recordings without their sensitive fields, and without chosen fields or events",
 	details: readingDetails + `
-Sensitive fields always go. The filters choose events that go, or with --keep those that stay.
+Sensitive fields always go, and by default the execution trace. The filters choose events that go, or with --keep those that stay.
 Nothing of what is removed stays in the copy, but another field that has the same value keeps it.`,
 	examples: `eventgen scrub --out ticket.jfr app.jfr
 eventgen scrub --out ticket.jfr --fields Request.path,tenant.name,@labels.host app.jfr
@@ -28,6 +28,7 @@ eventgen scrub --out ticket.jfr --keep --since 10m /var/lib/app/recordings`,
 		flags.Func("fields", "remove these `fields` too, with commas: names, paths such as tenant.name, Type.name or @labels.pod", addPatterns(&options.Fields))
 		r := newReaderThat("remove", flags)
 		flags.BoolVar(&options.Keep, "keep", false, "keep the events that the filters choose, and remove the others")
+		flags.BoolVar(&options.KeepTrace, "keep-trace", false, "keep the execution trace, with whatever the program has given to trace.Log")
 		r.expectsDamage = true
 		return func(args []string) error {
 			if options.Keep && r.filter.IsEmpty() {
@@ -44,6 +45,9 @@ eventgen scrub --out ticket.jfr --keep --since 10m /var/lib/app/recordings`,
 			fields := "removed no field: these files have no value that they mark as sensitive; --fields names others"
 			if len(done.Fields) > 0 {
 				fields = "removed " + strings.Join(done.Fields, ", ")
+			}
+			if done.HadTrace && !options.KeepTrace {
+				defer mention([]string{"removed the execution trace; --keep-trace leaves it in for explain"})
 			}
 			mention([]string{fields, fmt.Sprintf("events saved: %d, removed: %d", done.Saved, done.Removed)})
 			return nil

@@ -29,6 +29,9 @@ func Perfetto(w io.Writer, q *query.Query) error {
 	if err := view.PrintAll(w, q, 1, spell.JSON, t.appendEvent); err != nil {
 		return err
 	}
+	if err := t.writeStates(w, q); err != nil {
+		return err
+	}
 	other, err := json.Marshal(struct {
 		Origin  string   `json:"origin"`
 		Remarks []string `json:"remarks,omitempty"`
@@ -61,8 +64,7 @@ type trackKey struct {
 func (t *timeline) appendEvent(p *view.Printer, b []byte, e jfr.Event) []byte {
 	start, duration := e.Interval()
 	if t.records == 0 {
-		first := time.Unix(0, min(start, e.Chunk().Start().UnixNano()))
-		t.origin = first.Add(-time.Hour).Truncate(24 * time.Hour).UnixNano()
+		t.setOrigin(min(start, e.Chunk().Start().UnixNano()))
 	}
 	b, process := t.process(b, p)
 	b, lane := t.lane(b, e, trackKey{process: process, class: p.Chunk.ClassOf(e).Number})
@@ -86,6 +88,10 @@ func (t *timeline) appendEvent(p *view.Printer, b []byte, e jfr.Event) []byte {
 		b = t.appendCounters(p, b, e, process)
 	}
 	return b
+}
+
+func (t *timeline) setOrigin(first int64) {
+	t.origin = time.Unix(0, first).Add(-time.Hour).Truncate(24 * time.Hour).UnixNano()
 }
 
 func (t *timeline) layout(of *jfr.Type, r jfr.Recording) *view.Layout {
@@ -130,16 +136,20 @@ func (t *timeline) process(b []byte, p *view.Printer) ([]byte, int) {
 	if p.Process != 0 {
 		return b, p.Process
 	}
-	title := spell.Title(p.Chunk.Recording)
-	key := [2]string{p.Chunk.Process, title}
+	b, p.Process = t.numberOf(b, p.Chunk.Process, p.Chunk.Recording, p.Chunk.File)
+	return b, p.Process
+}
+
+func (t *timeline) numberOf(b []byte, process string, recording jfr.Recording, file string) ([]byte, int) {
+	title := spell.Title(recording)
+	key := [2]string{process, title}
 	if t.processes[key] == 0 {
 		// Viewers take a lane with the number of a process for its main thread.
 		t.lanes++
 		t.processes[key] = t.lanes
-		b = t.appendTitle(b, "process_name", t.lanes, 0, cmp.Or(title, p.Chunk.Process+" ("+filepath.Base(p.Chunk.File)+")"))
+		b = t.appendTitle(b, "process_name", t.lanes, 0, cmp.Or(title, process+" ("+filepath.Base(file)+")"))
 	}
-	p.Process = t.processes[key]
-	return b, p.Process
+	return b, t.processes[key]
 }
 
 // lane takes the key of the event's type, which serves if it has no thread.

@@ -26,13 +26,7 @@ func Pprof(w io.Writer, q *query.Query, weight string) error {
 	if err != nil {
 		return err
 	}
-	p := &pprofWriter{
-		Profile:   &profile.Profile{SampleType: []*profile.ValueType{{Type: "count", Unit: "count"}}, DefaultSampleType: weight},
-		locations: map[jfr.Frame]*profile.Location{},
-		functions: map[jfr.Frame]*profile.Function{},
-	}
-	// With symbols given, pprof does not look for the binary.
-	p.Mapping = []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}
+	p := newPprofWriter(weight, &profile.ValueType{Type: "count", Unit: "count"})
 	scale, fraction := scaleFor(from.Samples)
 	if field != "" {
 		p.SampleType = append(p.SampleType, &profile.ValueType{Type: field, Unit: cmp.Or(fraction, from.Unit, "count")})
@@ -72,6 +66,12 @@ type pprofWriter struct {
 	*profile.Profile
 	locations map[jfr.Frame]*profile.Location
 	functions map[jfr.Frame]*profile.Function
+}
+
+func newPprofWriter(byDefault string, types ...*profile.ValueType) *pprofWriter {
+	// With symbols given, pprof does not look for the binary.
+	mapping := []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}
+	return &pprofWriter{&profile.Profile{SampleType: types, DefaultSampleType: byDefault, Mapping: mapping}, map[jfr.Frame]*profile.Location{}, map[jfr.Frame]*profile.Function{}}
 }
 
 func (p *pprofWriter) add(s *query.Sample, scale float64) {

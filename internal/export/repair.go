@@ -13,14 +13,21 @@ import (
 
 // Repair writes all that can be read as a sound recording, and returns the number of
 // events. With a filter it writes an excerpt: the selected events, the pooled values that
-// they refer to, and what their recordings say about themselves, such as labels and losses.
+// they refer to, and what their recordings say about themselves, such as labels and losses. It has no trace.
 func Repair(w io.Writer, q *query.Query) (events int, err error) {
+	return copyEvents(w, q, q.Filter.IsEmpty())
+}
+
+func copyEvents(w io.Writer, q *query.Query, withTrace bool) (events int, err error) {
 	var wanted map[string]bool // the recordings of an excerpt
 	if !q.Filter.IsEmpty() {
 		wanted = recordingsWithEvents(q)
 		if err := q.Unmatched(); err != nil {
 			return 0, err
 		}
+	}
+	if withTrace { // first, since the JDK stops following a stream at the chunk that ends a recording
+		q.Traced(func(c *query.Chunk) { err = cmp.Or(err, c.Repair(w, nil)) })
 	}
 	q.InTurn(func(c *query.Chunk) {
 		if err != nil || wanted != nil && !wanted[recordingOf(c)] {
@@ -34,7 +41,7 @@ func Repair(w io.Writer, q *query.Query) (events int, err error) {
 			c.Manifest.Excerpt, c.Manifest.HasEveryChunk = true, false
 		}
 		events += selected
-		err = repairChunk(w, c, kept, q.Err() != nil, func(jfr.Event) bool { return false })
+		err = repairChunk(w, c, kept, q.Err() != nil, func(note jfr.Event) bool { return !withTrace && note.Type.Name == jfr.TraceType })
 	})
 	switch {
 	case err != nil || events > 0:

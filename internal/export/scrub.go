@@ -19,6 +19,8 @@ type ScrubOptions struct {
 	Fields []string
 	// Keep says that the filter selects the events that stay, and not those that go.
 	Keep bool
+	// KeepTrace leaves the execution trace in. Its copies of slow events go all the same.
+	KeepTrace bool
 }
 
 // Scrubbed says what a scrub has done.
@@ -26,6 +28,8 @@ type Scrubbed struct {
 	Saved, Removed int // events
 	// Fields has the full names of those whose values were removed.
 	Fields []string
+	// HadTrace says that the input had an execution trace.
+	HadTrace bool
 }
 
 // Scrub writes a copy of the recordings without some fields and events, and without the pooled values
@@ -36,21 +40,25 @@ func Scrub(w io.Writer, q *query.Query, options ScrubOptions) (Scrubbed, error) 
 	if err = errors.Join(err, q.Unmatched()); err != nil || !q.Readable() {
 		return Scrubbed{}, cmp.Or(q.Err(), err)
 	}
-	s := scrubber{Query: q, keep: options.Keep, chosen: chosen, id: rand.Uint64() | 1, isDamaged: q.Err() != nil, fields: map[string]bool{}}
-	err = q.Rewrite(w, s.scrub)
-	return Scrubbed{s.saved, s.removed, slices.Sorted(maps.Keys(s.fields))}, err
+	s := scrubber{Query: q, keep: options.Keep, keepsTrace: options.KeepTrace, hadTrace: q.HasTraceChunks(), chosen: chosen, id: rand.Uint64() | 1, isDamaged: q.Err() != nil, fields: map[string]bool{}}
+	if options.KeepTrace {
+		q.Traced(func(c *query.Chunk) { err = cmp.Or(err, s.scrub(c, w)) })
+	}
+	err = cmp.Or(err, q.Rewrite(w, s.scrub))
+	return Scrubbed{s.saved, s.removed, slices.Sorted(maps.Keys(s.fields)), s.hadTrace}, err
 }
 
 type scrubber struct {
 	*query.Query
-	keep, isDamaged bool
-	chosen          map[string]bool
-	id              uint64
+	keep, keepsTrace, isDamaged bool
+	chosen                      map[string]bool
+	id                          uint64
 
 	mu             sync.Mutex // guards the rest
 	chunks         uint64
 	saved, removed int
 	fields         map[string]bool
+	hadTrace       bool
 }
 
 func (s *scrubber) scrub(c *query.Chunk, w io.Writer) error {
@@ -77,8 +85,14 @@ func (s *scrubber) scrub(c *query.Chunk, w io.Writer) error {
 	return repairChunk(w, c, kept, s.isDamaged, func(note jfr.Event) bool { return s.removesNote(c, note) })
 }
 
-// removesNote is for what a recording says about itself, which goes only if it is named.
+// removesNote is for what a recording says about itself, which goes only if it is named, or is the trace.
 func (s *scrubber) removesNote(c *query.Chunk, note jfr.Event) bool {
+	if note.Type.Name == jfr.TraceType {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.hadTrace = true
+		return !s.keepsTrace || note.Field("kind").Text() != jfr.Generation
+	}
 	return note.Type.Name == "eventgen.Label" && s.removes(query.LabelsKey+"."+note.Field("key").Text()) ||
 		!s.keep && s.Filter.Names(note.Type) && c.Selects(note)
 }

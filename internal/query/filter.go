@@ -30,7 +30,17 @@ type Filter struct {
 
 // IsEmpty reports whether the filter selects all.
 func (f *Filter) IsEmpty() bool {
-	return len(f.Events)+len(f.Categories)+len(f.Where) == 0 && !f.limitsTime()
+	return !f.ChoosesEvents() && !f.limitsTime()
+}
+
+// ChoosesEvents reports whether the filter asks for more than a stretch of time.
+func (f *Filter) ChoosesEvents() bool {
+	return len(f.Events)+len(f.Categories)+len(f.Where) > 0 || f.MinDuration > 0
+}
+
+// Overlaps reports whether Since and Until leave some of an interval, in Unix nanoseconds.
+func (f *Filter) Overlaps(start, end int64) bool {
+	return (f.Since.IsZero() || !time.Unix(0, end).Before(f.Since)) && (f.Until.IsZero() || time.Unix(0, start).Before(f.Until))
 }
 
 func (f *Filter) limitsTime() bool {

@@ -197,6 +197,16 @@ func (q *Query) InTurn(visit func(*Chunk)) {
 	q.ScanInTurn(func(c *fileset.Chunk) { visit(q.chunk(c)) })
 }
 
+// Traced is [fileset.Set.ScanTrace] for the query's chunks.
+func (q *Query) Traced(visit func(*Chunk)) {
+	q.ScanTrace(func(c *fileset.Chunk) { visit(q.chunk(c)) })
+}
+
+// Copies is [fileset.Set.ScanCopies] for the query's chunks.
+func (q *Query) Copies(item *fileset.TraceItem, data []byte, visit func(*Chunk)) {
+	q.ScanCopies(item, data, func(c *fileset.Chunk) { visit(q.chunk(c)) })
+}
+
 // Before is [fileset.Set.ScanBack] for the query's chunks.
 func (q *Query) Before(crash fileset.Crash, visit func(c *Chunk, isLast bool) int64) {
 	q.ScanBack(crash, func(c *fileset.Chunk, isLast bool) int64 { return visit(q.chunk(c), isLast) })

@@ -110,7 +110,15 @@ func (c *crash) read(chunk *query.Chunk, isLast bool, died int64) (neededFrom in
 func spellLast(chunk *query.Chunk, e jfr.Event, when string) lastEvent {
 	const maxLine = 240
 	p := newPrinter(spell.Text, chunk)
-	line := fmt.Appendf(nil, "%s %s:", terminal.Safe(cmp.Or(e.Type.Annotations.Text(jfr.InFlightAnnotation), e.Type.Name)), when)
+	line := p.appendLine(fmt.Appendf(nil, "%s %s:", terminal.Safe(cmp.Or(e.Type.Annotations.Text(jfr.InFlightAnnotation), e.Type.Name)), when), e)
+	return lastEvent{
+		Line: strings.TrimSuffix(Shorten(string(line), maxLine), ":"), Text: Shorten(strings.TrimSpace(string(p.appendText(nil, e))), maxEventText),
+		json: newPrinter(spell.JSON, chunk).appendJSON(nil, e),
+	}
+}
+
+// appendLine appends the goroutine and the fields that have values, each after a space.
+func (p *Printer) appendLine(line []byte, e jfr.Event) []byte {
 	for _, f := range e.Type.Fields[implicitFields(e.Type):] {
 		switch v := e.Field(f.Name); {
 		case v.Kind() == jfr.Null || f.Type.Name == jfr.StackTraceType:
@@ -120,10 +128,7 @@ func spellLast(chunk *query.Chunk, e jfr.Event, when string) lastEvent {
 			line = p.Append(fmt.Appendf(line, " %s=", terminal.Safe(f.Name)), e, v)
 		}
 	}
-	return lastEvent{
-		Line: strings.TrimSuffix(Shorten(string(line), maxLine), ":"), Text: Shorten(strings.TrimSpace(string(p.appendText(nil, e))), maxEventText),
-		json: newPrinter(spell.JSON, chunk).appendJSON(nil, e),
-	}
+	return line
 }
 
 // Headline says that the process died.

@@ -1,0 +1,205 @@
+package explain
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"golang.org/x/exp/trace"
+)
+
+// A history is what one generation of the trace says. Times are in Unix nanoseconds.
+type history struct {
+	start, end int64
+	goroutines map[int64]*goroutine
+	// Samples are in order of time.
+	samples []Sample
+	pauses  []pause
+	// stacks is what steps refer to. The first is nil.
+	stacks []*Stack
+}
+
+type goroutine struct {
+	// steps are in order of time. Each lasts until the next, and the first is from the generation's start.
+	steps []step
+	// collecting is not 0 while the goroutine works for the collector. It is where that began, or noStack.
+	collecting stackID
+	origin     stackID
+}
+
+type stackID = int32
+
+const noStack stackID = 1
+
+// A step is a change of state. There are millions, so it is small and holds no pointer.
+type step struct {
+	start int64
+	// waker ended a wait, or created the goroutine, at wakerStack. It is 0 for the runtime.
+	waker int64
+	// stack is where the goroutine waited, or where it stopped running.
+	stack, wakerStack stackID
+	allocated         uint32
+	state             State
+	// hasProcessor tells work for the collector from a wait for it.
+	hasProcessor, isPreempted bool
+}
+
+// A Sample is where the CPU profiler has found a goroutine, which is 0 for the runtime's own work.
+type Sample struct {
+	Time, Goroutine int64
+	Stack           *Stack
+}
+
+// A pause is a time in which a goroutine has stopped the world.
+type pause struct {
+	start, end, goroutine int64
+	stack                 *Stack
+}
+
+type parser struct {
+	*history
+	all *stacks
+	ids map[trace.Stack]stackID
+	// offset leads from the trace's clock to the wall's.
+	offset   int64
+	heapSize uint64
+}
+
+func parse(data []byte, all *stacks) (_ *history, err error) {
+	defer func() { // the reader trusts some of its input
+		if p := recover(); p != nil {
+			err = fmt.Errorf("%v", p)
+		}
+	}()
+	reader, err := trace.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	p := parser{history: &history{goroutines: map[int64]*goroutine{}, stacks: make([]*Stack, noStack+1)}, all: all, ids: map[trace.Stack]stackID{}}
+	for {
+		e, err := reader.ReadEvent()
+		if errors.Is(err, io.EOF) {
+			return p.history, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		p.add(&e)
+	}
+}
+
+func (p *parser) idOf(s trace.Stack) stackID {
+	if s == trace.NoStack {
+		return 0
+	}
+	id, isKnown := p.ids[s]
+	if !isKnown {
+		if stack := p.all.of(s); stack != nil {
+			id, p.stacks = stackID(len(p.stacks)), append(p.stacks, stack)
+		}
+		p.ids[s] = id
+	}
+	return id
+}
+
+func (p *parser) add(e *trace.Event) {
+	now := int64(e.Time()) + p.offset
+	switch kind := e.Kind(); kind {
+	case trace.EventSync:
+		if clock := e.Sync().ClockSnapshot; clock != nil && p.start == 0 {
+			p.offset = clock.Wall.UnixNano() - int64(clock.Trace)
+			p.start = int64(e.Time()) + p.offset
+			now = p.start
+		}
+	case trace.EventStateTransition:
+		if change := e.StateTransition(); change.Resource.Kind == trace.ResourceGoroutine {
+			p.change(e, &change, now)
+		}
+	case trace.EventRangeBegin, trace.EventRangeActive, trace.EventRangeEnd:
+		p.addRange(e, kind, now)
+	case trace.EventStackSample:
+		p.samples = append(p.samples, Sample{now, max(0, int64(e.Goroutine())), p.stacks[p.idOf(e.Stack())]})
+	case trace.EventMetric:
+		if m := e.Metric(); m.Name == "/memory/classes/heap/objects:bytes" {
+			if g, size := p.goroutines[int64(e.Goroutine())], m.Value.Uint64(); g != nil && size > p.heapSize && p.heapSize > 0 {
+				g.last().allocated = uint32(min(uint64(g.last().allocated)+size-p.heapSize, math.MaxUint32))
+			}
+			p.heapSize = m.Value.Uint64()
+		}
+	}
+	p.end = now
+}
+
+func (g *goroutine) last() *step { return &g.steps[len(g.steps)-1] }
+
+func (p *parser) change(e *trace.Event, change *trace.StateTransition, now int64) {
+	from, to := change.Goroutine()
+	id, next := int64(change.Resource.Goroutine()), step{start: now, stack: p.idOf(change.Stack)}
+	g := p.goroutines[id]
+	if g == nil {
+		g = &goroutine{steps: make([]step, 0, 4)}
+		if p.goroutines[id] = g; from == trace.GoUndetermined { // which the tracer may tell as late as at the end
+			next.start = p.start
+		} else {
+			g.steps, g.origin = append(g.steps, step{start: p.start, state: absent}), next.stack
+		}
+	}
+	if len(g.steps) > 0 {
+		switch last := g.last(); {
+		case from == trace.GoWaiting || from == trace.GoNotExist:
+			last.waker, last.wakerStack = max(0, int64(e.Goroutine())), p.idOf(e.Stack())
+		case last.state == Running:
+			last.stack, last.isPreempted = next.stack, to == trace.GoRunnable
+		}
+		if to == trace.GoRunnable && next.stack == 0 {
+			next.stack = g.last().stack
+		}
+	}
+	switch to {
+	case trace.GoRunning:
+		next.state, next.hasProcessor = Running, true
+		if g.collecting != 0 {
+			next.state, next.stack = GC, g.collecting
+		}
+	case trace.GoRunnable:
+		next.state = Runnable
+	case trace.GoSyscall:
+		next.state = Syscall
+	case trace.GoWaiting:
+		next.state = stateOfWait(change.Reason, p.stacks[next.stack])
+	default:
+		next.state = absent
+	}
+	g.steps = append(g.steps, next)
+}
+
+func (p *parser) addRange(e *trace.Event, kind trace.EventKind, now int64) {
+	r, id := e.Range(), int64(e.Goroutine())
+	if r.Scope.Kind == trace.ResourceGoroutine {
+		id = int64(r.Scope.Goroutine())
+	}
+	switch g := p.goroutines[id]; {
+	case strings.HasPrefix(r.Name, "stop-the-world"):
+		if kind == trace.EventRangeBegin {
+			p.pauses = append(p.pauses, pause{now, now, id, p.stacks[p.idOf(e.Stack())]})
+		} else if len(p.pauses) > 0 {
+			p.pauses[len(p.pauses)-1].end = now
+		}
+	case g == nil || r.Name != "GC mark assist" && r.Name != "GC incremental sweep":
+	case kind == trace.EventRangeEnd:
+		if g.collecting = 0; g.last().state == GC && g.last().hasProcessor {
+			g.steps = append(g.steps, step{start: now, state: Running, hasProcessor: true})
+		}
+	case kind == trace.EventRangeActive && r.Scope.Kind == trace.ResourceGoroutine:
+		if g.collecting = noStack; g.last().state == Running || g.last().state == Unknown {
+			g.last().state = GC
+		}
+	case kind == trace.EventRangeBegin && g.last().state == Running:
+		g.collecting = max(noStack, p.idOf(e.Stack()))
+		g.last().stack, g.last().isPreempted = g.collecting, true
+		g.steps = append(g.steps, step{start: now, state: GC, stack: g.collecting, hasProcessor: true})
+	}
+}
