@@ -4,7 +4,7 @@
 //	client, err := grpc.NewClient(target, grpc.WithStatsHandler(grpcevents.Handler()))
 package grpcevents
 
-//go:generate go run -C ../.. ./cmd/eventgen --out instrument/grpcevents --docs instrument/grpcevents/EVENTS.md instrument/grpcevents/metadata.xml
+//go:generate go tool eventgen --out . --docs EVENTS.md
 
 import (
 	"context"

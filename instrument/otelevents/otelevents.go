@@ -3,7 +3,7 @@
 //	provider := sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(otelevents.Processor()))
 package otelevents
 
-//go:generate go run -C ../.. ./cmd/eventgen --out instrument/otelevents --docs instrument/otelevents/EVENTS.md instrument/otelevents/metadata.xml
+//go:generate go tool eventgen --out . --docs EVENTS.md
 
 import (
 	"context"

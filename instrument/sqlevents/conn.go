@@ -12,7 +12,7 @@ import (
 // and rows, under one lock.
 type conn struct {
 	driver.Conn
-	dialect dialect
+	memo memo
 	// skipped is a query that the driver wants to have prepared first. It stays in flight until that has run.
 	skipped *query
 	// statements counts those so far.

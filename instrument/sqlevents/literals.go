@@ -1,6 +1,7 @@
 package sqlevents
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -22,14 +23,14 @@ const maxStatement = 2 << 10
 // withoutLiterals returns a statement with ? for each string and number, and without its comments. Where
 // databases differ on the end of a literal, it leaves out all the rest. Most statements come back as they are, with no copy.
 func (d dialect) withoutLiterals(text string) string {
-	var out []byte
-	copied := 0 // out stands for the text up to here
+	out := make([]byte, 0, 512) // on the stack
+	copied := 0                 // out stands for the text up to here
 	for at := 0; at < len(text); {
 		if len(out)+at-copied > maxStatement {
 			return strings.ToValidUTF8(string(append(out, text[copied:at]...)[:maxStatement]), "") + "…"
 		}
-		if at+1 < len(text) && isPlain[text[at]] && !isDigit(text[at+1]) { // which most are, so it comes first
-			at++
+		if plain := plainLength(text[at:min(len(text), at+maxStatement)]); plain > 1 { // the last may open a name that has digits
+			at += plain - 1
 			continue
 		}
 		size, replacement := d.token(text, at)
@@ -42,6 +43,25 @@ func (d dialect) withoutLiterals(text string) string {
 		return text
 	}
 	return strings.TrimSpace(string(append(out, text[copied:]...)))
+}
+
+// A memo spares the statements that a program repeats the search for literals. It is for one goroutine at a time.
+type memo struct {
+	dialect
+	entries [32]struct{ text, statement string }
+}
+
+var seed = maphash.MakeSeed()
+
+func (m *memo) statementOf(text string) string {
+	if len(text) > 2*maxStatement {
+		return m.withoutLiterals(text)
+	}
+	entry := &m.entries[maphash.String(seed, text)%uint64(len(m.entries))]
+	if entry.text != text {
+		entry.text, entry.statement = text, m.withoutLiterals(text)
+	}
+	return entry.statement
 }
 
 const (
@@ -57,6 +77,15 @@ var isPlain = func() (table [256]bool) {
 	}
 	return table
 }()
+
+func plainLength(text string) int {
+	for i := range len(text) {
+		if !isPlain[text[i]] {
+			return i
+		}
+	}
+	return len(text)
+}
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 

@@ -14,7 +14,7 @@ type (
 //
 //nolint:staticcheck // drivers still have the old interfaces
 func wrapConn(base driver.Conn, d dialect) driver.Conn {
-	c := &conn{Conn: base, dialect: d}
+	c := &conn{Conn: base, memo: memo{dialect: d}}
 	x, q := execer{c}, queryer{c}
 	r, resets := base.(resetter)
 	v, validates := base.(validator)

@@ -34,7 +34,10 @@ func (c *conn) begin(ctx context.Context, text, statement string) *query {
 	}
 	q := &query{conn: c}
 	q.event.SetContext(ctx)
-	q.event.SetStatement(cmp.Or(statement, c.dialect.withoutLiterals(text)))
+	if text != "" {
+		statement = c.memo.statementOf(text)
+	}
+	q.event.SetStatement(statement)
 	q.event.Begin()
 	return q
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func (c *conn) PrepareContext(ctx context.Context, text string) (driver.Stmt, error) {
-	s := &stmt{conn: c, statement: c.dialect.withoutLiterals(text)}
+	s := &stmt{conn: c, statement: c.memo.statementOf(text)}
 	var e EventPrepare
 	e.SetContext(ctx)
 	e.SetStatement(s.statement)

@@ -1,0 +1,53 @@
+package sqlevents
+
+import (
+	"strings"
+	"testing"
+
+	tt "github.com/eventgen/eventgen/internal/testtools"
+)
+
+func TestLiteralsAreLeftOut(t *testing.T) {
+	for _, c := range []struct{ text, postgres, other string }{
+		{"SELECT a1, t2.b FROM t2 WHERE a = $1 AND b = :2 AND c = ?3 AND d = @p1", "=", "="},
+		{"a = 'it''s' AND b IN (1, -2.5e-3, 0x1F, .5) LIMIT 10", "a = ? AND b IN (?, -?, ?, .?) LIMIT ?", ""},
+		{`SELECT "a b" FROM "users" WHERE "u"."name" = "alice"`, "=", `SELECT ? FROM "users" WHERE "u"."name" = ?`},
+		{`SELECT TRIM(x FROM "alice")`, "=", `SELECT TRIM(x FROM ?)`},
+		{"a = $$it's$$ AND b = $tag$ $$ $tag$::text", "a = ? AND b = ?::text", ""},
+		{"/* user=alice */ SELECT a -- it's alice\nFROM b", "SELECT a  FROM b", ""},
+		{"a #> b # alice", "=", "a"},
+		{`a = 'x\' AND b = ' alice '`, "a = ?…", ""},
+		{`a = 'c:\\' AND b = E'x'`, "a = ? AND b = E?", ""},
+		{"a = q'[it's alice]'", "a = q?…", ""},
+		{"/* a /* b */ alice */ c", "?…", ""},
+		{"a = 'alice", "a = ?…", ""},
+		{"a[1:2] = größe1", "a[?:?] = größe1", ""},
+	} {
+		postgres := strings.Replace(c.postgres, "=", c.text, map[bool]int{true: 1}[c.postgres == "="])
+		other := map[string]string{"": postgres, "=": c.text}[c.other]
+		if other == "" {
+			other = c.other
+		}
+		tt.Equal(t, c.text, []string{dialect{true}.withoutLiterals(c.text), dialect{}.withoutLiterals(c.text)}, []string{postgres, other})
+	}
+	long := dialect{}.withoutLiterals("INSERT INTO t VALUES " + strings.Repeat("('ä', 1), ", 1<<20))
+	tt.Equal(t, "length", len(long), maxStatement+len("…"))
+}
+
+// FuzzLiterals puts a value in a statement, quoted as each kind of database wants it.
+func FuzzLiterals(f *testing.F) {
+	for _, seed := range []string{"", "'", `\`, `\'`, "--", "*/", "$$", `"`, "`"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		value := text + " SECRET " + text
+		for _, quoted := range []string{strings.ReplaceAll(value, "'", "''"), strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(value)} {
+			for _, d := range []dialect{{true}, {false}} {
+				d.withoutLiterals(text)
+				if got := d.withoutLiterals("a = '" + quoted + "' AND b = ' SECRET '"); strings.Contains(got, "SECRET") {
+					t.Errorf("%q gives %q", quoted, got)
+				}
+			}
+		}
+	})
+}
