@@ -41,6 +41,19 @@ func serve(t *testing.T, options control.Options) client {
 	}
 }
 
+func TestRequestsTurnTheTraceOnAndOff(t *testing.T) {
+	send := serve(t, control.Options{MaxSize: 8 << 20})
+	tt.Contains(t, send("POST recordings", "name=probe,trace.maxsize=9MiB"), "400 ", "8388608 bytes")
+	tt.Contains(t, send("POST recordings", "name=probe,trace=true"), "200 ", `"traced": true`)
+	tt.Contains(t, send("POST recordings/probe/trace", ""), "409 ")
+	tt.Contains(t, send("POST recordings/probe/trace", "off"), "200 ", `"traced": false`)
+	tt.Contains(t, send("GET recordings/probe/dump", ""), " trace\x00")
+	tt.Contains(t, send("POST recordings/probe/trace", "ovre=1s"), "400 ", "trace.over")
+	tt.Contains(t, send("POST recordings/probe/trace", "events=Nothing"), "400 ", "Nothing")
+	tt.Contains(t, send("POST recordings/probe/trace", "cpu=true"), "400 ", "imports package goruntime")
+	tt.Contains(t, send("POST recordings/probe/trace", "over=1s,maxsize=1MiB"), "200 ", `"traced": true`)
+}
+
 func TestStartConfigureDumpAndStop(t *testing.T) {
 	send := serve(t, control.Options{})
 	tt.Contains(t, send("GET ", ""), "200 ", "recordings/ID/dump")

@@ -56,11 +56,14 @@ func (r *Recording) newKeeper() *keeper {
 	return k
 }
 
-// do reports whether the job has ended. The recording keeps its error.
+func (k *keeper) hangs() bool { return k.isHung.Load() && len(k.turn) > 0 }
+
+// try is do for a job that must not pile up behind one that hangs.
+func (k *keeper) try(job func() error) (hasEnded bool) { return !k.hangs() && k.do(job) }
+
+// do reports whether the job has ended. If not, it still runs in its turn. The recording keeps its error.
 func (k *keeper) do(job func() error) (hasEnded bool) {
-	if k.isHung.Load() && len(k.turn) > 0 {
-		return false
-	}
+	hangs := k.hangs()
 	fail := func(err error) {
 		if err != nil {
 			_ = k.r.problems.note(fmt.Errorf("keeping the trace: %w", err))
@@ -73,6 +76,9 @@ func (k *keeper) do(job func() error) (hasEnded bool) {
 		<-k.turn
 		close(done)
 	}()
+	if hangs {
+		return false
+	}
 	watch := k.pulse.Watch(min(5*min(k.r.options.Timeout, time.Hour), tracePatience))
 	defer watch.Stop()
 	_, hasEnded = watch.Await(done)
@@ -167,7 +173,7 @@ func (k *keeper) watch(t *tracer) {
 		if !rest(settling) {
 			return
 		}
-		if k.do(func() error { return k.snapshot(false) }); !rest(snapshotPause) {
+		if k.try(func() error { return k.snapshot(false) }); !rest(snapshotPause) {
 			return
 		}
 	}
@@ -246,7 +252,7 @@ func (r *Recording) writeTrace(w io.Writer, plan *dumpPlan) error {
 		return nil
 	}
 	var chunks [][]byte
-	if !k.do(func() (err error) {
+	if !k.try(func() (err error) {
 		failed := k.snapshot(true)
 		chunks, err = k.stock.Chunks(size)
 		return errors.Join(failed, err)

@@ -42,9 +42,9 @@ func Choose(claims []Claim, size int64) (stays []bool) {
 		return cmp.Or(cmp.Compare(claims[b].weight(), claims[a].weight()), newestFirst(a, b))
 	})
 	for _, i := range order {
-		switch slowest := claims[i].Slowest; {
-		case slowest == 0:
-		case slowest == claims[order[0]].Slowest:
+		switch claims[i].Slowest {
+		case 0:
+		case claims[order[0]].Slowest:
 			take(i, size)
 		default:
 			take(i, size/4*3)
