@@ -127,36 +127,18 @@ func (t *Trace) slowest(most int, spell Speller) (covered, others []*Event) {
 	return covered, others
 }
 
-// analyse goes through the events in order of time, with as many generations in memory as a batch of them needs.
+// analyse goes through the events in order of time, so that few generations are in memory at once.
 func (t *Trace) analyse(explanations []*Explanation) {
-	const batchSize = 24 << 20
-	inOrder := slices.SortedFunc(slices.Values(explanations), func(a, b *Explanation) int {
-		return cmp.Or(cmp.Compare(a.Event.process, b.Event.process), cmp.Compare(a.Event.Start, b.Event.Start))
-	})
-	for len(inOrder) > 0 {
-		var needed, before []*generation
-		var size int64
-		n := 0
-		for ; n < len(inOrder) && size < batchSize; n++ {
-			e := inOrder[n].Event
-			if timeline := t.timelines[e.process]; timeline != nil {
-				first, end := timeline.overlapping(e.Start, e.End)
-				for _, g := range timeline.generations[first:end] {
-					if !slices.Contains(needed, g) {
-						needed, size = append(needed, g), size+g.Size
-					}
-				}
-				if first < end && timeline.continues(first) {
-					before = append(before, timeline.generations[first-1])
-				}
-			}
-		}
-		t.load(needed, before)
-		inParallel(inOrder[:n], func(x *Explanation) {
-			a := analysis{t.timelines[x.Event.process], x.Event.Duration() / 20}
-			x.Parts = a.partsOf(slices.Collect(a.Backward(x.Event.Goroutine, x.Event.Start, x.Event.End)), 0)
-		})
-		inOrder = inOrder[n:]
+	needs := map[*Explanation]need{}
+	for _, x := range explanations {
+		needs[x] = t.timelines[x.Event.process].needOf(x.Event.Interval)
 	}
-	t.load(nil, nil)
+	inParallel(slices.SortedFunc(slices.Values(explanations), func(a, b *Explanation) int {
+		return cmp.Or(cmp.Compare(a.Event.process, b.Event.process), cmp.Compare(a.Event.Start, b.Event.Start))
+	}), func(x *Explanation) {
+		t.load(needs[x])
+		defer needs[x].release()
+		a := analysis{t.timelines[x.Event.process], x.Event.Duration() / 20}
+		x.Parts = a.partsOf(slices.Collect(a.Backward(x.Event.Goroutine, x.Event.Start, x.Event.End)), 0)
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/exp/trace"
@@ -23,6 +24,7 @@ type history struct {
 }
 
 type goroutine struct {
+	id int64
 	// steps are in order of time. Each lasts until the next, and the first is from the generation's start.
 	steps []step
 	// collecting is not 0 while the goroutine works for the collector. It is where that began, or noStack.
@@ -66,6 +68,17 @@ type parser struct {
 	// offset leads from the trace's clock to the wall's.
 	offset   int64
 	heapSize uint64
+	// recent spares most events a search of the goroutines.
+	recent [256]*goroutine
+}
+
+// goroutine returns nil for one that has had no step.
+func (p *parser) goroutine(id int64) *goroutine {
+	slot := &p.recent[uint8(id)]
+	if *slot == nil || (*slot).id != id {
+		*slot = p.goroutines[id]
+	}
+	return *slot
 }
 
 func parse(data []byte, all *stacks) (_ *history, err error) {
@@ -124,7 +137,7 @@ func (p *parser) add(e *trace.Event) {
 		p.samples = append(p.samples, Sample{now, max(0, int64(e.Goroutine())), p.stacks[p.idOf(e.Stack())]})
 	case trace.EventMetric:
 		if m := e.Metric(); m.Name == "/memory/classes/heap/objects:bytes" {
-			if g, size := p.goroutines[int64(e.Goroutine())], m.Value.Uint64(); g != nil && size > p.heapSize && p.heapSize > 0 {
+			if g, size := p.goroutine(int64(e.Goroutine())), m.Value.Uint64(); g != nil && size > p.heapSize && p.heapSize > 0 {
 				g.last().allocated = uint32(min(uint64(g.last().allocated)+size-p.heapSize, math.MaxUint32))
 			}
 			p.heapSize = m.Value.Uint64()
@@ -138,9 +151,9 @@ func (g *goroutine) last() *step { return &g.steps[len(g.steps)-1] }
 func (p *parser) change(e *trace.Event, change *trace.StateTransition, now int64) {
 	from, to := change.Goroutine()
 	id, next := int64(change.Resource.Goroutine()), step{start: now, stack: p.idOf(change.Stack)}
-	g := p.goroutines[id]
+	g := p.goroutine(id)
 	if g == nil {
-		g = &goroutine{steps: make([]step, 0, 4)}
+		g = &goroutine{id: id}
 		if p.goroutines[id] = g; from == trace.GoUndetermined { // which the tracer may tell as late as at the end
 			next.start = p.start
 		} else {
@@ -149,6 +162,7 @@ func (p *parser) change(e *trace.Event, change *trace.StateTransition, now int64
 	}
 	if len(g.steps) > 0 {
 		switch last := g.last(); {
+		case from == trace.GoWaiting && (last.state == Network || last.state == Sleep): // whoever has polled is no cause
 		case from == trace.GoWaiting || from == trace.GoNotExist:
 			last.waker, last.wakerStack = max(0, int64(e.Goroutine())), p.idOf(e.Stack())
 		case last.state == Running:
@@ -173,6 +187,9 @@ func (p *parser) change(e *trace.Event, change *trace.StateTransition, now int64
 	default:
 		next.state = absent
 	}
+	if len(g.steps) == cap(g.steps) { // append would grow a long list by a quarter, and copy it five times as often
+		g.steps = slices.Grow(g.steps, max(4, len(g.steps)))
+	}
 	g.steps = append(g.steps, next)
 }
 
@@ -181,7 +198,7 @@ func (p *parser) addRange(e *trace.Event, kind trace.EventKind, now int64) {
 	if r.Scope.Kind == trace.ResourceGoroutine {
 		id = int64(r.Scope.Goroutine())
 	}
-	switch g := p.goroutines[id]; {
+	switch g := p.goroutine(id); {
 	case strings.HasPrefix(r.Name, "stop-the-world"):
 		if kind == trace.EventRangeBegin {
 			p.pauses = append(p.pauses, pause{now, now, id, p.stacks[p.idOf(e.Stack())]})

@@ -73,6 +73,14 @@ type Cause struct {
 	from, to int64
 }
 
+// Function returns the one that stands for the cause: the application's own in its stack, or else in that of its longest part.
+func (c *Cause) Function() string {
+	if !c.Stack.IsApplications() && len(c.Parts) > 0 && c.Parts[0].Stack.IsApplications() {
+		return c.Parts[0].Stack.OwnFrame().Function
+	}
+	return c.Stack.OwnFrame().Function
+}
+
 // maxDepth bounds a chain of waits, which may be a circle.
 const maxDepth = 8
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"sort"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/eventgen/eventgen/runtime/fileset"
@@ -19,25 +19,16 @@ type Timeline struct {
 type generation struct {
 	*fileset.TraceItem
 	// history is nil unless the generation is loaded. It parses at its first call, and gives nil for damage.
-	history func() *history
-}
-
-func (g *generation) load(data []byte, all *stacks, fail func(error)) {
-	g.history = sync.OnceValue(func() *history {
-		h, err := parse(data, all)
-		if data = nil; err != nil {
-			fail(err)
-			return nil
-		}
-		return h
-	})
+	history atomic.Pointer[func() *history]
+	// users counts those who have yet to release it.
+	users atomic.Int32
 }
 
 func (g *generation) parsed() *history {
-	if g.history == nil {
-		return nil
+	if parse := g.history.Load(); parse != nil {
+		return (*parse)()
 	}
-	return g.history()
+	return nil
 }
 
 // maxSeam is how long the tracer may take from one generation to the next. After a longer time, it has been off.

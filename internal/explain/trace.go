@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/eventgen/eventgen/internal/query"
@@ -20,7 +21,8 @@ type Trace struct {
 	timelines map[string]*Timeline
 	copies    []*fileset.TraceItem
 	stacks    stacks
-	loaded    []*generation
+	// loading is held for a use of the query, which does one thing at a time.
+	loading sync.Mutex
 
 	mu     sync.Mutex // guards damage
 	damage []error
@@ -56,33 +58,56 @@ func (t *Trace) Err() error {
 	return errors.Join(t.damage[:min(len(t.damage), 3)]...)
 }
 
-// load makes just these generations available, and parses those that are needed for certain, side by side.
-func (t *Trace) load(needed, atHand []*generation) {
-	wanted := map[*generation]bool{}
-	var fresh []*generation
+// A need is for the generations that overlap an interval. Only a wait that began earlier calls for the one before, so that is parsed late.
+type need struct{ certain, all []*generation }
+
+// needOf keeps the generations in memory, once they are loaded, until release.
+func (t *Timeline) needOf(i Interval) (n need) {
+	if t == nil {
+		return n
+	}
+	first, end := t.overlapping(i.Start, i.End)
+	if n.certain, n.all = t.generations[first:end], t.generations[first:end]; first < end && t.continues(first) {
+		n.all = t.generations[first-1 : end]
+	}
+	for _, g := range n.all {
+		g.users.Add(1)
+	}
+	return n
+}
+
+func (n need) release() {
+	for _, g := range n.all {
+		if g.users.Add(-1) == 0 {
+			g.history.Store(nil)
+		}
+	}
+}
+
+// load meets a need. Several goroutines may call it at once.
+func (t *Trace) load(n need) {
+	t.loading.Lock()
+	fresh := slices.DeleteFunc(slices.Clone(n.all), func(g *generation) bool { return g.history.Load() != nil })
 	var items []*fileset.TraceItem
-	for _, g := range slices.Concat(needed, atHand) {
-		if !wanted[g] && g.history == nil {
-			fresh, items = append(fresh, g), append(items, g.TraceItem)
-		}
-		wanted[g] = true
+	for _, g := range fresh {
+		items = append(items, g.TraceItem)
 	}
-	for _, g := range t.loaded {
-		if !wanted[g] {
-			g.history = nil
-		}
-	}
-	t.loaded = slices.Collect(maps.Keys(wanted))
 	for i, data := range t.q.LoadTrace(items) {
-		if g := fresh[i]; data != nil {
-			g.load(data, &t.stacks, func(err error) {
-				t.mu.Lock()
-				defer t.mu.Unlock()
-				t.damage = append(t.damage, fmt.Errorf("the trace from %s cannot be read: %.200s", spell.Time(g.Start), err))
-			})
-		}
+		fresh[i].history.Store(new(sync.OnceValue(func() *history { return t.parse(fresh[i], data) })))
 	}
-	inParallel(slices.Compact(slices.Clone(needed)), func(g *generation) { g.parsed() })
+	t.loading.Unlock()
+	inParallel(n.certain, func(g *generation) { g.parsed() })
+}
+
+func (t *Trace) parse(g *generation, data []byte) *history {
+	h, err := parse(data, &t.stacks)
+	if err != nil {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		cause, _, _ := strings.Cut(err.Error(), "\n") // the reader adds all of its state
+		t.damage = append(t.damage, fmt.Errorf("the trace from %s cannot be read: %s", spell.Time(g.Start), cause))
+	}
+	return h
 }
 
 func inParallel[T any](list []T, do func(T)) {
@@ -129,24 +154,21 @@ func (t *Trace) Each(wanted func(Stretch) bool, visit func(Stretch)) {
 		stretchOf := func(i int) Stretch {
 			return Stretch{timeline, Interval{timeline.generations[i].Start, timeline.endOf(i)}, process, timeline.generations[i].Recording, timeline.generations[i]}
 		}
-		var places []int
+		var stretches []Stretch
+		var needs []need
 		for i := range timeline.generations {
-			if wanted(stretchOf(i)) {
-				places = append(places, i)
+			if s := stretchOf(i); wanted(s) {
+				stretches, needs = append(stretches, s), append(needs, timeline.needOf(s.Interval))
 			}
 		}
-		for batch := range slices.Chunk(places, 2*fileset.Workers()) {
-			var needed, before []*generation
-			for _, i := range batch {
-				needed, before = append(needed, timeline.generations[i]), append(before, timeline.generations[max(0, i-1)])
+		for i, s := range stretches {
+			if ahead := fileset.Workers(); i%ahead == 0 {
+				inParallel(needs[i:min(i+ahead, len(needs))], t.load)
 			}
-			t.load(needed, before)
-			for _, i := range batch {
-				visit(stretchOf(i))
-			}
+			visit(s)
+			needs[i].release()
 		}
 	}
-	t.load(nil, nil)
 }
 
 // Runs returns the stretches in which no generation is missing.

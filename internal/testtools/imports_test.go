@@ -40,15 +40,18 @@ func TestImportsFollowTheLayers(t *testing.T) {
 		{"the folders form no circle", []string{"./runtime"}, []string{"./internal", "./gen", "./cmd"}},
 		{"the folders form no circle", []string{"./internal"}, []string{"./gen", "./cmd"}},
 		{"the folders form no circle", []string{"./gen"}, []string{"./cmd"}},
-		{"test support is no part of the product", []string{"./text", "./runtime", "./internal", "./gen", "./cmd", "./generated", "./examples"}, testSupport},
+		{"test support is no part of the product", []string{"./text", "./runtime", "./instrument", "./internal", "./gen", "./cmd", "./generated", "./examples"}, testSupport},
 		{"programs need none of the generator's libraries", []string{"./runtime"}, []string{"github.com/dave/jennifer", "github.com/beevik/etree", "github.com/spf13/pflag"}},
+		{"only the commands parse the trace", []string{"./runtime", "./instrument"}, []string{"golang.org/x/exp"}},
+		{"an adapter starts no recording", []string{"./instrument"}, recording},
+		{"a program that only records needs no profiler", []string{"./runtime/flight"}, []string{"runtime/pprof"}},
 		{"events flow one way", []string{core + "sys", core + "wire", core + "pool"}, []string{core + "buffer"}},
 		{"events flow one way", []string{core + "buffer"}, slices.Concat(recording, []string{core + "registry"})},
 		{"events flow one way", []string{core + "chunk"}, recording[1:]},
 		{"generated code reaches no recording", []string{"./generated", "./examples/shop/events"}, recording},
 		{"a program that only commits stays small", []string{"./runtime/event", "./runtime/eventimpl", "./examples/shop/events"}, []string{"./runtime/jfr", "fmt", "os"}},
 		{"the format knows no blocks and no recordings", []string{"./runtime/jfr", "./runtime/fileset"}, slices.Concat(recording, []string{core + "buffer", core + "registry"})},
-		{"reading needs no recorder", []string{"./internal/query", "./internal/view", "./internal/export"}, recording},
+		{"reading needs no recorder", []string{"./internal/query", "./internal/explain", "./internal/view", "./internal/export"}, recording},
 	} {
 		checked := 0
 		for pkg, imports := range all {

@@ -120,7 +120,7 @@ func (o outline) stack(indent int, s *explain.Stack) {
 	}
 	for i, f := range s.Frames[:min(len(s.Frames), s.Own+most)] {
 		if i == s.Top || i >= max(s.Top, s.Own-1) {
-			o.line(indent+1, "%s  %s:%d", f.Function, f.File, f.Line)
+			o.line(indent+1, "%s  %s:%d", short(f.Function), f.File, f.Line)
 		} else if i == s.Top+1 {
 			o.line(indent+1, "…")
 		}

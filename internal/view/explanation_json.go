@@ -82,7 +82,7 @@ func partsJSON(parts []*explain.Part) (list []partJSON) {
 		}
 		if by := p.By; by != nil {
 			one.By = &causeJSON{
-				Role: by.Role, Goroutine: by.Goroutine, Function: by.Stack.OwnFrame().Function, Stack: (*stackJSON)(by.Stack),
+				Role: by.Role, Goroutine: by.Goroutine, Function: by.Function(), Stack: (*stackJSON)(by.Stack),
 				Others: by.Others, Bytes: by.Bytes, Parts: partsJSON(by.Parts),
 			}
 			if by.Event != nil {

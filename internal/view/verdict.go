@@ -92,7 +92,7 @@ func percent(part, whole time.Duration) string {
 func chain(x *explain.Explanation, p *explain.Part) string {
 	text := activity(p)
 	if isOwn := slices.Contains(x.Parts, p); isOwn && p.Stack != nil && p.State != explain.Runnable && p.State != explain.GC && p.Stack.Caller() != "" {
-		text += ", called by " + p.Stack.Caller()
+		text += ", called by " + short(p.Stack.Caller())
 	}
 	next, share := mainPart(p.Parts())
 	goesOn := next != nil && 4*share >= p.Duration
@@ -141,7 +141,7 @@ func activity(p *explain.Part) string {
 	case explain.Syscall:
 		text = "was in a system call"
 		if s != nil && s.Top != s.Own {
-			text += " (" + s.Frames[s.Own-1].Function + ")"
+			text += " (" + short(s.Frames[s.Own-1].Function) + ")"
 		}
 	default:
 		text = "waited for " + awaited(p)
@@ -183,8 +183,8 @@ func blame(p *explain.Part, withEvent bool) string {
 	if by.Event != nil && withEvent {
 		who += ", in " + titleOf(by.Event)
 	}
-	if by.Stack != nil {
-		who = by.Stack.OwnFrame().Function + " (" + who + ")"
+	if by.Function() != "" {
+		who = short(by.Function()) + " (" + who + ")"
 	}
 	switch by.Role {
 	case explain.Timer:
@@ -216,9 +216,17 @@ func at(s *explain.Stack) string {
 	return " at " + lineOf(s.OwnFrame())
 }
 
+// short leaves out the folders above a function's package.
+func short(function string) string {
+	plain, _, _ := strings.Cut(function, "[")
+	return function[strings.LastIndexByte(plain, '/')+1:]
+}
+
 func lineOf(f explain.Frame) string { return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line) }
 
-func place(s *explain.Stack) string { return s.OwnFrame().Function + " (" + lineOf(s.OwnFrame()) + ")" }
+func place(s *explain.Stack) string {
+	return short(s.OwnFrame().Function) + " (" + lineOf(s.OwnFrame()) + ")"
+}
 
 func titleOf(e *explain.Event) string {
 	const maxTitle = 80

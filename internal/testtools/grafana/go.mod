@@ -15,6 +15,7 @@ require (
 	github.com/klauspost/compress v1.21.1 // indirect
 	github.com/pierrec/lz4/v4 v4.2.1 // indirect
 	github.com/spf13/pflag v1.1.0 // indirect
+	golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f // indirect
 	golang.org/x/mod v0.44.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/term v0.49.0 // indirect
