@@ -10,9 +10,7 @@ import (
 )
 
 // browse plays a few customers.
-func browse(url string) error {
-	const customers, visits = 4, 100
-	paths := []string{"/", "/products", "/products", "/checkout", "/products", "/checkout", "/favicon.ico"}
+func browse(url string, customers, visits int, paths ...string) error {
 	errs := make([]error, customers)
 	var wg sync.WaitGroup
 	for customer := range customers {

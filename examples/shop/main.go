@@ -2,6 +2,7 @@
 // serves itself some requests on loopback, leaves shop.jfr and exits.
 //
 //	go run ./examples/shop
+//	go run ./examples/shop -incident lock && go run ./cmd/eventgen explain shop.jfr
 //	go run ./examples/shop -listen localhost:8080 -admin localhost:8081 -record dir=recordings -dumps dumps
 package main
 
@@ -12,6 +13,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -19,8 +21,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/eventgen/eventgen/instrument/slogevents"
 	"github.com/eventgen/eventgen/runtime/control"
-	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/flight"
 	"github.com/eventgen/eventgen/runtime/goruntime"
 )
@@ -29,7 +31,8 @@ var (
 	listen = flag.String("listen", "", "serve on this `address` until interrupted")
 	admin  = flag.String("admin", "", "serve /debug/flight/ on this `address`")
 	dumps  = flag.String("dumps", "", "dump to this `folder` on a panic, and when a request takes over 500 ms")
-	record = flight.Flag{Options: flight.Options{Name: "shop", Path: "shop.jfr"}}
+	fault  = flag.String("incident", "", "have this `fault`: "+incidentNames())
+	record = flight.Flag{Options: flight.Options{Name: "shop", Path: "shop.jfr", Trace: &flight.TraceOptions{CPU: true}}}
 )
 
 func main() {
@@ -41,7 +44,10 @@ func main() {
 }
 
 func run() (err error) {
-	event.SetTraceExtractor(traceOf)
+	if _, isKnown := incidents[*fault]; !isKnown && *fault != "" {
+		return fmt.Errorf("there is no incident %q; there are %s", *fault, incidentNames())
+	}
+	slog.SetDefault(slog.New(slogevents.Handler(slog.Default().Handler())))
 	defer goruntime.Register()()
 	rec, err := flight.Start(record.Options)
 	if err != nil {
@@ -65,13 +71,30 @@ func run() (err error) {
 	}
 	interrupted, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer release()
-	url, stop, err := serve("shop", cmp.Or(*listen, "127.0.0.1:0"), newShop())
+	partnerURL, stopPartner, err := serve("", "127.0.0.1:0", http.HandlerFunc(partner))
+	if err != nil {
+		return err
+	}
+	defer stopPartner()
+	if before := incidents[*fault].before; before != nil {
+		before()
+	}
+	s := newShop(partnerURL, incidents[*fault])
+	defer s.db.Close()
+	url, stop, err := serve("shop", cmp.Or(*listen, "127.0.0.1:0"), s.handler())
 	if err != nil {
 		return err
 	}
 	defer stop()
-	if *listen == "" {
-		return browse(url)
+	if beside := s.incident.beside; beside != nil {
+		go beside(interrupted, s)
+	}
+	switch {
+	case *listen != "":
+	case *fault != "":
+		return browse(url, 2, 6, "/checkout")
+	default:
+		return browse(url, 4, 100, "/", "/products", "/products", "/checkout", "/products", "/checkout", "/favicon.ico")
 	}
 	<-interrupted.Done()
 	return nil
@@ -85,6 +108,8 @@ func serve(name, address string, handler http.Handler) (url string, stop func(),
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = server.Serve(listener) }() // it ends with stop
 	url = "http://" + listener.Addr().String()
-	fmt.Println(name, "is at", url)
+	if name != "" {
+		fmt.Println(name, "is at", url)
+	}
 	return url, func() { _ = server.Shutdown(context.Background()) }, nil
 }

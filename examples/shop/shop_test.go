@@ -13,17 +13,17 @@ import (
 
 	"github.com/eventgen/eventgen/examples/shop/events"
 	tt "github.com/eventgen/eventgen/internal/testtools"
-	"github.com/eventgen/eventgen/runtime/event"
 	"github.com/eventgen/eventgen/runtime/flighttest"
 )
 
 func TestARequestIsRecordedWithItsTrace(t *testing.T) {
-	event.SetTraceExtractor(traceOf)
 	rec := flighttest.Record(t)
 	request := httptest.NewRequest(http.MethodGet, "/missing", nil)
 	request.Header.Set("Tenant", "acme")
 	request.Header.Set("Traceparent", "00-ab000000000000000000000000000000-cd00000000000000-01")
-	newShop().ServeHTTP(httptest.NewRecorder(), request)
+	s := newShop("", incident{})
+	defer s.db.Close()
+	s.handler().ServeHTTP(httptest.NewRecorder(), request)
 
 	got := flighttest.Events[events.EventRequest](rec)[0]
 	if got.GetOutcome() != events.OutcomeNotFound || got.GetTenant() != tenants["acme"] || got.GetTraceID() != [16]byte{0xab} {
@@ -63,11 +63,11 @@ func TestAnOperatorNeedsOnlyCurl(t *testing.T) {
 	send(shop + "/report")
 	tt.Eventually(t, "the trigger has dumped", func() bool { return len(tt.Must(filepath.Glob(filepath.Join(dir, "dumps", "*.jfr")))) == 1 })
 	send("-o", "now.jfr", admin+"/dump")
-	if out := tt.Run(t, dir, eventgen, "print", "--json", "--events", "Request", "now.jfr"); strings.Count(out, "\n") != 1 || !strings.Contains(out, `"path":"/report"`) {
+	if out := tt.Run(t, dir, eventgen, "print", "--json", "--events", "shop.Request", "now.jfr"); strings.Count(out, "\n") != 1 || !strings.Contains(out, `"path":"/report"`) {
 		t.Errorf("now.jfr holds %s", out)
 	}
 	// The trigger fires while the request runs, unless it gets no turn before the commit.
-	tt.Contains(t, tt.Run(t, dir, eventgen, "print", "--json", "--events", "RequestInFlight,Request", "dumps"), `"path":"/report"`)
+	tt.Contains(t, tt.Run(t, dir, eventgen, "print", "--json", "--events", "shop.RequestInFlight,shop.Request", "dumps"), `"path":"/report"`)
 	tt.Check(t, cmd.Process.Signal(os.Interrupt))
 	tt.Check(t, cmd.Wait())
 }
