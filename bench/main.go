@@ -24,7 +24,7 @@ type suite struct {
 
 var suites = []suite{
 	{"commit", commitSuite}, {"shapes", shapeSuite}, {"attributes", attributeSuite}, {"outputs", outputSuite}, {"production", productionSuite},
-	{"crash", crashSuite},
+	{"crash", crashSuite}, {"adapters", adapterSuite}, {"trace", traceSuite}, {"explain", explainSuite},
 	{"footprint", footprintSuite}, {"read", readSuite}, {"commands", commandSuite}, {"generate", generateSuite}, {"once", onceSuite}, {"soak", soakSuite},
 	{"starved", starvedSuite},
 }
@@ -46,7 +46,7 @@ func main() {
 	}
 	for _, name := range chosen {
 		if name != "all" && !slices.ContainsFunc(suites, func(s suite) bool { return s.name == name }) {
-			log.Fatalf("there is no suite %q; there are all, commit, shapes, attributes, outputs, production, crash, footprint, read, commands, generate, once, soak and starved", name)
+			log.Fatalf("there is no suite %q; there are all, commit, shapes, attributes, outputs, production, crash, adapters, trace, explain, footprint, read, commands, generate, once, soak and starved", name)
 		}
 	}
 	cpu := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(append(must(os.ReadFile("/proc/cpuinfo")), "model name: unknown"...))[1]
