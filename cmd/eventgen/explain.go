@@ -28,6 +28,7 @@ eventgen explain --json app.jfr | jq '.parts[0]'`,
 			if *top < 1 || *top > explain.MaxTop {
 				return usagef("--top must be from 1 to %d", explain.MaxTop)
 			}
+			collectSooner()
 			return r.read(args, func(q *query.Query) error {
 				stop := showProgress(q)
 				trace := explain.Open(q)

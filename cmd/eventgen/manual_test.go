@@ -22,7 +22,7 @@ func manual(t *testing.T) (text string) {
 func TestTheManualsSnippetsCompileAndItsTestPasses(t *testing.T) {
 	tt.PlainOnly(t)
 	source := "package manual\n"
-	for path := range strings.FieldsSeq(`context flag io log log/slog net/http os sync sync/atomic testing time @examples/shop/events @gen @generated @scratch/gc
+	for path := range strings.FieldsSeq(`context database/sql flag io log log/slog net/http os sync sync/atomic testing time @examples/shop/events @instrument/httpevents @instrument/slogevents @instrument/sqlevents @gen @generated @scratch/gc
 		#control #event #eventslog #flight #flighttest #goruntime #jfr #perfdata #verbose`) {
 		source += `import "` + strings.NewReplacer("@", tt.Module+"/", "#", tt.Module+"/runtime/").Replace(path) + "\"\n"
 	}
@@ -54,7 +54,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	tt.Run(t, dir, tt.Build(t, "./examples/shop"))
 	out := shell(t, dir, strings.Join(blocks(manual(t), "sh"), "")) // TestMain has put eventgen in PATH
 	for what, pattern := range map[string]string{
-		"pprof": `100% +\S+ +100% +main.query\n`, "jq": `"ms": \d+(\.\d+)?,\n  "traceId": "[0-9a-f]{32}"`, "DuckDB": `/products +│ +172 `,
+		"pprof": `100% +\S+ +100% +main.\(\*shop\).count\n`, "jq": `"ms": \d+(\.\d+)?,\n  "traceId": "[0-9a-f]{32}"`, "DuckDB": `/products +│ +172 `,
 	} {
 		if !regexp.MustCompile(pattern).MatchString(out) {
 			t.Errorf("%s does not show %s in\n%s", what, pattern, out[max(0, len(out)-3000):])

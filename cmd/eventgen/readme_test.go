@@ -41,9 +41,12 @@ func TestRebuiltInAnotherModuleTheREADMEWorks(t *testing.T) {
 	tt.Check(t, zip.Unzip(repository, version, filepath.Join(proxy, tt.Module, "@v", "v0.1.0.zip")))
 
 	// The other modules come from this machine's cache, so nothing is fetched.
-	tt.Run(t, tt.Root(), "go", "mod", "download")
+	for _, folder := range append(leaves, ".") {
+		tt.Run(t, filepath.Join(tt.Root(), folder), "go", "mod", "download")
+	}
 	others := "file://" + filepath.ToSlash(strings.TrimSpace(tt.Run(t, "", "go", "env", "GOMODCACHE"))) + "/cache/download"
 	t.Setenv("GOSUMDB", "off")
+	t.Setenv("EVENTGEN_BUFFER_DIR", "off")
 	t.Setenv("GOFLAGS", "-modcacherw '-gcflags=all=-N -l -dwarf=false' -gcflags=std=") // compiles twice as fast
 	t.Setenv("GONOPROXY", "none")
 	t.Setenv("GOMODCACHE", tt.SteadyDir(t))
@@ -57,12 +60,43 @@ func TestRebuiltInAnotherModuleTheREADMEWorks(t *testing.T) {
 		tt.Need(t, "git")
 		t.Setenv("GIT_CONFIG_GLOBAL", tt.Write(t, t.TempDir(), "config", "[user]\nname = test\nemail = test@example.com\n"+
 			"[url \"file://"+filepath.ToSlash(repository)+"\"]\ninsteadOf = https://"+tt.Module+"\n"))
+		for _, leaf := range leaves {
+			tt.Check(t, os.CopyFS(filepath.Join(repository, leaf), os.DirFS(filepath.Join(tt.Root(), leaf))))
+		}
 		shell(t, repository, "git init -q && git add -f . && git commit -qm test && git tag v0.1.0")
 		t.Setenv("GOPROXY", others)
 		t.Setenv("GONOPROXY", tt.Module)
 		followREADME(t)
+
+		dir, commit := t.TempDir(), strings.TrimSpace(shell(t, repository, "git tag -d v0.1.0 >&2 && git rev-parse HEAD"))
+		tt.Check(t, os.RemoveAll(filepath.Join(os.Getenv("GOMODCACHE"), "cache/vcs")))
+		shell(t, dir, "go mod init example.com/app && go get "+tt.Module+"@"+commit)
+		for _, leaf := range leaves {
+			tt.Contains(t, shell(t, dir, "go get "+tt.Module+"/"+leaf+"@"+commit+" && go list -deps "+tt.Module+"/"+leaf), tt.Module+"/runtime/event\n")
+		}
 	})
 }
+
+// service asks itself for one slow page, and exits without Stop once the trace is on disk.
+const service = `package main
+import ("log"; "net"; "net/http"; "os"; "path/filepath"; "time"; "@/instrument/httpevents"; "@/runtime/flight"; "@/runtime/goruntime")
+func slow(http.ResponseWriter, *http.Request) { time.Sleep(200 * time.Millisecond) }
+func main() {
+	free, _ := net.Listen("tcp", "127.0.0.1:0")
+	free.Close()
+	address, mux := free.Addr().String(), http.NewServeMux()
+	mux.HandleFunc("GET /slow", slow)
+	go func() {
+		for files := []string{}; len(files) < 3; files, _ = filepath.Glob("recordings/*-trace-*.jfr") {
+			http.Get("http://" + address + "/slow")
+		}
+		os.Exit(0)
+	}()
+	README
+}`
+
+// leaves are the modules of their own that users get.
+var leaves = []string{"instrument/otelevents", "instrument/grpcevents"}
 
 func followREADME(t *testing.T) {
 	// Each run fetches eventgen anew, and keeps the other modules, which are slow to unpack.
@@ -90,4 +124,7 @@ func followREADME(t *testing.T) {
 	if found := regexp.MustCompile("jennifer|etree|pflag|pprof").FindString(linked); found != "" {
 		t.Errorf("the program links %s", found)
 	}
+
+	tt.Write(t, dir, "main.go", strings.NewReplacer("@", tt.Module, "README", blocks(readme, "go")[1]).Replace(service))
+	tt.Contains(t, shell(t, dir, "go mod tidy && go run . && go tool eventgen explain recordings"), `http.Request "GET /slow" took`, "it slept in main.slow")
 }
