@@ -27,7 +27,11 @@ func TestALiveBufferIsLeftAloneAndStopLeavesNothing(t *testing.T) {
 		scene.Numbers(0, 10)
 		buffer := filesIn(o.BufferDir)[0]
 		tt.Equal(t, "the mode", tt.Must(os.Stat(buffer)).Mode(), 0o600)
-		tt.Equal(t, "recovered", tt.Must(flight.Recover(place)), nil)
+		tt.Eventually(t, "a recovery between two heartbeats has changed no byte", func() bool {
+			before := tt.Read(t, buffer)
+			tt.Equal(t, "recovered", tt.Must(flight.Recover(place)), nil)
+			return tt.Read(t, buffer) == before
+		})
 		tt.Equal(t, "awaiting", flight.Unrecovered(place), 0)
 		tt.Equal(t, "buffers while it runs", filesIn(o.BufferDir), []string{buffer})
 		tt.Equal(t, "crashes", eventsAt(t, place, "eventgen.Crash"), nil)

@@ -231,7 +231,10 @@ func (f *File) Output() (*os.File, error) {
 
 // keepRoomForOutput gives pages to what follows the file's end, which lies past the last extent if one has been refused.
 func (f *File) keepRoomForOutput() {
-	if info, err := f.file.Stat(); f.takesOutput && err == nil {
+	if !f.takesOutput {
+		return
+	}
+	if info, err := f.file.Stat(); err == nil {
 		_ = allocate(f.file, max(f.header.end, info.Size()), 64<<10) // the text may find room all the same
 	}
 }
