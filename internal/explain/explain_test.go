@@ -231,6 +231,31 @@ func TestWhatNoTraceCoversIsUnknown(t *testing.T) {
 	tt.Contains(t, late.text, `test.Step "late" took`, `Passed over, since no trace covers it: test.Step "early"`)
 }
 
+func TestALimitIsNamedOnlyIfItCanAccountForTheTime(t *testing.T) {
+	rec := start(t, flight.Options{Trace: new(flight.TraceOptions)}, "")
+	within("asleep", func() { time.Sleep(pause / 4) })
+	within("busy", func() {
+		for began := time.Now(); time.Since(began) < pause/8; {
+			continue
+		}
+	})
+	var throttling goruntime.EventCPUThrottling
+	throttling.SetInterval(time.Minute)
+	throttling.SetLimit(0.5)
+	throttling.SetPeriods(10)
+	throttling.SetThrottledPeriods(4)
+	throttling.Commit()
+	var pressure goruntime.EventMemoryPressure
+	pressure.SetInterval(time.Minute)
+	pressure.SetLimit(64 << 20)
+	pressure.SetLimiter(true)
+	pressure.Commit()
+	path := dump(t, rec)
+	tt.Contains(t, explainAll(t, ask.Where("name=busy"), 1, path)[0].Summary, "limit of 0.5 cores throttled the process in 4 of 10 periods", "of 64.0 MiB", "limiter")
+	asleep := explainAll(t, ask.Where("name=asleep"), 1, path)[0]
+	tt.Equal(t, asleep.Summary, strings.Contains(asleep.Summary, "limit"), asleep.Parts[0].Duration < asleep.Event.Duration/5*4)
+}
+
 // churn makes about 100 KiB of trace.
 func churn() {
 	for range 10_000 {

@@ -170,6 +170,11 @@ func checkAnyInput(t *testing.T, data []byte) {
 	for c, err := range jfr.Chunks(bytes.NewReader(data)) {
 		if verdicts = append(verdicts, err == nil && c.IsWhole()); err == nil {
 			checkEventsOf(t, c)
+			for e := range c.EventsOf(func(*jfr.Type) bool { return true }) {
+				if part, ok := e.TracePart(); ok && part.Offset+int64(len(part.Data)) > part.Size {
+					t.Fatalf("a part of the trace ends beyond its %d bytes", part.Size)
+				}
+			}
 		}
 	}
 	if isWhole := jfr.IsWholeChunk(slices.Clip(data)); isWhole != slices.Equal(verdicts, []bool{true}) {
