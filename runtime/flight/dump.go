@@ -13,7 +13,6 @@ import (
 	"github.com/eventgen/eventgen/runtime/internal/stall"
 	"github.com/eventgen/eventgen/runtime/internal/store"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
-	"github.com/eventgen/eventgen/runtime/internal/tracing"
 )
 
 // Dump writes all that the recording holds as a file that is complete in itself.
@@ -25,7 +24,7 @@ func (r *Recording) Dump(w io.Writer) error {
 	if !r.exists() {
 		return ErrNotRunning
 	}
-	plan := &dumpPlan{pulse: new(stall.Pulse), traceSize: tracing.Whole}
+	plan := &dumpPlan{pulse: new(stall.Pulse), traceSize: math.MaxInt64, wholeAsOf: sys.Now()}
 	if r.disk != nil {
 		plan.holds = []hold{{mark: r.disk.MarkEnd(math.MaxInt64)}}
 	}
@@ -71,6 +70,8 @@ type dumpPlan struct {
 	pulse    *stall.Pulse
 	// traceSize is how much of the trace the dump takes, newest first.
 	traceSize int64
+	// wholeAsOf is a reading of the clock up to which the dump has all of the recording's files, or 0.
+	wholeAsOf int64
 }
 
 // A dumpProgress says how much of a recording is in a file: of a ring's blocks, or up to which chunks on disk.

@@ -74,6 +74,9 @@ func (f *Flag) Set(text string) error {
 		}
 		seen[target] = option
 	}
+	if isOn, err := strconv.ParseBool(seen["trace"].Value); err == nil && !isOn && o.Trace != nil {
+		return fmt.Errorf("%s and the trace's options after it exclude each other", seen["trace"])
+	}
 	if _, isGiven := seen["crashdir"]; o.onDisk() && !isGiven { // it was the program's default for a ring
 		o.CrashDir = ""
 	}

@@ -51,7 +51,7 @@ func (r *Recording) newKeeper() *keeper {
 	if r.options.Dir != "" {
 		k.stock.Shelf = &store.FolderShelf{Volume: volume, Dir: r.options.Dir, Notes: r.notes}
 	} else {
-		k.stock.Shelf = &store.MemoryShelf{Notes: r.notes, ChunkSize: r.options.ChunkSize, File: r.disk}
+		k.stock.Shelf = &store.MemoryShelf{Notes: r.notes, ChunkSize: r.options.ChunkSize, MaxAge: r.options.MaxAge, File: r.disk}
 	}
 	return k
 }
@@ -187,7 +187,10 @@ func (k *keeper) overdue(t *tracer) (slow []tracing.Interval) {
 	}
 	for w := range board.Work {
 		age, i := time.Duration(now-w.Began()), w.TypeID()-registry.FirstEventID
-		if age > t.Over && age < maxFollowed && i < uint64(len(events)) && t.counts(events[i]) {
+		if age <= t.Over || age >= maxFollowed || i >= uint64(len(events)) || !t.counts(events[i]) {
+			continue
+		}
+		if sink := k.r.config.Sink(events[i]); sink != nil && age >= sink.Threshold {
 			slow = append(slow, tracing.Interval{Start: sys.WallTime(w.Began()), End: sys.WallTime(now)})
 		}
 	}
@@ -254,12 +257,19 @@ func (r *Recording) writeTrace(w io.Writer, plan *dumpPlan) error {
 	var chunks [][]byte
 	if !k.try(func() (err error) {
 		failed := k.snapshot(true)
-		chunks, err = k.stock.Chunks(size)
+		chunks, err = k.stock.Chunks(size, plan.wholeAsOf)
 		return errors.Join(failed, err)
 	}) {
 		return nil
 	}
 	return (&savedDump{pieces: chunks}).writeTo(w)
+}
+
+// saveTrace is for a panic that has no dump.
+func (r *Recording) saveTrace() {
+	if k := r.keeper.Load(); k != nil {
+		k.try(func() error { return k.snapshot(true) })
+	}
 }
 
 // finishTrace is for Stop.
@@ -272,11 +282,10 @@ func (r *Recording) finishTrace() {
 	if k.do(func() error {
 		k.isFinished = true
 		err := k.end(k.tracer.Load())
-		if shelf, isInMemory := k.stock.Shelf.(*store.MemoryShelf); isInMemory {
-			if r.disk == nil {
-				chunks, _ = shelf.Chunks(tracing.Whole) // only a disk can fail
-			}
+		if shelf, isInMemory := k.stock.Shelf.(*store.MemoryShelf); isInMemory && r.disk != nil {
 			err = errors.Join(err, shelf.Finish())
+		} else if isInMemory { // which stays as it is, for a dump that is under way
+			chunks, _ = shelf.Chunks(math.MaxInt64, 0) // only a disk can fail
 		}
 		return err
 	}) {

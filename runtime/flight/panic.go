@@ -151,6 +151,7 @@ func (r *Recording) saveInTurn(dir string, save *panicSave) {
 func (r *Recording) saveInPlace(_ string, s *panicSeries, _ *dumpPlan) (path string, err error) {
 	if s.saves == 0 {
 		err = r.rotate(store.End{})
+		r.saveTrace()
 	} else {
 		err = r.disk.Sync()
 	}

@@ -52,13 +52,10 @@ func (f *folder) prune(chunkSize int64) (int64, error) {
 	share := limit / 3 * 2 / int64(1+len(s.neighbours)) // the other third is for the first crash
 
 	for _, c := range f.candidates(s, limit/3, available) {
-		age, isOwn := f.widest.age, c.id == f.own.id
-		if isOwn {
-			age = f.own.age
-		}
+		isOwn := c.id == f.own.id
 		isTooMuch := c.rank == excess || c.rank < latest && (deletable > limit || isOwn && own > ownLimit) ||
 			c.rank <= ordinary && total > limit && (!isOwn || own > share)
-		if isTooMuch || time.Since(c.ModTime()) > age {
+		if isTooMuch || f.isTooOld(c.storedFile) {
 			failed := f.remove(c.fileName, remove)
 			// One that is being read goes later, and no newer one in its place.
 			if failed == nil || errors.Is(failed, disk.ErrBusy) {
@@ -69,12 +66,19 @@ func (f *folder) prune(chunkSize int64) (int64, error) {
 		}
 	}
 	for _, stored := range s.trace {
-		if !s.neighbours[stored.id] && time.Since(stored.ModTime()) > f.widest.age {
+		if !s.neighbours[stored.id] && f.isTooOld(stored) {
 			_ = f.volume.Remove(f.path(stored.fileName)) // or the next prune does
 		}
 	}
 	f.mostKept = max(f.mostKept, total)
 	return chunkSize, err
+}
+
+func (f *folder) isTooOld(stored storedFile) bool {
+	if stored.id == f.own.id {
+		return time.Since(stored.ModTime()) > f.own.age
+	}
+	return time.Since(stored.ModTime()) > f.widest.age
 }
 
 // chunkSizeFor keeps chunks so small that deleting one leaves most of the history.

@@ -76,7 +76,7 @@ func (s *FolderShelf) Promote(c tracing.Claim, slowest time.Duration) error {
 func (s *FolderShelf) Remove(c tracing.Claim) error { return unlessGone(s.Volume.Remove(s.path(c))) }
 
 // Chunks reads the files.
-func (s *FolderShelf) Chunks(size int64) (chunks [][]byte, err error) {
+func (s *FolderShelf) Chunks(size, _ int64) (chunks [][]byte, err error) {
 	claims, _, err := s.List(0)
 	for _, c := range tracing.Newest(slices.DeleteFunc(claims, func(c tracing.Claim) bool { return c.ID != s.Notes.ID }), size) {
 		contents, failed := s.read(c)

@@ -3,7 +3,7 @@ package store
 import (
 	"cmp"
 	"errors"
-	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -18,6 +18,8 @@ import (
 type MemoryShelf struct {
 	Notes     *chunk.Notes
 	ChunkSize int64
+	// MaxAge is a ring's, or 0.
+	MaxAge time.Duration
 	// File is nil for a ring.
 	File *Store
 
@@ -27,8 +29,9 @@ type MemoryShelf struct {
 
 type shelved struct {
 	tracing.Claim
-	notes     [][]byte
-	isWritten bool
+	notes [][]byte
+	// writtenAt is a reading of the clock after the item has reached the file, or 0.
+	writtenAt int64
 }
 
 // Pack makes the notes.
@@ -36,9 +39,12 @@ func (*MemoryShelf) Pack(item jfr.TraceItem, data []byte) [][]byte {
 	return chunk.TraceNotes(item, data)
 }
 
-func (s *MemoryShelf) claims(withWritten bool) (claims []tracing.Claim) {
-	for item := range maps.Values(s.items) {
-		if withWritten || !item.isWritten {
+// claims drops what is too old, and leaves out what was in the file at a reading of the clock.
+func (s *MemoryShelf) claims(asOf int64) (claims []tracing.Claim) {
+	for start, item := range s.items {
+		if s.MaxAge > 0 && sys.UnixNow()-start > int64(s.MaxAge+time.Second) { // a generation lasts that long
+			delete(s.items, start)
+		} else if item.writtenAt == 0 || item.writtenAt >= asOf {
 			claims = append(claims, item.Claim)
 		}
 	}
@@ -49,7 +55,7 @@ func (s *MemoryShelf) claims(withWritten bool) (claims []tracing.Claim) {
 // List leaves out what is in the file.
 func (s *MemoryShelf) List(maxSize int64) ([]tracing.Claim, int64, error) {
 	s.maxSize = maxSize
-	return s.claims(false), maxSize - s.written, nil
+	return s.claims(math.MaxInt64), maxSize - s.written, nil
 }
 
 // Add keeps an item.
@@ -71,7 +77,7 @@ func (s *MemoryShelf) Promote(c tracing.Claim, slowest time.Duration) error {
 }
 
 func (s *MemoryShelf) write(item *shelved) error {
-	item.isWritten, s.written = true, s.written+item.Size
+	defer func() { item.writtenAt, s.written = sys.Now(), s.written+item.Size }()
 	for _, note := range item.notes {
 		if err := s.File.AddNotes(note); err != nil {
 			return err
@@ -86,12 +92,12 @@ func (s *MemoryShelf) Remove(c tracing.Claim) error {
 	return nil
 }
 
-// Chunks leaves out what is in the file only if the dump has all of that.
-func (s *MemoryShelf) Chunks(size int64) (_ [][]byte, err error) {
+// Chunks leaves out what the dump has from the file.
+func (s *MemoryShelf) Chunks(size, hasFileAsOf int64) (_ [][]byte, err error) {
 	var chunks pieces
 	var notes [][]byte
 	var filled int64
-	claims, start := tracing.Newest(s.claims(size != tracing.Whole), size), sys.UnixNow()
+	claims, start := tracing.Newest(s.claims(hasFileAsOf), size), sys.UnixNow()
 	for i, c := range claims {
 		notes, filled = append(notes, s.items[c.Start].notes...), filled+c.Size
 		if filled >= max(s.ChunkSize, 1<<20) || i == len(claims)-1 {
@@ -104,8 +110,8 @@ func (s *MemoryShelf) Chunks(size int64) (_ [][]byte, err error) {
 
 // Finish writes the rest to a Path, and empties the shelf.
 func (s *MemoryShelf) Finish() (err error) {
-	for _, c := range s.claims(false) {
-		if s.File != nil && err == nil {
+	for _, c := range s.claims(math.MaxInt64) {
+		if err == nil {
 			err = s.write(s.items[c.Start])
 		}
 	}

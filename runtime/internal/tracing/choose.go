@@ -16,44 +16,57 @@ type Claim struct {
 	Slowest time.Duration
 }
 
-// halfLife lets today's incidents replace last week's worse ones.
-const halfLife = 3 * time.Hour
+const (
+	// halfLife lets today's incidents replace last week's worse ones.
+	halfLife = 3 * time.Hour
+	// An event beyond long may well be a stream, which is no incident.
+	long = 5 * time.Second
+)
 
-// weight is on a scale of powers of two.
-func (c Claim) weight() float64 {
-	return math.Log2(float64(c.Slowest)) + float64(c.Start)/float64(halfLife)
-}
-
-// Choose returns which items stay within a size. Those of the slowest events get three quarters of it, and those of the
-// very slowest may take all. The rest goes to the newest, since a dump is mostly made for what has just happened.
+// Choose returns which items stay within a size. Those of the slowest events get three quarters of it, and the rest
+// goes to the newest, since a dump is mostly made for what has just happened. Long events first get only half of
+// their part, or streams would leave none for incidents. Any other that is the very slowest may take all.
 func Choose(claims []Claim, size int64) (stays []bool) {
 	stays, order := make([]bool, len(claims)), make([]int, len(claims))
-	for i := range order {
-		order[i] = i
+	events := map[time.Duration]Interval{} // from the first of each one's items to the last
+	for i, c := range claims {
+		e, isKnown := events[c.Slowest]
+		if order[i] = i; !isKnown {
+			e = Interval{c.Start, c.Start}
+		}
+		events[c.Slowest] = Interval{min(e.Start, c.Start), max(e.End, c.Start)}
 	}
 	var used int64
-	take := func(i int, limit int64) {
-		if !stays[i] && used+claims[i].Size <= limit {
-			stays[i], used = true, used+claims[i].Size
+	take := func(limitOf func(Claim) int64) {
+		for _, i := range order {
+			if !stays[i] && used+claims[i].Size <= limitOf(claims[i]) {
+				stays[i], used = true, used+claims[i].Size
+			}
 		}
 	}
+	weight := func(c Claim) float64 {
+		return math.Log2(float64(c.Slowest)) + float64(events[c.Slowest].End)/float64(halfLife)
+	}
+	fromEdge := func(c Claim) int64 { return min(c.Start-events[c.Slowest].Start, events[c.Slowest].End-c.Start) }
 	newestFirst := func(a, b int) int { return cmp.Compare(claims[b].Start, claims[a].Start) }
-	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(claims[b].weight(), claims[a].weight()), newestFirst(a, b))
+	slices.SortFunc(order, func(a, b int) int { // an event's beginning and its end tell most
+		return cmp.Or(cmp.Compare(weight(claims[b]), weight(claims[a])), cmp.Compare(fromEdge(claims[a]), fromEdge(claims[b])), newestFirst(a, b))
 	})
-	for _, i := range order {
-		switch claims[i].Slowest {
-		case 0:
-		case claims[order[0]].Slowest:
-			take(i, size)
-		default:
-			take(i, size/4*3)
-		}
+	for _, forLong := range []int64{size / 8 * 3, size / 4 * 3} {
+		take(func(c Claim) int64 {
+			switch {
+			case c.Slowest == 0:
+				return -1
+			case c.Slowest > long:
+				return forLong
+			case c.Slowest == claims[order[0]].Slowest:
+				return size
+			}
+			return size / 4 * 3
+		})
 	}
 	slices.SortFunc(order, newestFirst)
-	for _, i := range order {
-		take(i, size)
-	}
+	take(func(Claim) int64 { return size })
 	return stays
 }
 

@@ -31,6 +31,16 @@ func TestTheSlowestStayLongestAndTheNewestHaveAShare(t *testing.T) {
 	}
 }
 
+func TestStreamsLeaveRoomForIncidentsAndKeepTheirEnds(t *testing.T) {
+	var claims []Claim
+	for second := range int64(100) {
+		claims = append(claims, Claim{Start: second * 1e9, Size: 10, Slowest: time.Minute + time.Duration(second/50)})
+	}
+	claims = append(claims, Claim{Start: 200e9, Size: 100, Slowest: time.Second}, Claim{Start: 300e9, Size: 100})
+	stays := Choose(claims, 400)
+	tt.Equal(t, "the ends and the middle of a stream, an incident and the newest", []bool{stays[50], stays[99], stays[70], stays[100], stays[101]}, []bool{true, true, false, true, true})
+}
+
 func FuzzSplitter(f *testing.F) {
 	f.Add([]byte{eventBatch, 7, 0, 0, 9, syncSection, frequency, 1, clockSnapshot, 0, 0, 5, 6})
 	f.Fuzz(func(t *testing.T, batch []byte) {

@@ -2,7 +2,7 @@ package tracing
 
 import (
 	"errors"
-	"math"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,12 +19,10 @@ type Shelf interface {
 	// Promote notes that an item explains a slower event.
 	Promote(c Claim, slowest time.Duration) error
 	Remove(Claim) error
-	// Chunks returns the recording's newest items within a size, as bytes for a dump.
-	Chunks(size int64) ([][]byte, error)
+	// Chunks returns the recording's newest items within a size, as bytes for a dump. That has the recording's
+	// own files as they were at a reading of the clock, or for 0 perhaps not.
+	Chunks(size, hasFilesAsOf int64) ([][]byte, error)
 }
-
-// Whole is the size for a dump of all that a recording holds.
-const Whole = math.MaxInt64
 
 // An Interval is that of a slow event, in Unix nanoseconds.
 type Interval struct{ Start, End int64 }
@@ -83,6 +81,7 @@ func (s *Stock) Update(items []Item, slow []Interval, maxSize int64) error {
 	if s.ends == nil {
 		s.ends = map[int64]int64{}
 	}
+	maps.DeleteFunc(s.ends, func(_, end int64) bool { return time.Since(time.Unix(0, end)) > time.Hour }) // also those that went for their age
 	for i, item := range items {
 		if !stays[len(listed)+i] {
 			continue
