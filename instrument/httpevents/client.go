@@ -2,10 +2,13 @@ package httpevents
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptrace"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -54,7 +57,7 @@ func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if response != nil && response.Request == watched {
 		response.Request = r
 	}
-	if err != nil || response == nil {
+	if err = settleTimeout(r, err); err != nil || response == nil {
 		c.end(err)
 		return response, err
 	}
@@ -67,7 +70,7 @@ func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		c.end(nil)
 		return response, nil
 	}
-	body := &responseBody{ReadCloser: response.Body, call: c}
+	body := &responseBody{ReadCloser: response.Body, call: c, request: r}
 	response.Body, body.cleanup = body, runtime.AddCleanup(body, (*call).abandon, c)
 	return response, nil
 }
@@ -85,6 +88,26 @@ func (c *call) begin(r *http.Request) (watched *http.Request) {
 	}
 	e.Begin()
 	return r.WithContext(httptrace.WithClientTrace(r.Context(), &c.hooks))
+}
+
+// settleTimeout gives the error of http.Client.Timeout that the program would get from a bare transport. For any other, a
+// client ends the request both by a deadline and by closing Cancel, and its error depends on which comes first.
+func settleTimeout(r *http.Request, err error) error {
+	cancel := r.Cancel //nolint:staticcheck // the client has set it
+	if err == nil || cancel == nil {
+		return err
+	}
+	switch deadline, hasDeadline := r.Context().Deadline(); {
+	case !hasDeadline || time.Now().Before(deadline):
+	case strings.HasPrefix(err.Error(), "net/http: request canceled"): // which has no exported name
+		return context.DeadlineExceeded
+	case errors.Is(err, context.DeadlineExceeded):
+		select {
+		case <-cancel:
+		case <-time.After(5 * time.Millisecond): // it was the program's own deadline
+		}
+	}
+	return err
 }
 
 func (c *call) stopWaiting() {
@@ -112,6 +135,7 @@ func (c *call) abandon() {
 type responseBody struct {
 	io.ReadCloser
 	call    *call
+	request *http.Request
 	cleanup runtime.Cleanup
 }
 
@@ -119,7 +143,7 @@ func (b *responseBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	if b.call.read.Add(int64(n)); err == io.EOF {
 		b.call.end(nil)
-	} else if err != nil {
+	} else if err = settleTimeout(b.request, err); err != nil {
 		b.call.end(err)
 	}
 	runtime.KeepAlive(b)

@@ -135,17 +135,17 @@ func TestOuterHandlersAndTheServerStillSeeThePatternAndTheForm(t *testing.T) {
 	flighttest.Record(t)
 	t.Setenv("TMPDIR", t.TempDir())
 	mux, patterns := http.NewServeMux(), make(chan string, 1)
-	mux.HandleFunc("POST /upload", func(_ http.ResponseWriter, r *http.Request) { tt.Check(t, r.ParseMultipartForm(1)) })
+	mux.HandleFunc("POST /upload/{name}", func(_ http.ResponseWriter, r *http.Request) { tt.Check(t, r.ParseMultipartForm(1)) })
 	server := serve(t, 1, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		httpevents.Handler(mux).ServeHTTP(w, r)
-		patterns <- r.Pattern
+		patterns <- r.Pattern + " " + r.PathValue("name")
 	}))
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	fmt.Fprint(tt.Must(form.CreateFormFile("file", "a.txt")), "too large for memory")
 	tt.Check(t, form.Close())
-	tt.Check(t, tt.Must(server.Client().Post(server.URL+"/upload", form.FormDataContentType(), &body)).Body.Close())
-	tt.Equal(t, "pattern", <-patterns, "POST /upload")
+	tt.Check(t, tt.Must(server.Client().Post(server.URL+"/upload/a", form.FormDataContentType(), &body)).Body.Close())
+	tt.Equal(t, "pattern", <-patterns, "POST /upload/{name} a")
 	tt.Eventually(t, "the form's file is deleted", func() bool { return len(tt.Must(os.ReadDir(os.TempDir()))) == 0 })
 }
 
@@ -197,6 +197,31 @@ func TestOnlyFailuresPassAThresholdAndNothingPrivateIsRecorded(t *testing.T) {
 	tt.Check(t, rec.Dump(&file))
 	tt.Contains(t, file.String(), "/panic", "/hints", "context deadline exceeded", "refused")
 	tt.Equal(t, "a secret, and a quick success", []bool{strings.Contains(file.String(), "secret"), strings.Contains(file.String(), "/users/")}, []bool{false, false})
+}
+
+func TestAClientsTimeoutGivesTheUsualError(t *testing.T) {
+	rec := flighttest.Record(t)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	defer server.Close()
+	client := &http.Client{Transport: httpevents.Transport(server.Client().Transport), Timeout: 2 * time.Millisecond}
+	for range 20 {
+		_, err := client.Get(server.URL)
+		tt.Equal(t, err.Error(), strings.Contains(err.Error(), "request canceled"), false)
+	}
+	for _, e := range flighttest.Events[httpevents.EventClientRequest](rec) {
+		tt.Equal(t, "kind", e.GetError(), "context deadline exceeded")
+	}
+}
+
+func TestARouteBehindOtherHandlersAndATrailerThatWasNotAnnounced(t *testing.T) {
+	rec := flighttest.Record(t)
+	httpevents.Handler(http.TimeoutHandler(httpevents.Route(routes()), time.Minute, "")).ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/users/1", nil))
+	tt.Equal(t, "route", flighttest.Events[httpevents.EventRequest](rec)[0].GetRoute(), "/users/{id}")
+
+	const chunked = "POST / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n0\r\nSum: 7\r\n\r\n"
+	httpevents.Handler(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		tt.Equal(t, "body and trailer", string(tt.Must(io.ReadAll(r.Body)))+r.Trailer.Get("Sum"), "a7")
+	})).ServeHTTP(httptest.NewRecorder(), tt.Must(http.ReadRequest(bufio.NewReader(strings.NewReader(chunked)))))
 }
 
 type canned struct{}

@@ -11,7 +11,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strings"
 	"sync/atomic"
 
 	"github.com/felixge/httpsnoop"
@@ -40,11 +39,13 @@ type handler struct {
 type exchange struct {
 	event   EventRequest
 	context eventimpl.TraceContext
+	finder  finder
 	request http.Request
 	// A handler may read and write on goroutines that outlive it, and hijack on any.
 	status        atomic.Int32
 	read, written atomic.Int64
 	writeErr      atomic.Pointer[error]
+	pattern       atomic.Pointer[string]
 	hasEnded      atomic.Bool
 }
 
@@ -58,11 +59,10 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	hasReturned := false
 	defer func() { // with no recover, which would change the panic
 		// A mux tells outer handlers of its match in the request, and the server deletes the files of a form that it finds there.
-		if x.request.Pattern != r.Pattern {
-			r.Pattern = x.request.Pattern
-		}
-		if x.request.MultipartForm != r.MultipartForm {
-			r.MultipartForm = x.request.MultipartForm
+		if inner := &x.request; inner.Pattern != r.Pattern || inner.MultipartForm != r.MultipartForm || len(inner.Form) != len(r.Form) {
+			changed := *inner.WithContext(r.Context())
+			changed.Body, changed.Trailer = r.Body, r.Trailer
+			*r = changed
 		}
 		x.end(hasReturned, false)
 	}()
@@ -81,13 +81,14 @@ func (x *exchange) begin(r *http.Request, mux *http.ServeMux) {
 		x.context.Set(ctx, ids.Trace, ids.Span)
 		ctx = &x.context
 	}
-	x.request = *r.WithContext(ctx)
+	x.finder = finder{ctx, x}
+	x.request = *r.WithContext(&x.finder)
 	if r.ContentLength < 0 && r.Body != nil {
-		x.request.Body = &countedBody{r.Body, &x.read}
+		x.request.Body = &countedBody{r.Body, x, r}
 	}
 	pattern := r.Pattern
-	if mux != nil && r.Method != http.MethodConnect { // for which a mux may give the path
-		_, pattern = mux.Handler(r)
+	if mux != nil {
+		pattern = patternIn(mux, r)
 	}
 	e := &x.event
 	e.SetTraceID(ids.Trace)
@@ -100,14 +101,6 @@ func (x *exchange) begin(r *http.Request, mux *http.ServeMux) {
 	e.Begin()
 }
 
-// routeOf takes the method from a pattern.
-func routeOf(pattern string) string {
-	if i := strings.IndexAny(pattern, " \t"); i >= 0 {
-		return strings.TrimLeft(pattern[i:], " \t")
-	}
-	return pattern
-}
-
 // end comes at a hijack, or a connection that lives for days would be the slowest request.
 func (x *exchange) end(hasReturned, isHijacked bool) {
 	if x.hasEnded.Swap(true) {
@@ -117,7 +110,9 @@ func (x *exchange) end(hasReturned, isHijacked bool) {
 	if hasReturned && !isHijacked {
 		x.send(http.StatusOK)
 	}
-	if r.Pattern != "" && r.Method != http.MethodConnect { // from a mux further in
+	if pattern := x.pattern.Load(); pattern != nil {
+		e.SetRoute(routeOf(*pattern))
+	} else if r.Pattern != "" && r.Method != http.MethodConnect { // from a mux further in
 		e.SetRoute(routeOf(r.Pattern))
 	}
 	e.SetStatus(uint16(x.status.Load()))
@@ -187,11 +182,14 @@ func (x *exchange) watch(w http.ResponseWriter) http.ResponseWriter {
 
 type countedBody struct {
 	io.ReadCloser
-	count *atomic.Int64
+	exchange *exchange
+	original *http.Request
 }
 
 func (b *countedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	b.count.Add(int64(n))
+	if b.exchange.read.Add(int64(n)); err == io.EOF && b.original.Trailer != nil && b.exchange.request.Trailer == nil {
+		b.exchange.request.Trailer = b.original.Trailer // where the server puts those that were not announced
+	}
 	return n, err
 }

@@ -31,7 +31,9 @@ var typeOfEventRecord = eventimpl.Type{Schema: eventimpl.Schema{
 		{Name: "traceId", Label: "Trace Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(traceid)"}},
 		{Name: "spanId", Label: "Span Id", Type: "java.lang.String", Annotations: []string{"eventgen.CatalogType(spanid)"}},
 		{Name: "level", Label: "Level", Type: "java.lang.String"},
-		{Name: "message", Label: "Message", Description: "Cut at 2 KiB.", Type: "java.lang.String"},
+		{Name: "message", Label: "Message", Description: "Cut at 2 KiB. Empty for a line of package log.", Type: "java.lang.String"},
+		{Name: "line", Label: "Line of Package log", Description: "It has its values in the text. Cut at 2 KiB.", Type: "java.lang.String", Annotations: []string{"eventgen.Optional"}, Secret: eventimpl.Text},
 	},
-	Layout: "tpSS",
+	Layout:   "tpSSb",
+	Disclose: discloseEventRecord,
 }}

@@ -20,6 +20,8 @@ type EventRecord struct {
 	spanId  [8]byte
 	level   string
 	message string
+	line    string
+	has     [1]bool
 }
 
 // Type returns the event's type.
@@ -48,8 +50,21 @@ func (e *EventRecord) commit() {
 		r.TraceID(e.traceId).
 			SpanID(e.spanId).
 			String(text1).
-			String(text2)
+			String(text2).
+			Withheld()
 	})
+}
+
+func discloseEventRecord(s *eventimpl.EventState, w *eventimpl.Encoder) {
+	e := eventimpl.EventOf[EventRecord](s)
+	w.TraceID(e.traceId)
+	w.SpanID(e.spanId)
+	w.String(e.level)
+	w.String(e.message)
+	if w.Secret(eventimpl.Optional(e.has[0], eventimpl.Text, eventimpl.Unhashed)) {
+		w.OptionalString(e.has[0], e.line)
+		w.EndSecret()
+	}
 }
 
 // SetContext sets the ids that the application's trace extractor finds.
@@ -75,11 +90,27 @@ func (e *EventRecord) SetLevel(v string) { e.level = v }
 // GetLevel returns level.
 func (e *EventRecord) GetLevel() string { return e.level }
 
-// SetMessage sets message. Cut at 2 KiB.
+// SetMessage sets message. Cut at 2 KiB. Empty for a line of package log.
 func (e *EventRecord) SetMessage(v string) { e.message = v }
 
 // GetMessage returns message.
 func (e *EventRecord) GetMessage() string { return e.message }
+
+// SetLine sets line (Line of Package log). It has its values in the text. Cut
+// at 2 KiB. It is sensitive: by default, no output has its value.
+func (e *EventRecord) SetLine(v string) { e.line, e.has[0] = v, true }
+
+// GetLine returns line.
+func (e *EventRecord) GetLine() string { return e.line }
+
+// HasLine reports whether line is set.
+func (e *EventRecord) HasLine() bool { return e.has[0] }
+
+// ClearLine makes line absent again.
+func (e *EventRecord) ClearLine() {
+	var zero string
+	e.line, e.has[0] = zero, false
+}
 
 // HookRecord has every commit call hook, in the committing goroutine.
 func HookRecord(hook func(EventRecord)) (remove func()) { return typeOfEventRecord.Hook(hook) }

@@ -1,13 +1,13 @@
 package slogevents
 
 import (
-	"bytes"
 	"context"
 	"log"
 	"log/slog"
 	"reflect"
+	"strconv"
 	"strings"
-	"sync"
+	"time"
 )
 
 // isBuiltIn reports whether a handler is the one that slog starts with. That writes to package log, which
@@ -17,50 +17,46 @@ func isBuiltIn(h slog.Handler) bool {
 	return t != nil && t.Kind() == reflect.Pointer && t.Elem().PkgPath() == "log/slog" && t.Elem().Name() == "defaultHandler"
 }
 
-// A plain handler writes the same lines as that one, to where package log does now.
+// A plain handler writes the same lines as that one, and as package log, with the output, prefix and flags that log had when it was made.
 type plain struct {
-	slog.Handler // which decides on levels
+	slog.Handler // a TextHandler, which spells the attributes
+	builtIn      slog.Handler
 	out          *log.Logger
-	// with repeats the calls of WithAttrs and WithGroup.
-	with func(slog.Handler) slog.Handler
-	pool *sync.Pool
 }
 
 func newPlain(builtIn slog.Handler) plain {
 	out := log.New(log.Writer(), log.Prefix(), log.Flags()&^(log.Lshortfile|log.Llongfile))
-	return plain{builtIn, out, func(h slog.Handler) slog.Handler { return h }, new(sync.Pool)}
+	return plain{slog.NewTextHandler(respeller{out}, nil), builtIn, out}
 }
 
-// A formatter spells attributes.
-type formatter struct {
-	slog.Handler
-	text bytes.Buffer
+func (p plain) Enabled(ctx context.Context, level slog.Level) bool {
+	return p.builtIn.Enabled(ctx, level)
 }
 
 func (p plain) Handle(ctx context.Context, r slog.Record) error {
-	f, ok := p.pool.Get().(*formatter)
-	if !ok {
-		f = new(formatter)
-		f.Handler = p.with(slog.NewTextHandler(&f.text, nil))
+	if isFromLog() {
+		return p.out.Output(0, strings.TrimPrefix(r.Message, p.out.Prefix()))
 	}
-	defer p.pool.Put(f)
-	f.text.Reset()
-	var onlyAttrs slog.Record
-	r.Attrs(func(a slog.Attr) bool { onlyAttrs.AddAttrs(a); return true })
-	if err := f.Handle(ctx, onlyAttrs); err != nil {
-		return err
-	}
-	return p.out.Output(0, r.Level.String()+" "+r.Message+strings.TrimPrefix(f.text.String(), `level=INFO msg=""`))
-}
-
-func (p plain) then(step func(slog.Handler) slog.Handler) plain {
-	return plain{p.Handler, p.out, func(h slog.Handler) slog.Handler { return step(p.with(h)) }, new(sync.Pool)}
+	r.Time = time.Time{} // which a TextHandler leaves out
+	return p.Handler.Handle(ctx, r)
 }
 
 func (p plain) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return p.then(func(h slog.Handler) slog.Handler { return h.WithAttrs(attrs) })
+	return plain{p.Handler.WithAttrs(attrs), p.builtIn, p.out}
 }
 
 func (p plain) WithGroup(name string) slog.Handler {
-	return p.then(func(h slog.Handler) slog.Handler { return h.WithGroup(name) })
+	return plain{p.Handler.WithGroup(name), p.builtIn, p.out}
+}
+
+// A respeller turns level=INFO msg="a b" into INFO a b.
+type respeller struct{ out *log.Logger }
+
+func (r respeller) Write(line []byte) (int, error) {
+	level, rest, _ := strings.Cut(strings.TrimPrefix(string(line), "level="), " msg=")
+	if quoted, err := strconv.QuotedPrefix(rest); err == nil && rest[0] == '"' {
+		message, _ := strconv.Unquote(quoted) // it has just been checked
+		rest = message + rest[len(quoted):]
+	}
+	return len(line), r.out.Output(0, level+" "+strings.TrimSuffix(rest, "\n"))
 }

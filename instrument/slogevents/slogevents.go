@@ -10,6 +10,7 @@ package slogevents
 import (
 	"context"
 	"log/slog"
+	"runtime"
 	"strings"
 )
 
@@ -32,12 +33,32 @@ func (h handler) Handle(ctx context.Context, r slog.Record) error {
 	if e.ShouldCommit() {
 		e.SetContext(ctx)
 		e.SetLevel(r.Level.String())
-		if e.SetMessage(r.Message); len(r.Message) > maxMessage {
-			e.SetMessage(strings.ToValidUTF8(r.Message[:maxMessage], "") + "…")
+		text := r.Message
+		if len(text) > maxMessage {
+			text = strings.ToValidUTF8(text[:maxMessage], "") + "…"
+		}
+		if isFromLog() {
+			e.SetLine(text)
+		} else {
+			e.SetMessage(text)
 		}
 		e.Commit()
 	}
 	return h.Handler.Handle(ctx, r)
+}
+
+// isFromLog reports whether the record at hand is a line of package log, which slog.SetDefault and slog.NewLogLogger send here. Only the stack tells.
+func isFromLog() bool {
+	var callers [32]uintptr
+	for _, pc := range callers[:runtime.Callers(3, callers[:])] {
+		switch name := runtime.FuncForPC(pc - 1).Name(); {
+		case name == "log/slog.(*handlerWriter).Write" || strings.HasPrefix(name, "log."):
+			return true
+		case strings.HasPrefix(name, "log/slog.(*Logger)."):
+			return false
+		}
+	}
+	return false
 }
 
 func (h handler) WithAttrs(attrs []slog.Attr) slog.Handler {

@@ -37,19 +37,25 @@ func TestTheDefaultLoggerCanBeWrappedAndWritesTheSame(t *testing.T) {
 	defer slog.SetDefault(slog.Default())
 	log.SetOutput(&out)
 	log.SetFlags(0)
+	log.SetPrefix("app: ")
+	defer log.SetPrefix("")
 	write := func() string {
 		out.Reset()
 		slog.Debug("hidden")
 		slog.With("user", "secret").WithGroup("cart").InfoContext(event.WithTrace(t.Context(), [16]byte{1}, [8]byte{2}), "first line", "total", 3)
-		slog.Warn("throttled")
+		slog.Warn("throttled\n")
+		total := []int{1}
+		logger := slog.With("total", total)
+		total[0]++
+		logger.Info("")
+		log.Print("from package log")
 		slog.Error("failed", "err", "secret \"text\"")
 		return out.String()
 	}
 	want := write()
 	slog.SetDefault(slog.New(slogevents.Handler(slog.Default().Handler())))
 	tt.Equal(t, "lines", write(), want)
-	log.Print("from package log")
-	tt.Contains(t, out.String(), "INFO from package log\n")
+	slog.NewLogLogger(slog.Default().Handler(), slog.LevelError).Print("a secret in the text")
 
 	tt.Check(t, rec.Dump(&file))
 	tt.Equal(t, "an attribute is recorded", strings.Contains(file.String(), "secret"), false)
@@ -58,5 +64,5 @@ func TestTheDefaultLoggerCanBeWrappedAndWritesTheSame(t *testing.T) {
 		tt.Check(t, err)
 		got = append(got, e.GetLevel(), e.GetMessage(), e.GetTraceID()[0])
 	}
-	tt.Equal(t, "records", got, []any{"INFO", "first line", byte(1), "ERROR", "failed", byte(0)})
+	tt.Equal(t, "records", got, []any{"INFO", "first line", byte(1), "ERROR", "failed", byte(0), "ERROR", "", byte(0)})
 }

@@ -2,6 +2,7 @@ package sqlevents
 
 import (
 	"hash/maphash"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -24,7 +25,8 @@ const maxStatement = 2 << 10
 // databases differ on the end of a literal, it leaves out all the rest. Most statements come back as they are, with no copy.
 func (d dialect) withoutLiterals(text string) string {
 	out := make([]byte, 0, 512) // on the stack
-	copied := 0                 // out stands for the text up to here
+	// out stands for the text up to copied, and has its first replacement at firstLiteral.
+	copied, firstLiteral := 0, math.MaxInt
 	for at := 0; at < len(text); {
 		if len(out)+at-copied > maxStatement {
 			return strings.ToValidUTF8(string(append(out, text[copied:at]...)[:maxStatement]), "") + "…"
@@ -35,7 +37,11 @@ func (d dialect) withoutLiterals(text string) string {
 		}
 		size, replacement := d.token(text, at)
 		if replacement != keep {
-			out, copied = append(append(out, text[copied:at]...), replacement...), at+size
+			out, copied = append(out, text[copied:at]...), at+size
+			if firstLiteral = min(firstLiteral, len(out)); replacement == unclosed {
+				out, replacement = out[:firstLiteral], unsure
+			}
+			out = append(out, replacement...)
 		}
 		at += size
 	}
@@ -69,11 +75,13 @@ const (
 	literal = "?"
 	comment = " "
 	unsure  = "?…"
+	// Before a quote that is unclosed, what seemed to lie between literals may have lain in them.
+	unclosed = "unclosed"
 )
 
 var isPlain = func() (table [256]bool) {
 	for c := range table {
-		table[c] = !strings.ContainsRune("'\"`$-/#0123456789", rune(c))
+		table[c] = !strings.ContainsRune("'\"`$-/#[0123456789", rune(c))
 	}
 	return table
 }()
@@ -112,10 +120,14 @@ func (d dialect) token(text string, at int) (size int, replacement string) {
 	switch c := rest[0]; {
 	case c == '\'' && at > 0 && text[at-1]|0x20 == 'q': // Oracle's q'[...]'
 		return len(rest), unsure
+	case !d.isPostgres && (strings.HasPrefix(rest, "'''") || strings.HasPrefix(rest, `"""`)): // BigQuery's, with plain quotes inside
+		return len(rest), unsure
+	case !d.isPostgres && (c == '[' && hasQuoteBefore(rest, "]") || strings.HasPrefix(rest, "//") && hasQuoteBefore(rest, "\n")): // a name, or a comment
+		return len(rest), unsure
 	case c == '\'':
 		return quoted(rest, literal)
 	case c == '`':
-		return until(1, "`", keep)
+		return quoted(rest, keep)
 	case c == '"':
 		size, replacement = quoted(rest, literal)
 		if replacement == literal && (d.isPostgres || isName(text[:at], rest[size:])) {
@@ -176,7 +188,12 @@ func quoted(text, replacement string) (int, string) {
 			return at + 1, replacement
 		}
 	}
-	return len(text), unsure
+	return len(text), unclosed
+}
+
+func hasQuoteBefore(text, closing string) bool {
+	before, _, _ := strings.Cut(text[:min(len(text), maxStatement)], closing)
+	return strings.ContainsAny(before, "'\"`")
 }
 
 // isName reports whether what stands between two parts of a statement cannot be a value.
@@ -186,8 +203,9 @@ func isName(before, after string) bool {
 	}
 	before = strings.TrimRight(before, " \t\r\n")
 	word := before[strings.LastIndexAny(before, " \t\r\n(")+1:]
-	if strings.EqualFold(word, "FROM") { // and not as in TRIM(x FROM "value")
-		return strings.Count(before, "(") == strings.Count(before, ")")
+	if strings.EqualFold(word, "FROM") { // and not as in TRIM(x FROM "value"), or IS DISTINCT FROM "value"
+		earlier := strings.TrimRight(before[:len(before)-len(word)], " \t\r\n")
+		return strings.Count(before, "(") == strings.Count(before, ")") && !strings.HasSuffix(strings.ToUpper(earlier), "DISTINCT")
 	}
 	return slices.ContainsFunc([]string{"JOIN", "INTO", "UPDATE", "TABLE"}, func(keyword string) bool { return strings.EqualFold(word, keyword) })
 }

@@ -21,6 +21,11 @@ func TestLiteralsAreLeftOut(t *testing.T) {
 		{"a = q'[it's alice]'", "a = q?…", ""},
 		{"/* a /* b */ alice */ c", "?…", ""},
 		{"a = 'alice", "a = ?…", ""},
+		{"SELECT [it's] FROM t WHERE a = 'alice' AND b = 'bob'", "SELECT [it?…", "SELECT ?…"},
+		{"a // don't\n AND b = 'alice'", "a // don?…", "a ?…"},
+		{"a = '''it's alice'''", "a = ?…", ""},
+		{"[a`b] = 'alice'", "[a?…", "?…"},
+		{`a IS DISTINCT FROM "alice"`, "=", "a IS DISTINCT FROM ?"},
 		{"a[1:2] = größe1", "a[?:?] = größe1", ""},
 	} {
 		postgres := strings.Replace(c.postgres, "=", c.text, map[bool]int{true: 1}[c.postgres == "="])
