@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/pflag"
 
@@ -28,7 +29,9 @@ eventgen explain --json app.jfr | jq '.parts[0]'`,
 			if *top < 1 || *top > explain.MaxTop {
 				return usagef("--top must be from 1 to %d", explain.MaxTop)
 			}
-			collectSooner()
+			if collectSooner(); os.Getenv("GOMEMLIMIT") == "" {
+				debug.SetMemoryLimit(400 << 20) // which only makes the collector hurry
+			}
 			return r.read(args, func(q *query.Query) error {
 				stop := showProgress(q)
 				trace := explain.Open(q)
@@ -36,7 +39,7 @@ eventgen explain --json app.jfr | jq '.parts[0]'`,
 				stop()
 				switch {
 				case len(result.Explanations) == 0:
-					return cmp.Or(faultsOf(q), errors.New(`none of the selected events has a duration and a goroutine, which takes Begin and thread="true"`))
+					return cmp.Or(faultsOf(q), errors.New(`the files have no event that passes the filters, and has a duration and a goroutine (thread="true")`))
 				case *asJSON:
 					defer mention(view.ExplainRemarks(result))
 					return cmp.Or(view.ExplainJSON(os.Stdout, result), trace.Err())

@@ -8,22 +8,27 @@ import (
 )
 
 // causeOfWait names who ended the waits of a part. If the part matters, it follows them, and names who took the longest.
-func (a analysis) causeOfWait(p *Part, matters bool, depth int) *Cause {
+func (a analysis) causeOfWait(p *Part, matters bool) *Cause {
 	last := p.longest
 	cause := &Cause{Role: Ended, Goroutine: last.Waker, Stack: last.WakerStack, from: last.Start, to: last.End}
+	isTimers := last.WakerStack.Calls("time.sendTime") || last.Waker == 0 && last.hasEnded && p.State == Channel
 	switch {
-	case last.WakerStack.Calls("context.(*cancelCtx).cancel"):
-		cause.Role = Cancelled
+	case isTimers || last.WakerStack.isOfContext():
+		if cause.Role = Cancelled; isTimers {
+			cause = &Cause{Role: Timer}
+		}
+		if matters {
+			return cmp.Or(a.outlasting(last), cause)
+		}
 		return cause
-	case last.WakerStack.Calls("time.sendTime"):
-		return &Cause{Role: Timer}
-	case last.Waker == 0 && p.State == Lock && matters:
-		return a.suspect(last, depth)
+	case last.Waker == 0 && last.Stack.IsAtMutex() && matters:
+		return a.holderOfMutex(last)
 	case last.Waker == 0:
 		return nil
 	case !matters:
 		return cause
 	}
+	a = a.behind(last)
 	var spans []Span
 	held := map[int64]time.Duration{}
 	turns := map[int64]turn{} // the longest of each goroutine
@@ -34,8 +39,13 @@ func (a analysis) causeOfWait(p *Part, matters bool, depth int) *Cause {
 			}
 		}
 	}
-	cause.Parts, cause.Others = a.partsOf(spans, depth+1), len(held)-1
+	cause.Parts = a.partsOf(spans)
 	longest := turns[slices.MaxFunc(slices.Sorted(maps.Keys(held)), func(a, b int64) int { return cmp.Compare(held[a], held[b]) })]
+	for goroutine, length := range held {
+		if goroutine != longest.goroutine && 100*length >= p.Duration {
+			cause.Others++
+		}
+	}
 	if longest.goroutine != last.Waker {
 		cause.Waker, cause.WakerStack = last.Waker, last.WakerStack
 	}
@@ -58,7 +68,7 @@ func (a analysis) turnsDuring(wait Span, spans *[]Span) (turns []turn) {
 		t, until := turn{handover.Waker, wait.Start, min(handover.wokenAt, wait.End), handover.WakerStack}, handover.wokenAt
 		handover = Span{}
 		for s := range a.Backward(t.goroutine, wait.Start, until) {
-			if s.Waker != 0 && s.wokenAt < until && (s.State == absent || isSameWait(s, wait, t.release)) {
+			if s.Waker != 0 && s.wokenAt < until && (s.State == absent || slices.ContainsFunc(a.waits, s.isInLineWith)) {
 				handover, t.from = s, s.End
 				break
 			}
@@ -71,51 +81,29 @@ func (a analysis) turnsDuring(wait Span, spans *[]Span) (turns []turn) {
 	return turns
 }
 
-// isSameWait reports whether a goroutine has stood in the same line as a waiter. The trace does not name locks
-// and channels. So that is a wait at the same place, or for a lock in the function that later released one.
-func isSameWait(theirs, wait Span, release *Stack) bool {
+// isInLineWith reports whether two waits are for the same thing. The trace does not name locks and channels, so
+// that is taken to hold for those at the same place, and for any at a database's pool.
+func (s Span) isInLineWith(other Span) bool {
 	switch {
-	case theirs.State != wait.State || theirs.WakerStack.Calls("context.(*cancelCtx).cancel"):
+	case s.State != other.State || s.Stack == nil || other.Stack == nil || s.WakerStack.isOfContext():
 		return false
-	case wait.State == Channel:
-		return theirs.Stack.TopFrame() == wait.Stack.TopFrame()
+	case s.Stack.IsAtPool():
+		return other.Stack.IsAtPool()
+	case s.State == Channel && s.Stack.Caller() != other.Stack.Caller(): // one helper may serve many channels
+		return false
 	}
-	return theirs.Stack.OwnFrame() == wait.Stack.OwnFrame() ||
-		theirs.Stack.IsAtMutex() && release.IsAtMutex() && theirs.Stack.OwnFrame().Function == release.OwnFrame().Function
+	return s.Stack.OwnFrame() == other.Stack.OwnFrame()
 }
+
+// isOfContext reports whether a context has ended, other than by the application's own call.
+func (s *Stack) isOfContext() bool {
+	return s.Calls("context.(*cancelCtx).cancel") && !s.IsApplications()
+}
+
+// IsAtPool reports whether the innermost call waits for a connection of database/sql.
+func (s *Stack) IsAtPool() bool { return s.TopFrame().Function == "database/sql.(*DB).conn" }
 
 // IsAtMutex reports whether the innermost call is to a Mutex or an RWMutex.
 func (s *Stack) IsAtMutex() bool {
 	return s != nil && anyOpens(s.Frames[:min(len(s.Frames), s.Top+4)], []string{"sync.(*Mutex)", "sync.(*RWMutex)", "internal/sync.(*Mutex)"})
-}
-
-// suspect looks for the holder of a lock that has not been released: a goroutine that has spent most of
-// the wait further down in the function in which the waiter wants to lock.
-func (a analysis) suspect(wait Span, depth int) *Cause {
-	if !wait.Stack.IsAtMutex() {
-		return nil
-	}
-	place := wait.Stack.OwnFrame()
-	var found Span
-	for h := range a.histories(wait.End-1, wait.End) {
-		for id := range h.goroutines {
-			for s := range a.Backward(id, wait.Start, wait.End) {
-				if s.Stack == nil {
-					continue
-				}
-				isPast := slices.ContainsFunc(s.Stack.Frames, func(f Frame) bool { return f.Function == place.Function && f.Line > place.Line })
-				if isPast && cmp.Or(cmp.Compare(s.duration(), found.duration()), cmp.Compare(found.Goroutine, id)) > 0 {
-					found = s
-				}
-				break
-			}
-		}
-	}
-	if found.Stack == nil {
-		return nil
-	}
-	return &Cause{
-		Role: Suspected, Goroutine: found.Goroutine, Stack: found.Stack, from: wait.Start, to: wait.End,
-		Parts: a.partsOf(slices.Collect(a.Backward(found.Goroutine, wait.Start, wait.End)), depth+1),
-	}
 }

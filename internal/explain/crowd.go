@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"time"
 )
 
 // This file finds what the other goroutines did while one waited for a processor, or worked for the collector.
@@ -25,18 +26,18 @@ type weighed struct {
 }
 
 // survey weighs all that ran in an interval.
-func (a analysis) survey(from, to int64, weigh func(s *Span, allocated uint32) (function string, weight int64)) crowd {
+func (a analysis) survey(from, to int64, weigh func(s *Span, allocated int64) (function string, weight int64)) crowd {
 	c := crowd{tally{}, map[string]map[int64]weighed{}}
 	for h := range a.histories(from, to) {
 		for id, g := range h.goroutines {
 			first := max(0, sort.Search(len(g.steps), func(i int) bool { return g.steps[i].start > from })-1)
 			for i := first; i < len(g.steps) && g.steps[i].start < to; i++ {
-				if !g.steps[i].hasProcessor {
+				if g.steps[i].flags&hasProcessor == 0 {
 					continue
 				}
 				s := h.span(id, g.steps, i)
 				s.Stack = cmp.Or(s.Stack, h.stacks[g.origin], h.stacks[g.steps[max(0, i-1)].stack])
-				if function, weight := weigh(&s, g.steps[i].allocated); weight > 0 {
+				if function, weight := weigh(&s, pageSize*int64(g.steps[i].allocated)); weight > 0 {
 					c.add(function, weighed{s, weight})
 				}
 			}
@@ -70,29 +71,32 @@ func (c crowd) heaviest(role Role) (cause *Cause, function string, weight int64)
 	return cause, function, weight
 }
 
-// causeOfQueue names who had the processors during a part. For the collector, it names who made its work.
-func (a analysis) causeOfQueue(p *Part) *Cause {
-	waits := make(Intervals, len(p.spans))
-	for i, s := range p.spans {
-		waits[i] = Interval{s.Start, s.End}
-	}
-	waits = waits.merged()
-	from, to := p.bounds()
-	var paused int64
-	var longest pause
-	for h := range a.histories(from, to) {
+// pausesIn returns the longest that overlaps some intervals, and how much of those all take.
+func (a analysis) pausesIn(within Intervals) (longest pause, total time.Duration) {
+	for h := range a.histories(within[0].Start, within[len(within)-1].End) {
 		for _, one := range h.pauses {
-			if length := waits.overlap(one.start, one.end); length > 0 {
-				if paused += length; one.end-one.start > longest.end-longest.start {
+			if length := within.overlap(one.start, one.end); length > 0 {
+				if total += time.Duration(length); one.end-one.start > longest.end-longest.start {
 					longest = one
 				}
 			}
 		}
 	}
-	if 2*paused > int64(p.Duration) && !longest.stack.Calls("runtime.gcStart", "runtime.gcMarkDone", "runtime.gcBgMarkWorker", "runtime.mallocgc") {
+	return longest, total
+}
+
+func (p pause) isCollectors() bool {
+	return p.stack == nil || p.stack.Calls("runtime.gcStart", "runtime.gcMarkDone", "runtime.gcBgMarkWorker", "runtime.mallocgc")
+}
+
+// causeOfQueue names who had the processors during a part. For the collector, it names who made its work.
+func (a analysis) causeOfQueue(p *Part) *Cause {
+	waits := p.intervals()
+	from, to := p.bounds()
+	if longest, total := a.pausesIn(waits); 2*total > p.Duration && !longest.isCollectors() {
 		return &Cause{Role: Paused, Goroutine: longest.goroutine, Stack: longest.stack, from: longest.start, to: longest.end}
 	}
-	cause, function, _ := a.survey(from, to, func(s *Span, _ uint32) (string, int64) {
+	cause, function, _ := a.survey(from, to, func(s *Span, _ int64) (string, int64) {
 		if s.State == GC || s.Stack.Calls("runtime.gcBgMarkWorker", "runtime.bgsweep") {
 			return collector, waits.overlap(s.Start, s.End)
 		}
@@ -106,8 +110,8 @@ func (a analysis) causeOfQueue(p *Part) *Cause {
 
 // allocators names the function in which the heap grew most.
 func (a analysis) allocators(from, to int64) *Cause {
-	cause, _, bytes := a.survey(from, to, func(s *Span, allocated uint32) (string, int64) {
-		return s.Stack.OwnFrame().Function, int64(allocated)
+	cause, _, bytes := a.survey(from, to, func(s *Span, allocated int64) (string, int64) {
+		return s.Stack.OwnFrame().Function, allocated
 	}).heaviest(Allocated)
 	if cause != nil {
 		cause.Bytes = uint64(bytes)

@@ -40,15 +40,22 @@ type Speller func(*query.Chunk, jfr.Event) Spelt
 // Duration returns the event's length, or for one in flight its age.
 func (e *Event) Duration() time.Duration { return time.Duration(e.End - e.Start) }
 
+// maxDuration is over two years. Only damage gives more, and shares of that would overflow.
+const maxDuration = 1 << 56
+
+func nameOf(t *jfr.Type) string {
+	if original := t.NamesOfOriginal(); original != nil {
+		return original[0]
+	}
+	return t.Name
+}
+
 func newEvent(c *query.Chunk, from jfr.Event, goroutine int64) *Event {
 	const maxTexts, maxText = 2, 256
 	start, duration := from.Interval()
 	e := &Event{
-		Type: from.Type.Name, Interval: Interval{start, start + int64(max(0, duration))}, Goroutine: goroutine,
+		Type: nameOf(from.Type), Interval: Interval{start, start + int64(min(max(0, duration), maxDuration))}, Goroutine: goroutine,
 		IsInFlight: from.Type.Annotations.Has(jfr.InFlightAnnotation), process: c.Process, traceID: from.Field("traceId").Text(),
-	}
-	if original := from.Type.NamesOfOriginal(); original != nil {
-		e.Type = original[0]
 	}
 	for f, v := range from.FieldsAfterStart() {
 		isID := strings.HasSuffix(f.Name, "traceId") || strings.HasSuffix(strings.ToLower(f.Name), "spanid")

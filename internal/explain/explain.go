@@ -5,6 +5,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/eventgen/eventgen/internal/query"
@@ -30,6 +31,8 @@ type Result struct {
 	// PassedOver are the slowest of those that the trace does not cover, if they are slower than one that is explained.
 	PassedOver []*Event
 	HasTrace   bool
+	// Longest has the longest duration of each selected type.
+	Longest map[string]time.Duration
 }
 
 // MaxTop is the most events that can be explained at once.
@@ -37,8 +40,8 @@ const MaxTop = 1000
 
 // Explain takes the slowest of the selected events. It leaves out one that is a step of another which it explains.
 func (t *Trace) Explain(top int, spell Speller) Result {
-	covered, others := t.slowest(4*top+16, spell)
-	result := Result{HasTrace: !t.IsEmpty()}
+	covered, others, longest := t.slowest(4*top+16, spell)
+	result := Result{HasTrace: !t.IsEmpty(), Longest: longest}
 	for _, e := range slices.Concat(covered, others) {
 		hasAsStep := func(outer *Event) bool { return outer.Type != e.Type && outer.holds(e) }
 		switch {
@@ -56,7 +59,7 @@ func (t *Trace) Explain(top int, spell Speller) Result {
 
 // SlowestCovered returns the process and the interval of the slowest selected event that the trace covers.
 func (t *Trace) SlowestCovered() (process string, at Interval, ok bool) {
-	covered, _ := t.slowest(1, func(*query.Chunk, jfr.Event) Spelt { return Spelt{JSON: []byte{}} })
+	covered, _, _ := t.slowest(1, func(*query.Chunk, jfr.Event) Spelt { return Spelt{JSON: []byte{}} })
 	if len(covered) == 0 {
 		return "", Interval{}, false
 	}
@@ -68,8 +71,8 @@ func (t *Trace) covers(process string, i Interval) bool {
 	return t.timelines[process].covered(i.Start, i.End) >= min(time.Duration(i.End-i.Start)/10*9, time.Second)
 }
 
-// slowest returns up to so many events that the trace covers, and of the others.
-func (t *Trace) slowest(most int, spell Speller) (covered, others []*Event) {
+// slowest returns up to so many events that the trace covers, and of the others. It also gives each type's longest duration.
+func (t *Trace) slowest(most int, spell Speller) (covered, others []*Event, longest map[string]time.Duration) {
 	type ranking struct {
 		events []*Event
 		// least is the duration that a further event must exceed.
@@ -80,12 +83,23 @@ func (t *Trace) slowest(most int, spell Speller) (covered, others []*Event) {
 			r.events, r.least = r.events[:most], r.events[most-1].Duration()
 		}
 	}
-	t.q.Filter.WithTwins = true
+	t.q.Filter.WithTwins, longest = true, map[string]time.Duration{}
+	var mu sync.Mutex // guards longest
 	parts := gather(t, func() *[2]ranking { return new([2]ranking) }, func(rankings *[2]ranking, c *query.Chunk) {
 		goroutines, sources := newGoroutines(c), map[*Event]jfr.Event{}
-		isTraced := t.timelines[c.Process] != nil
+		isTraced, byType := t.timelines[c.Process] != nil, make([]time.Duration, len(c.Types))
+		defer func() {
+			mu.Lock()
+			defer mu.Unlock()
+			for i, of := range c.Types {
+				if byType[i] > 0 && goroutines.has(of) {
+					longest[nameOf(of)] = max(longest[nameOf(of)], byType[i])
+				}
+			}
+		}()
 		for e := range c.Selected() {
 			r := &rankings[1]
+			byType[e.Type.Index] = max(byType[e.Type.Index], e.Duration)
 			if e.Duration <= r.least && (!isTraced || e.Duration <= rankings[0].least) || !goroutines.has(e.Type) {
 				continue
 			}
@@ -124,7 +138,7 @@ func (t *Trace) slowest(most int, spell Speller) (covered, others []*Event) {
 			others = append(others, e)
 		}
 	}
-	return covered, others
+	return covered, others, longest
 }
 
 // analyse goes through the events in order of time, so that few generations are in memory at once.
@@ -138,7 +152,13 @@ func (t *Trace) analyse(explanations []*Explanation) {
 	}), func(x *Explanation) {
 		t.load(needs[x])
 		defer needs[x].release()
-		a := analysis{t.timelines[x.Event.process], x.Event.Duration() / 20}
-		x.Parts = a.partsOf(slices.Collect(a.Backward(x.Event.Goroutine, x.Event.Start, x.Event.End)), 0)
+		a := analysis{Timeline: t.timelines[x.Event.process], least: x.Event.Duration() / 20, from: x.Event.Start}
+		if x.Parts = a.partsOf(slices.Collect(a.Backward(x.Event.Goroutine, x.Event.Start, x.Event.End))); a.Timeline == nil {
+			return
+		}
+		// No timer fires and no answer is seen during a pause, so it lengthens any part.
+		if longest, total := a.pausesIn(Intervals{x.Event.Interval}); 5*total >= x.Event.Duration() && !longest.isCollectors() {
+			x.Pause, x.PausedBy = total, longest.stack
+		}
 	})
 }

@@ -1,3 +1,5 @@
+//go:build unix
+
 package explain_test
 
 import (
@@ -42,9 +44,6 @@ func dump(t *testing.T, rec *flight.Recording) string {
 
 // playScenes ends a generation in the midst of all waits.
 func playScenes(t *testing.T) (path string) {
-	if runtime.GOOS == "windows" {
-		t.Skip("a scene needs sleep")
-	}
 	path = filepath.Join(t.TempDir(), "scenes.jfr")
 	rec := start(t, flight.Options{Path: path, Trace: new(flight.TraceOptions)}, "")
 	var wg sync.WaitGroup
@@ -114,12 +113,16 @@ const workersChain = "channel in askWorker, ended by serveJobs job: lock in take
 func TestEachWaitIsFollowedToItsCause(t *testing.T) {
 	path := playScenes(t)
 	for name, want := range map[string]string{
-		"worker":  workersChain,
-		"convoy":  "lock in takeLock, ended by holdLock head: sleep in nap",
-		"network": "network in readSocket",
-		"syscall": "syscall in waitForChild",
-		"timeout": "channel in giveUp, cancelled",
-		"fan-out": "lock in fanOut, ended by nap: sleep in nap",
+		"worker":    workersChain,
+		"convoy":    "lock in takeLock, ended by holdLock head: sleep in nap",
+		"nested":    "lock in takeLock, ended by holdBoth: lock in holdBoth, ended by holdLock inner: sleep in nap",
+		"file":      "syscall in withFileLock, suspected by withFileLock: sleep in nap",
+		"abandoned": "channel in giveUp, outlasted by nap: sleep in nap",
+		"cancelled": "channel in awaitCancel, ended by func1: sleep in nap",
+		"network":   "network in readSocket",
+		"syscall":   "syscall in waitForChild",
+		"timeout":   "channel in giveUp, cancelled",
+		"fan-out":   "lock in fanOut, ended by nap: sleep in nap",
 	} {
 		x := explainAll(t, ask.Where("name="+name), 5, path)
 		if tt.Equal(t, "explanations of "+name, len(x), 1); chainOf(x[0].Parts) != want {
@@ -216,6 +219,44 @@ func TestWorkInFlightIsExplained(t *testing.T) {
 	tt.Contains(t, chainOf(stuck[1].Parts), "lock in holdLock, suspected by ", " stuck: channel in ")
 	tt.Contains(t, stuck[1].Summary, "was still in flight after", "probably held by")
 	tt.Contains(t, explainAll(t, ask.Where("name=leaked"), 1, second)[0].Summary, "waitForNobody", "has leaked")
+}
+
+func TestADeadlockIsHintedAtInAFileThatStopHasEnded(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.jfr")
+	rec := start(t, flight.Options{Path: path, Trace: new(flight.TraceOptions)}, "")
+	var wg sync.WaitGroup
+	first, second, taken := new(sync.Mutex), new(sync.Mutex), make(chan struct{})
+	second.Lock()
+	wg.Go(func() { holdBoth(first, second, taken) })
+	<-taken
+	wg.Go(func() { within("stuck", func() { takeLock(first) }) })
+	time.Sleep(pause / 2)
+	tt.Check(t, rec.Stop())
+	second.Unlock()
+	wg.Wait()
+	tt.Contains(t, explainAll(t, ask.Where("name=stuck"), 1, path)[0].Summary, "still held, while explain_test.holdBoth", "as in a deadlock")
+}
+
+func TestDumpsAndPanicsHaveTheTraceOfWhatHasJustHappened(t *testing.T) {
+	for _, options := range []flight.Options{{}, {Dir: t.TempDir()}, {Path: filepath.Join(t.TempDir(), "a.jfr")}} {
+		options.Trace = &flight.TraceOptions{Over: time.Millisecond}
+		rec := start(t, options, "")
+		within("first", func() { time.Sleep(pause / 20) })
+		tt.Contains(t, explainAll(t, ask.Where("name=first"), 1, dump(t, rec))[0].Summary, "of that it")
+		if place := options.Dir + options.Path; place != "" {
+			within("second", func() { time.Sleep(pause / 20) })
+			func() {
+				defer func() { _ = recover() }()
+				defer rec.DumpOnPanic("")
+				panic("on purpose")
+			}()
+			tt.Contains(t, explainAll(t, ask.Where("name=second"), 1, place)[0].Summary, "of that it")
+		}
+		stopped := make(chan error)
+		go func() { stopped <- rec.Stop() }()
+		tt.Contains(t, explainAll(t, ask.Where("name=first"), 1, dump(t, rec))[0].Summary, "of that it")
+		tt.Check(t, <-stopped)
+	}
 }
 
 func TestWhatNoTraceCoversIsUnknown(t *testing.T) {

@@ -19,12 +19,14 @@ type history struct {
 	// Samples are in order of time.
 	samples []Sample
 	pauses  []pause
-	// stacks is what steps refer to. The first is nil.
+	// stacks and ids, which are those of goroutines, are what steps refer to. The first of each stands for none.
 	stacks []*Stack
+	ids    []int64
 }
 
 type goroutine struct {
-	id int64
+	id    int64
+	place int32 // in ids
 	// steps are in order of time. Each lasts until the next, and the first is from the generation's start.
 	steps []step
 	// collecting is not 0 while the goroutine works for the collector. It is where that began, or noStack.
@@ -39,15 +41,25 @@ const noStack stackID = 1
 // A step is a change of state. There are millions, so it is small and holds no pointer.
 type step struct {
 	start int64
-	// waker ended a wait, or created the goroutine, at wakerStack. It is 0 for the runtime.
-	waker int64
+	// waker ended a wait, or created the goroutine, at wakerStack.
+	waker int32
 	// stack is where the goroutine waited, or where it stopped running.
 	stack, wakerStack stackID
-	allocated         uint32
+	allocated         uint16 // in pages
 	state             State
-	// hasProcessor tells work for the collector from a wait for it.
-	hasProcessor, isPreempted bool
+	flags             stepFlags
 }
+
+const pageSize = 8 << 10
+
+type stepFlags uint8
+
+const (
+	// hasProcessor tells work for the collector from a wait for it.
+	hasProcessor stepFlags = 1 << iota
+	// isInterrupted says that the goroutine did not choose where it stopped running.
+	isInterrupted
+)
 
 // A Sample is where the CPU profiler has found a goroutine, which is 0 for the runtime's own work.
 type Sample struct {
@@ -63,8 +75,8 @@ type pause struct {
 
 type parser struct {
 	*history
-	all *stacks
-	ids map[trace.Stack]stackID
+	all      *stacks
+	stackIDs map[trace.Stack]stackID
 	// offset leads from the trace's clock to the wall's.
 	offset   int64
 	heapSize uint64
@@ -91,10 +103,13 @@ func parse(data []byte, all *stacks) (_ *history, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p := parser{history: &history{goroutines: map[int64]*goroutine{}, stacks: make([]*Stack, noStack+1)}, all: all, ids: map[trace.Stack]stackID{}}
+	p := parser{history: &history{goroutines: map[int64]*goroutine{}, stacks: make([]*Stack, noStack+1), ids: []int64{0}}, all: all, stackIDs: map[trace.Stack]stackID{}}
 	for {
 		e, err := reader.ReadEvent()
 		if errors.Is(err, io.EOF) {
+			for _, g := range p.goroutines {
+				g.steps = slices.Clone(g.steps) // without the room to grow
+			}
 			return p.history, nil
 		}
 		if err != nil {
@@ -108,12 +123,12 @@ func (p *parser) idOf(s trace.Stack) stackID {
 	if s == trace.NoStack {
 		return 0
 	}
-	id, isKnown := p.ids[s]
+	id, isKnown := p.stackIDs[s]
 	if !isKnown {
 		if stack := p.all.of(s); stack != nil {
 			id, p.stacks = stackID(len(p.stacks)), append(p.stacks, stack)
 		}
-		p.ids[s] = id
+		p.stackIDs[s] = id
 	}
 	return id
 }
@@ -138,7 +153,7 @@ func (p *parser) add(e *trace.Event) {
 	case trace.EventMetric:
 		if m := e.Metric(); m.Name == "/memory/classes/heap/objects:bytes" {
 			if g, size := p.goroutine(int64(e.Goroutine())), m.Value.Uint64(); g != nil && size > p.heapSize && p.heapSize > 0 {
-				g.last().allocated = uint32(min(uint64(g.last().allocated)+size-p.heapSize, math.MaxUint32))
+				g.last().allocated = uint16(min(uint64(g.last().allocated)+size/pageSize-p.heapSize/pageSize, math.MaxUint16))
 			}
 			p.heapSize = m.Value.Uint64()
 		}
@@ -153,7 +168,7 @@ func (p *parser) change(e *trace.Event, change *trace.StateTransition, now int64
 	id, next := int64(change.Resource.Goroutine()), step{start: now, stack: p.idOf(change.Stack)}
 	g := p.goroutine(id)
 	if g == nil {
-		g = &goroutine{id: id}
+		g, p.ids = &goroutine{id: id, place: int32(len(p.ids))}, append(p.ids, id)
 		if p.goroutines[id] = g; from == trace.GoUndetermined { // which the tracer may tell as late as at the end
 			next.start = p.start
 		} else {
@@ -164,9 +179,13 @@ func (p *parser) change(e *trace.Event, change *trace.StateTransition, now int64
 		switch last := g.last(); {
 		case from == trace.GoWaiting && (last.state == Network || last.state == Sleep): // whoever has polled is no cause
 		case from == trace.GoWaiting || from == trace.GoNotExist:
-			last.waker, last.wakerStack = max(0, int64(e.Goroutine())), p.idOf(e.Stack())
+			if last.wakerStack = p.idOf(e.Stack()); p.goroutine(int64(e.Goroutine())) != nil {
+				last.waker = p.goroutine(int64(e.Goroutine())).place
+			}
 		case last.state == Running:
-			last.stack, last.isPreempted = next.stack, to == trace.GoRunnable
+			if last.stack = next.stack; to == trace.GoRunnable {
+				last.flags |= isInterrupted
+			}
 		}
 		if to == trace.GoRunnable && next.stack == 0 {
 			next.stack = g.last().stack
@@ -174,7 +193,7 @@ func (p *parser) change(e *trace.Event, change *trace.StateTransition, now int64
 	}
 	switch to {
 	case trace.GoRunning:
-		next.state, next.hasProcessor = Running, true
+		next.state, next.flags = Running, hasProcessor
 		if g.collecting != 0 {
 			next.state, next.stack = GC, g.collecting
 		}
@@ -207,8 +226,8 @@ func (p *parser) addRange(e *trace.Event, kind trace.EventKind, now int64) {
 		}
 	case g == nil || r.Name != "GC mark assist" && r.Name != "GC incremental sweep":
 	case kind == trace.EventRangeEnd:
-		if g.collecting = 0; g.last().state == GC && g.last().hasProcessor {
-			g.steps = append(g.steps, step{start: now, state: Running, hasProcessor: true})
+		if g.collecting = 0; g.last().state == GC && g.last().flags&hasProcessor != 0 {
+			g.steps = append(g.steps, step{start: now, state: Running, flags: hasProcessor})
 		}
 	case kind == trace.EventRangeActive && r.Scope.Kind == trace.ResourceGoroutine:
 		if g.collecting = noStack; g.last().state == Running || g.last().state == Unknown {
@@ -216,7 +235,7 @@ func (p *parser) addRange(e *trace.Event, kind trace.EventKind, now int64) {
 		}
 	case kind == trace.EventRangeBegin && g.last().state == Running:
 		g.collecting = max(noStack, p.idOf(e.Stack()))
-		g.last().stack, g.last().isPreempted = g.collecting, true
-		g.steps = append(g.steps, step{start: now, state: GC, stack: g.collecting, hasProcessor: true})
+		g.last().stack, g.last().flags = g.collecting, hasProcessor|isInterrupted
+		g.steps = append(g.steps, step{start: now, state: GC, stack: g.collecting, flags: hasProcessor})
 	}
 }

@@ -18,10 +18,12 @@ type Part struct {
 	Times int
 	// By is nil unless others have caused the part.
 	By *Cause
-	// During is nil, or the innermost event that took up most of the longest wait.
+	// During is nil, or the innermost event that took up most of the waits.
 	During *Event
 
-	spans   []Span
+	spans []Span
+	// times are kept for the waits of the event's own goroutine.
+	times   Intervals
 	longest Span
 }
 
@@ -43,8 +45,12 @@ const (
 	// Cancelled is for a wait that a context has ended, and Timer for one that a timer has.
 	Cancelled Role = "cancelled"
 	Timer     Role = "timer"
-	// Suspected is for a goroutine that seems to hold a lock, for which the wait has not ended.
+	// Suspected is for a goroutine that seems to hold a lock, where the trace does not say who does.
 	Suspected Role = "suspected"
+	// Unreleased is for such a lock if no goroutine does, and has only Suspects.
+	Unreleased Role = "unreleased"
+	// Outlasted is for a goroutine that the waiter had started, and that was still at work when a context or a timer ended the wait.
+	Outlasted Role = "outlasted"
 	// Ran is for goroutines that had the processors, and Paused for one that had stopped the world.
 	Ran    Role = "ran"
 	Paused Role = "paused"
@@ -66,6 +72,8 @@ type Cause struct {
 	// Waker is the last in a line of goroutines, unless that is Goroutine itself.
 	Waker      int64
 	WakerStack *Stack
+	// Suspects are where other goroutines have been stuck during a wait that has not ended.
+	Suspects []*Stack
 	// Bytes is what they allocated.
 	Bytes uint64
 
@@ -89,6 +97,16 @@ type analysis struct {
 	*Timeline
 	// least is the duration from which a part is worth following.
 	least time.Duration
+	// from is the event's start.
+	from int64
+	// waits are those that have led to the goroutine at hand, the event's own first.
+	waits []Span
+}
+
+// behind goes on to those who have caused a wait.
+func (a analysis) behind(wait Span) analysis {
+	a.waits = append(slices.Clip(a.waits), wait)
+	return a
 }
 
 type partKey struct {
@@ -97,7 +115,7 @@ type partKey struct {
 }
 
 // partsOf returns parts that add up to the spans, the longest first.
-func (a analysis) partsOf(spans []Span, depth int) []*Part {
+func (a analysis) partsOf(spans []Span) []*Part {
 	groups := map[partKey]*Part{}
 	var parts []*Part
 	for _, s := range spans {
@@ -119,9 +137,11 @@ func (a analysis) partsOf(spans []Span, depth int) []*Part {
 	}
 	slices.SortStableFunc(parts, func(a, b *Part) int { return cmp.Compare(b.Duration, a.Duration) })
 	for _, p := range parts {
-		switch matters := p.Duration >= a.least && depth < maxDepth; {
+		switch matters := p.Duration >= a.least && len(a.waits) < maxDepth; {
 		case p.State == Lock || p.State == Channel:
-			p.By = a.causeOfWait(p, matters, depth)
+			p.By = a.causeOfWait(p, matters)
+		case p.State == Syscall && matters && p.Stack.isAtFileLock():
+			p.By = a.holderOfFile(p.longest)
 		case p.State == Runnable && matters:
 			p.By = a.causeOfQueue(p)
 		case p.State == GC && matters:
@@ -129,6 +149,9 @@ func (a analysis) partsOf(spans []Span, depth int) []*Part {
 		}
 	}
 	for _, p := range parts {
+		if len(a.waits) == 0 && p.isCall() {
+			p.times = p.intervals()
+		}
 		p.spans = nil
 	}
 	return parts
@@ -147,6 +170,14 @@ func (p *Part) add(s Span) {
 // isCall reports whether a part may be the wait for a query or a call.
 func (p *Part) isCall() bool {
 	return p.State == Network || p.State == Channel || p.State == Syscall || p.State == Sleep || p.State == Lock && !p.Stack.IsAtMutex()
+}
+
+func (p *Part) intervals() Intervals {
+	list := make(Intervals, len(p.spans))
+	for i, s := range p.spans {
+		list[i] = Interval{s.Start, s.End}
+	}
+	return list.merged()
 }
 
 func (p *Part) bounds() (from, to int64) {

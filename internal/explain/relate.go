@@ -31,6 +31,11 @@ type Circumstances struct {
 	Limiter               bool
 	// FullPool is not 0 if all connections of a database were in use. It is their number.
 	FullPool uint64
+	// Holder is nil, or the query or transaction that has had a connection longest during a wait for one that got none.
+	Holder *Event
+	// Pause is not 0 if the world was stopped for so much of the event, the longest at PausedBy.
+	Pause    time.Duration
+	PausedBy *Stack
 	// Leaked lists those of the event's goroutine, and those that it waits for, that can never go on.
 	Leaked []int64
 }
@@ -43,12 +48,15 @@ type search struct {
 	parts  map[int64][]*Part
 	causes map[int64][]*Cause
 	steps  []*Event
+	// lacksConnection says that a long wait for one has got none.
+	lacksConnection bool
 	// counted has the times of the throttling that has been counted.
 	counted []int64
 }
 
 func (s *search) list(parts []*Part) {
 	for _, p := range parts {
+		s.lacksConnection = s.lacksConnection || p.Stack.IsAtPool() && 5*p.Duration >= s.Event.Duration() && (p.By == nil || p.By.Role != Ended)
 		s.parts[p.longest.Goroutine] = append(s.parts[p.longest.Goroutine], p)
 		if p.By != nil {
 			s.causes[p.By.Goroutine] = append(s.causes[p.By.Goroutine], p.By)
@@ -102,12 +110,16 @@ func offer(searches []*search, c *query.Chunk, from jfr.Event, goroutine int64, 
 	at, traceID := Interval{start, start + int64(max(0, duration))}, from.Field("traceId").Bytes()
 	for _, s := range searches {
 		isOwn := goroutine == s.Event.Goroutine || len(traceID) > 0 && string(traceID) == s.Event.traceID
-		if overlap(at, s.Event.Start, s.Event.End) < 0 || !isOwn && s.parts[goroutine] == nil && s.causes[goroutine] == nil {
+		mayHold := s.lacksConnection && !isOwn && (nameOf(from.Type) == "sql.Query" || nameOf(from.Type) == "sql.Transaction")
+		if overlap(at, s.Event.Start, s.Event.End) < 0 || !isOwn && !mayHold && s.parts[goroutine] == nil && s.causes[goroutine] == nil {
 			continue
 		}
 		e := newEvent(c, from, goroutine)
 		s.mu.Lock()
 		isInside := e.Start >= s.Event.Start && !e.isSameAs(s.Event)
+		if mayHold && 2*e.Duration() >= s.Event.Duration() && (s.Holder == nil || slowestFirst(e, s.Holder) < 0) {
+			s.Holder = e
+		}
 		if isOwn && isInside {
 			if s.HasMoreSteps = len(s.steps) == maxSteps; !s.HasMoreSteps {
 				s.steps = append(s.steps, e)
@@ -115,7 +127,7 @@ func offer(searches []*search, c *query.Chunk, from jfr.Event, goroutine int64, 
 		}
 		for _, p := range s.parts[goroutine] {
 			isMost := 2*overlap(at, p.longest.Start, p.longest.End) > int64(p.longest.duration())
-			if isMost && p.isCall() && (isInside || goroutine != s.Event.Goroutine) && (p.During == nil || slowestFirst(e, p.During) > 0) {
+			if isMost && p.isCall() && goroutine != s.Event.Goroutine && (p.During == nil || slowestFirst(e, p.During) > 0) {
 				p.During = e
 			}
 		}
@@ -190,15 +202,28 @@ func (s *search) finish() {
 		steps[key].Count++
 		times[steps[key]] = append(times[steps[key]], e.Interval)
 	}
-	for step, intervals := range times {
-		step.Duration = time.Duration(intervals.merged().overlap(s.Event.Start, s.Event.End))
+	for _, step := range s.Steps {
+		times[step] = times[step].merged()
+		step.Duration = time.Duration(times[step].overlap(s.Event.Start, s.Event.End))
+	}
+	for _, p := range s.Parts {
+		var innermost *Step
+		for _, step := range s.Steps {
+			var shared int64
+			for _, i := range times[step] {
+				shared += p.times.overlap(i.Start, i.End)
+			}
+			if 2*shared > int64(p.Duration) && (innermost == nil || step.Duration <= innermost.Duration) {
+				innermost, p.During = step, step.First
+			}
+		}
 	}
 	slices.Sort(s.Leaked)
 	// A limit accounts only for time in which a goroutine wanted a processor.
 	if 5*timeIn(s.Parts, Running, Runnable, GC, Unknown) < s.Event.Duration() {
 		s.CPULimit, s.MemoryLimit, s.Limiter = 0, 0, false
 	}
-	if 2*timeIn(s.Parts, Unknown) < s.Event.Duration() { // the trace tells of such a wait itself
+	if !s.lacksConnection && 2*timeIn(s.Parts, Unknown) < s.Event.Duration() { // the trace tells of such a wait itself
 		s.FullPool = 0
 	}
 }

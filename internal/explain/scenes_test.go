@@ -1,3 +1,5 @@
+//go:build unix
+
 package explain_test
 
 import (
@@ -7,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"syscall"
 	"time"
 
 	tt "github.com/eventgen/eventgen/internal/testtools"
@@ -82,6 +85,32 @@ func fanOut() {
 	wg.Wait()
 }
 
+func holdBoth(outer, inner *sync.Mutex, taken chan<- struct{}) {
+	outer.Lock()
+	close(taken)
+	inner.Lock()
+	defer outer.Unlock()
+	defer inner.Unlock()
+}
+
+func abandon() {
+	go func() { nap(); nap() }()
+	giveUp()
+}
+
+func awaitCancel() {
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() { nap(); cancel() }()
+	<-ctx.Done()
+}
+
+func withFileLock(path string, work func()) {
+	file := tt.Must(os.Open(path))
+	defer file.Close()
+	tt.Must(0, syscall.Flock(int(file.Fd()), syscall.LOCK_EX))
+	work()
+}
+
 // scenes run side by side, each in an event of its name.
 var scenes = map[string]func(wg *sync.WaitGroup) func(){
 	"worker": func(wg *sync.WaitGroup) func() {
@@ -97,6 +126,20 @@ var scenes = map[string]func(wg *sync.WaitGroup) func(){
 		time.Sleep(pause / 8)
 		return func() { takeLock(mu) }
 	},
+	"nested": func(wg *sync.WaitGroup) func() {
+		outer, inner, taken := new(sync.Mutex), heldFor(wg, "inner", nap), make(chan struct{})
+		wg.Go(func() { holdBoth(outer, inner, taken) })
+		<-taken
+		return func() { takeLock(outer) }
+	},
+	"file": func(wg *sync.WaitGroup) func() {
+		taken := make(chan struct{})
+		wg.Go(func() { withFileLock("scenes_test.go", func() { close(taken); nap() }) })
+		<-taken
+		return func() { withFileLock("scenes_test.go", func() {}) }
+	},
+	"abandoned": func(*sync.WaitGroup) func() { return abandon },
+	"cancelled": func(*sync.WaitGroup) func() { return awaitCancel },
 	"network": func(wg *sync.WaitGroup) func() {
 		listener := tt.Must(net.Listen("tcp", "127.0.0.1:0"))
 		defer listener.Close()
@@ -109,6 +152,7 @@ var scenes = map[string]func(wg *sync.WaitGroup) func(){
 	"fan-out": func(*sync.WaitGroup) func() { return fanOut },
 	"repeats": func(*sync.WaitGroup) func() {
 		return func() {
+			within("connect", func() { time.Sleep(pause / 8) })
 			for range 20 {
 				within("lookup", func() { time.Sleep(pause / 20) })
 			}

@@ -70,10 +70,11 @@ type Span struct {
 	State                 State
 	Stack                 *Stack
 	// Waker ended a wait at wokenAt, which may be after End. It is 0 if no goroutine did.
-	Waker       int64
-	WakerStack  *Stack
-	wokenAt     int64
-	isPreempted bool
+	Waker      int64
+	WakerStack *Stack
+	wokenAt    int64
+	// hasEnded is false for one that goes on beyond its generation.
+	isPreempted, hasEnded bool
 }
 
 func (s *Span) duration() time.Duration { return time.Duration(s.End - s.Start) }
@@ -153,7 +154,7 @@ func (h *history) span(id int64, steps []step, i int) Span {
 	if i+1 < len(steps) {
 		end = steps[i+1].start
 	}
-	return Span{id, s.start, end, s.state, h.stacks[s.stack], s.waker, h.stacks[s.wakerStack], end, s.isPreempted}
+	return Span{id, s.start, end, s.state, h.stacks[s.stack], h.ids[s.waker], h.stacks[s.wakerStack], end, s.flags&isInterrupted != 0, i+1 < len(steps)}
 }
 
 // histories returns those that overlap an interval.

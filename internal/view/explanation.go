@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -40,8 +41,11 @@ func ExplainText(w io.Writer, result explain.Result) error {
 			o.line(0, "")
 		}
 		o.line(0, "%s", verdict(x))
-		o.line(0, "")
 		o.line(2, "%s %s", spell.Time(x.Event.Start), x.Event.Line)
+		if slices.ContainsFunc(result.Explanations[:i], func(earlier *explain.Explanation) bool { return haveOneCause(earlier.Parts, x.Parts) }) {
+			o.line(2, "The same cause as above; --json has the parts.")
+			continue
+		}
 		o.parts(2, x.Parts, x.Event.Duration())
 		o.steps(x)
 	}
@@ -54,6 +58,32 @@ func ExplainText(w io.Writer, result explain.Result) error {
 	return o.Flush()
 }
 
+// haveOneCause reports whether two events have spent nearly all their time in the same chain of waits.
+func haveOneCause(a, b []*explain.Part) bool {
+	if len(a) == 0 || len(b) == 0 {
+		return len(a) == len(b)
+	}
+	isMost := func(parts []*explain.Part) bool { return len(parts) == 1 || parts[0].Duration >= 10*parts[1].Duration }
+	return a[0].Stack != nil && a[0].Stack == b[0].Stack && a[0].State == b[0].State && isMost(a) && isMost(b) && haveOneCause(a[0].Parts(), b[0].Parts())
+}
+
+// otherTypes names those that are slow too, and that no explanation has shown. Work in the background can be slower than any request.
+func otherTypes(result explain.Result) (list []string) {
+	longest := maps.Clone(result.Longest)
+	for _, x := range result.Explanations {
+		delete(longest, x.Event.Type)
+		for _, s := range x.Steps {
+			delete(longest, s.First.Type)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(longest)) {
+		if longest[name] >= min(100*time.Millisecond, result.Explanations[0].Event.Duration()/4) {
+			list = append(list, name+" up to "+spell.Duration(longest[name]))
+		}
+	}
+	return list
+}
+
 // ExplainRemarks say what is not explained, and how to get it.
 func ExplainRemarks(result explain.Result) (remarks []string) {
 	const most = 5
@@ -63,6 +93,9 @@ func ExplainRemarks(result explain.Result) (remarks []string) {
 			break
 		}
 		remarks = append(remarks, fmt.Sprintf("Passed over, since no trace covers it: %s took %s, at %s.", titleOf(e), spell.Duration(e.Duration()), spell.Time(e.Start)))
+	}
+	if others := otherTypes(result); others != nil {
+		remarks = append(remarks, "Other types are slow too, and --events chooses one: "+strings.Join(others, ", ")+".")
 	}
 	lacks := func(x *explain.Explanation) bool { return 2*unknownIn(x.Parts) > x.Event.Duration() }
 	switch {

@@ -36,6 +36,7 @@ type causeJSON struct {
 	Stack     *stackJSON      `json:"stack,omitempty"`
 	Event     json.RawMessage `json:"event,omitempty"`
 	Others    int             `json:"others,omitempty"`
+	Suspects  []*stackJSON    `json:"suspects,omitempty"`
 	Bytes     uint64          `json:"bytes,omitempty"`
 	Parts     []partJSON      `json:"parts,omitempty"`
 	Last      *causeJSON      `json:"last,omitempty"`
@@ -84,6 +85,9 @@ func partsJSON(parts []*explain.Part) (list []partJSON) {
 			one.By = &causeJSON{
 				Role: by.Role, Goroutine: by.Goroutine, Function: by.Function(), Stack: (*stackJSON)(by.Stack),
 				Others: by.Others, Bytes: by.Bytes, Parts: partsJSON(by.Parts),
+			}
+			for _, s := range by.Suspects {
+				one.By.Suspects = append(one.By.Suspects, (*stackJSON)(s))
 			}
 			if by.Event != nil {
 				one.By.Event = by.Event.JSON

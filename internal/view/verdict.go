@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -25,7 +24,7 @@ func verdict(x *explain.Explanation) string {
 		clauses = slices.Insert(clauses, 0, "for "+percent(first.Duration, whole)+" it waited for a processor, while others ran the same")
 	}
 	switch unknown := unknownIn(x.Parts); {
-	case 10*share >= whole || 2*unknown < whole:
+	case main != nil && (10*share >= whole || 2*unknown < whole):
 		if 10*unknown >= whole {
 			clauses = append(clauses, "the trace lacks "+percent(unknown, whole)+" of it")
 		}
@@ -91,11 +90,11 @@ func percent(part, whole time.Duration) string {
 // chain says what a goroutine did in a part, and then what the one did that it waited for.
 func chain(x *explain.Explanation, p *explain.Part) string {
 	text := activity(p)
-	if isOwn := slices.Contains(x.Parts, p); isOwn && p.Stack != nil && p.State != explain.Runnable && p.State != explain.GC && p.Stack.Caller() != "" {
-		text += ", called by " + short(p.Stack.Caller())
-	}
 	next, share := mainPart(p.Parts())
 	goesOn := next != nil && 4*share >= p.Duration
+	if isLast := !goesOn || isPassedOn(p); isLast && p.Stack != nil && p.State != explain.Runnable && p.State != explain.GC && p.Stack.Caller() != "" {
+		text += ", called by " + short(p.Stack.Caller()) // the last in a chain is often a helper
+	}
 	if isPassedOn(p) || p.By == nil {
 		return text + during(x, p)
 	}
@@ -106,7 +105,7 @@ func chain(x *explain.Explanation, p *explain.Part) string {
 }
 
 func during(x *explain.Explanation, p *explain.Part) string {
-	if p.During == nil {
+	if p.During == nil || p.During.Type == x.Event.Type && !slices.Contains(x.Parts, p) {
 		return ""
 	}
 	title := titleOf(p.During)
@@ -122,127 +121,6 @@ func isPassedOn(p *explain.Part) bool {
 	return next != nil && next.State == explain.Network && !next.Stack.IsApplications() && !p.By.Stack.IsApplications()
 }
 
-// activity says what a goroutine did in a part, and where.
-func activity(p *explain.Part) string {
-	var text string
-	switch s := p.Stack; p.State {
-	case explain.Unknown:
-		return "did something that the trace does not show"
-	case explain.Runnable:
-		return "waited for a processor"
-	case explain.GC:
-		return "was held up by the garbage collector"
-	case explain.Running:
-		text = "ran"
-	case explain.Network:
-		text = "waited for the network"
-	case explain.Sleep:
-		text = "slept"
-	case explain.Syscall:
-		text = "was in a system call"
-		if s != nil && s.Top != s.Own {
-			text += " (" + short(s.Frames[s.Own-1].Function) + ")"
-		}
-	default:
-		text = "waited for " + awaited(p)
-	}
-	if p.Stack == nil {
-		return text
-	}
-	return text + " in " + place(p.Stack)
-}
-
-func awaited(p *explain.Part) string {
-	top := p.Stack.TopFrame().Function
-	switch {
-	case top == "database/sql.(*DB).conn":
-		return pooledConnection
-	case top == "net/http.(*Transport).getConn":
-		return "an HTTP connection"
-	case strings.HasPrefix(top, "net/http") && strings.Contains(strings.ToLower(top), "roundtrip"):
-		return "an HTTP response"
-	case p.Stack.IsAtMutex():
-		return "a lock"
-	case p.Stack.Calls("sync.(*WaitGroup).Wait"):
-		return "other goroutines"
-	case p.State == explain.Lock:
-		return "a condition"
-	}
-	return "a channel"
-}
-
-const pooledConnection = "a connection from the database's pool"
-
-// blame names the cause of a part.
-func blame(p *explain.Part, withEvent bool) string {
-	by := p.By
-	who := fmt.Sprintf("goroutine %d", by.Goroutine)
-	if by.Others > 0 {
-		who += " and " + spell.Count(uint64(by.Others)) + " more"
-	}
-	if by.Event != nil && withEvent {
-		who += ", in " + titleOf(by.Event)
-	}
-	if by.Function() != "" {
-		who = short(by.Function()) + " (" + who + ")"
-	}
-	switch by.Role {
-	case explain.Timer:
-		return "until a timer fired"
-	case explain.Cancelled:
-		return "until its context was cancelled or timed out"
-	case explain.Suspected:
-		return "probably held by " + who
-	case explain.Ran:
-		return fmt.Sprintf("while %s ran%s", who, at(by.Stack))
-	case explain.Paused:
-		return fmt.Sprintf("while %s had stopped the world%s", who, at(by.Stack))
-	case explain.Allocated:
-		if p.State != explain.GC {
-			return fmt.Sprintf("which the garbage collector took, as %s allocated %s%s", who, spell.Size(int64(by.Bytes)), at(by.Stack))
-		}
-		return fmt.Sprintf("as %s allocated %s%s", who, spell.Size(int64(by.Bytes)), at(by.Stack))
-	}
-	if p.Stack.IsAtMutex() || awaited(p) == pooledConnection {
-		return "held by " + who
-	}
-	return "served by " + who
-}
-
-func at(s *explain.Stack) string {
-	if s == nil {
-		return ""
-	}
-	return " at " + lineOf(s.OwnFrame())
-}
-
-// short leaves out the folders above a function's package.
-func short(function string) string {
-	plain, _, _ := strings.Cut(function, "[")
-	return function[strings.LastIndexByte(plain, '/')+1:]
-}
-
-func lineOf(f explain.Frame) string { return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line) }
-
-func place(s *explain.Stack) string {
-	return short(s.OwnFrame().Function) + " (" + lineOf(s.OwnFrame()) + ")"
-}
-
-func titleOf(e *explain.Event) string {
-	const maxTitle = 80
-	if len(e.Texts) == 0 {
-		return e.Type
-	}
-	return e.Type + ` "` + Shorten(strings.Join(strings.Fields(strings.Join(e.Texts, " ")), " "), maxTitle) + `"`
-}
-
-func stepTitle(s *explain.Step) string {
-	if s.Count == 1 {
-		return titleOf(s.First)
-	}
-	return spell.Count(uint64(s.Count)) + " × " + titleOf(s.First)
-}
-
 func circumstances(x *explain.Explanation) (clauses []string) {
 	if x.CPULimit > 0 {
 		clauses = append(clauses, fmt.Sprintf("its cgroup's CPU limit of %.3g cores throttled the process in %d of %d periods", x.CPULimit, x.ThrottledPeriods, x.Periods))
@@ -255,6 +133,18 @@ func circumstances(x *explain.Explanation) (clauses []string) {
 	}
 	if x.FullPool > 0 {
 		clauses = append(clauses, fmt.Sprintf("all %d connections of a database's pool were in use", x.FullPool))
+	}
+	if x.Holder != nil {
+		clauses = append(clauses, fmt.Sprintf("%s (goroutine %d) had one of the connections for %s", titleOf(x.Holder), x.Holder.Goroutine, spell.Duration(x.Holder.Duration())))
+	}
+	if isQuery := func(s *explain.Step) bool {
+		return s.First.Type == x.Event.Type && s.First.Goroutine == x.Event.Goroutine
+	}; x.Event.Type == "sql.Query" &&
+		(slices.ContainsFunc(x.Steps, isQuery) || x.Parts[0].Stack.IsAtPool()) {
+		clauses = append(clauses, "that was other work, during which this query's rows stayed open and kept their connection")
+	}
+	if first := x.Parts[0]; x.Pause > 0 && (first.By == nil || first.By.Role != explain.Paused) {
+		clauses = append(clauses, place(x.PausedBy)+" stopped the world for "+spell.Duration(x.Pause)+" of it")
 	}
 	for _, id := range x.Leaked {
 		clauses = append(clauses, fmt.Sprintf("goroutine %d has leaked, so nothing can ever wake it", id))
