@@ -29,7 +29,7 @@ eventgen explain --json app.jfr | jq '.parts[0]'`,
 			if *top < 1 || *top > explain.MaxTop {
 				return usagef("--top must be from 1 to %d", explain.MaxTop)
 			}
-			if collectSooner(); os.Getenv("GOMEMLIMIT") == "" {
+			if os.Getenv("GOMEMLIMIT") == "" {
 				debug.SetMemoryLimit(400 << 20) // which only makes the collector hurry
 			}
 			return r.read(args, func(q *query.Query) error {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/pflag"
 
@@ -21,7 +22,10 @@ eventgen print --json --since 10m /var/lib/app/recordings | jq .path`,
 		asJSON := flags.Bool("json", false, "print JSON Lines: an object for each event")
 		r := newReader(flags)
 		return func(args []string) error {
-			collectSooner()
+			// The heap is mostly chunks, which hold no pointers, so collecting sooner costs little.
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(50)
+			}
 			render := view.PrintText
 			if *asJSON {
 				render = view.PrintJSON

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"path"
-	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -101,13 +100,6 @@ func (r *reader) read(args []string, use func(*query.Query) error) error {
 		return nil
 	}
 	return faultsOf(q)
-}
-
-// collectSooner is for a command whose heap is mostly chunks and traces. Those hold no pointers, so it costs little.
-func collectSooner() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
-	}
 }
 
 // faultsOf returns the damage in the recordings, and the slips in the filter.

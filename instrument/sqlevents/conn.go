@@ -15,6 +15,8 @@ type conn struct {
 	memo memo
 	// skipped is a query that the driver wants to have prepared first. It stays in flight until that has run.
 	skipped *query
+	// spare is nil, or one that has ended without rows, to which nothing refers.
+	spare *query
 	// statements counts those so far.
 	statements uint32
 }

@@ -32,7 +32,11 @@ func (c *conn) begin(ctx context.Context, text, statement string) *query {
 	if c.statements++; !(EventQuery{}).Enabled() {
 		return nil
 	}
-	q := &query{conn: c}
+	q := c.spare
+	if c.spare = nil; q == nil {
+		q = new(query)
+	}
+	*q = query{conn: c}
 	q.event.SetContext(ctx)
 	if text != "" {
 		statement = c.memo.statementOf(text)
@@ -80,6 +84,7 @@ func (q *query) exec(call func() (driver.Result, error)) (driver.Result, error) 
 		}
 	}
 	q.end(nil)
+	q.conn.spare = q
 	return result, nil
 }
 

@@ -63,9 +63,7 @@ func (s *Set) TraceItems() []*TraceItem {
 	}
 	var mu sync.Mutex
 	found := map[key]*TraceItem{}
-	// A recording in one file has the notes among its events.
-	inFiles := slices.DeleteFunc(slices.Clone(s.pieces), func(p *piece) bool { return p.Dump > 0 || p.Retained != 0 || p.IsJVMs() })
-	s.each(slices.Concat(s.traced, inFiles), Workers(), func(_ int, c *Chunk) {
+	s.each(slices.Concat(s.traced, s.mayBeInOneFile()), Workers(), func(_ int, c *Chunk) {
 		for e := range c.EventsOf(isTrace) {
 			part, ok := e.TracePart()
 			if !ok {
@@ -92,6 +90,19 @@ func (s *Set) TraceItems() []*TraceItem {
 		return cmp.Or(cmp.Compare(a.Process, b.Process), cmp.Compare(a.Start, b.Start), cmp.Compare(a.Number, b.Number))
 	})
 	return items
+}
+
+// mayBeInOneFile returns the pieces that can have notes of the trace among their events. It loads one of each recording, for its kind.
+func (s *Set) mayBeInOneFile() (pieces []*piece) {
+	for _, recording := range s.recordings() {
+		if !recording[0].loaded {
+			s.load(recording[0], &s.buffers[0])
+		}
+		if kind := recording[0].recording.Kind; kind != jfr.InFolder && kind != jfr.InMemory {
+			pieces = append(pieces, recording...)
+		}
+	}
+	return pieces
 }
 
 func (item *TraceItem) isWhole() bool {
