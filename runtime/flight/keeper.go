@@ -180,7 +180,7 @@ func (k *keeper) watch(t *tracer) {
 }
 
 // overdue returns the events in flight that are slow by now.
-func (k *keeper) overdue(t *tracer) (slow []tracing.Interval) {
+func (k *keeper) overdue(t *tracer) (slow []tracing.Event) {
 	board, now, events := k.r.board.Load(), sys.Now(), registry.All().Events
 	if board == nil {
 		return nil
@@ -191,7 +191,7 @@ func (k *keeper) overdue(t *tracer) (slow []tracing.Interval) {
 			continue
 		}
 		if sink := k.r.config.Sink(events[i]); sink != nil && age >= sink.Threshold {
-			slow = append(slow, tracing.Interval{Start: sys.WallTime(w.Began()), End: sys.WallTime(now)})
+			slow = append(slow, tracing.Event{Start: sys.WallTime(w.Began()), End: sys.WallTime(now), IsInFlight: true})
 		}
 	}
 	return slow
@@ -213,21 +213,21 @@ func (k *keeper) snapshot(isForDump bool) error {
 		if g.Size > t.MaxSize {
 			tooLarge = fmt.Errorf("a second of it takes more than its MaxSize of %d bytes", t.MaxSize)
 		}
-		return g.Size <= t.MaxSize && !k.stock.Has(g) && (isForDump || tracing.Slowest(slow, tracing.Interval{Start: g.Start, End: g.End}) > 0)
+		return g.Size <= t.MaxSize && !k.stock.Has(g) && (isForDump || tracing.Slowest{}.With(slow, g.Start, g.End) != tracing.Slowest{})
 	})
 	k.pulse.Leave()
 	return errors.Join(err, tooLarge, k.stock.Update(append(items, generations...), slow, t.MaxSize))
 }
 
 // takeSlowEvents returns the copies as an item, if there are any, and their intervals.
-func (k *keeper) takeSlowEvents(t *tracer) (_ []tracing.Item, slow []tracing.Interval) {
+func (k *keeper) takeSlowEvents(t *tracer) (_ []tracing.Item, slow []tracing.Event) {
 	r := k.r
 	_ = r.run(r.callbacks(func(p settings.Periodic) bool { return isCircumstance(p.Event) })) // the recording keeps the error
 	segments, all := t.slow.Drain(true), registry.All()
 	for events := range new(chunk.Converter).All(segments, all.Shapes) {
 		jfr.SelectRecords(events.Bytes, func(typeID uint64, start, duration int64) bool {
 			if all.Shapes.Of(uint32(typeID)).HasDuration {
-				slow = append(slow, tracing.Interval{Start: start, End: start + duration})
+				slow = append(slow, tracing.Event{Start: start, End: start + duration})
 			}
 			return false
 		}, nil)
@@ -265,10 +265,10 @@ func (r *Recording) writeTrace(w io.Writer, plan *dumpPlan) error {
 	return (&savedDump{pieces: chunks}).writeTo(w)
 }
 
-// saveTrace is for a panic that has no dump.
-func (r *Recording) saveTrace() {
-	if k := r.keeper.Load(); k != nil {
-		k.try(func() error { return k.snapshot(true) })
+// saveTrace is for a panic, which may end the process before the next snapshot. That is one for slow events, or for the whole window.
+func (r *Recording) saveTrace(whole bool) {
+	if k := r.keeper.Load(); k != nil && r.disk != nil {
+		k.try(func() error { return k.snapshot(whole) })
 	}
 }
 

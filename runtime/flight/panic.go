@@ -144,6 +144,7 @@ func (r *Recording) saveInTurn(dir string, save *panicSave) {
 	} else {
 		save.outcome = "the recording is in " + path
 	}
+	r.saveTrace(series.saves == 0 && dir == "")
 	series.saves++
 }
 
@@ -151,7 +152,6 @@ func (r *Recording) saveInTurn(dir string, save *panicSave) {
 func (r *Recording) saveInPlace(_ string, s *panicSeries, _ *dumpPlan) (path string, err error) {
 	if s.saves == 0 {
 		err = r.rotate(store.End{})
-		r.saveTrace()
 	} else {
 		err = r.disk.Sync()
 	}

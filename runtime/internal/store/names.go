@@ -8,11 +8,12 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/eventgen/eventgen/runtime/internal/tracing"
 	"github.com/eventgen/eventgen/text/names"
 )
 
 // A fileName reads eventgen-20270102T150405.000000000Z-ID.jfr, with -crash after
-// the ID if the process ended there, -retained- and a series, or -trace- and the microseconds of the slowest event that it explains.
+// the ID if the process ended there, -retained- and a series, or -trace- and the microseconds of the slowest events that it explains.
 type fileName struct {
 	start  time.Time
 	id     string
@@ -20,7 +21,7 @@ type fileName struct {
 	series string // of a retained type
 	// slowest counts only for a file of the trace.
 	isTrace bool
-	slowest time.Duration
+	slowest tracing.Slowest
 	suffix  string // after .jfr, for a file that is being written
 }
 
@@ -37,7 +38,7 @@ func (n fileName) String() string {
 	if n.series != "" {
 		kind = "-retained-" + n.series
 	} else if n.isTrace {
-		kind = fmt.Sprint("-trace-", n.slowest.Microseconds())
+		kind = fmt.Sprintf("-trace-%d-%d", n.slowest.Brief.Microseconds(), n.slowest.Long.Microseconds())
 	} else if n.crash {
 		kind = "-crash"
 	}
@@ -75,9 +76,12 @@ func parseFileName(name string) (fileName, bool) {
 	}
 	start, err := time.Parse(timeLayout, parts[1])
 	n := fileName{start: start, id: parts[2], crash: len(parts) == 4, suffix: suffix}
-	if len(parts) > 4 && parts[3] == "trace" {
-		micros, _ := strconv.ParseUint(parts[4], 10, 53) // or else the name does not come out the same
-		n.isTrace, n.slowest = true, time.Duration(micros)*time.Microsecond
+	if len(parts) > 5 && parts[3] == "trace" {
+		duration := func(text string) time.Duration {
+			micros, _ := strconv.ParseUint(text, 10, 53) // or else the name does not come out the same
+			return time.Duration(micros) * time.Microsecond
+		}
+		n.isTrace, n.slowest = true, tracing.Slowest{Brief: duration(parts[4]), Long: duration(parts[5])}
 	} else if len(parts) > 4 {
 		n.series = parts[4]
 	}

@@ -66,7 +66,7 @@ func (s *FolderShelf) Add(c tracing.Claim, packed [][]byte) error {
 }
 
 // Promote renames a file.
-func (s *FolderShelf) Promote(c tracing.Claim, slowest time.Duration) error {
+func (s *FolderShelf) Promote(c tracing.Claim, slowest tracing.Slowest) error {
 	promoted := c
 	promoted.Slowest = slowest
 	return unlessGone(s.Volume.Rename(s.path(c), s.path(promoted)))

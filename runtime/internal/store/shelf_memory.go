@@ -68,9 +68,9 @@ func (s *MemoryShelf) Add(c tracing.Claim, notes [][]byte) error {
 }
 
 // Promote writes an item that explains a slow event, while the file has room.
-func (s *MemoryShelf) Promote(c tracing.Claim, slowest time.Duration) error {
+func (s *MemoryShelf) Promote(c tracing.Claim, slowest tracing.Slowest) error {
 	s.items[c.Start].Slowest = slowest
-	if s.File == nil || slowest == 0 || s.written+c.Size > s.maxSize/2 {
+	if s.File == nil || slowest == (tracing.Slowest{}) || s.written+c.Size > s.maxSize/2 {
 		return nil
 	}
 	return s.write(s.items[c.Start])
@@ -108,14 +108,13 @@ func (s *MemoryShelf) Chunks(size, hasFileAsOf int64) (_ [][]byte, err error) {
 	return chunks, err
 }
 
-// Finish writes the rest to a Path, and empties the shelf.
+// Finish writes the rest to a Path. The items stay, for a dump that is under way.
 func (s *MemoryShelf) Finish() (err error) {
 	for _, c := range s.claims(math.MaxInt64) {
 		if err == nil {
 			err = s.write(s.items[c.Start])
 		}
 	}
-	s.items = nil
 	return err
 }
 

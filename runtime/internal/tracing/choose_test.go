@@ -14,10 +14,10 @@ func TestTheSlowestStayLongestAndTheNewestHaveAShare(t *testing.T) {
 	for range 50 {
 		const size = 1000
 		at := func(d time.Duration) int64 { return 1.8e18 + int64(d) }
-		incident := Claim{Start: at(0), Size: 1 + random.Int64N(size/2), Slowest: 900 * time.Millisecond}
-		kept := []Claim{{Start: at(-48 * time.Hour), Size: size, Slowest: time.Minute}, incident}
+		incident := Claim{Start: at(0), Size: 1 + random.Int64N(size/2), Brief: 900 * time.Millisecond}
+		kept := []Claim{{Start: at(-48 * time.Hour), Size: size, Long: time.Minute}, incident}
 		for age := time.Minute; age <= time.Hour; age += time.Minute {
-			newest := Claim{Start: at(age), Size: 1 + random.Int64N(size/4), Slowest: time.Duration(random.Int64N(7)) * 100 * time.Millisecond}
+			newest := Claim{Start: at(age), Size: 1 + random.Int64N(size/4), Brief: time.Duration(random.Int64N(7)) * 100 * time.Millisecond}
 			offered, total := append(kept, newest), int64(0)
 			kept = nil
 			for i, stays := range Choose(offered, size) {
@@ -32,13 +32,13 @@ func TestTheSlowestStayLongestAndTheNewestHaveAShare(t *testing.T) {
 }
 
 func TestStreamsLeaveRoomForIncidentsAndKeepTheirEnds(t *testing.T) {
+	slow := []Event{{Start: 0, End: 49.5e9}, {Start: 50e9, End: 100e9}, {Start: 50e9, End: 54e9, IsInFlight: true}, {Start: 75.1e9, End: 75.9e9}}
 	var claims []Claim
 	for second := range int64(100) {
-		claims = append(claims, Claim{Start: second * 1e9, Size: 10, Slowest: time.Minute + time.Duration(second/50)})
+		claims = append(claims, Claim{Start: second * 1e9, Size: 10, Slowest: Slowest{}.With(slow, second*1e9, second*1e9+9e8)})
 	}
-	claims = append(claims, Claim{Start: 200e9, Size: 100, Slowest: time.Second}, Claim{Start: 300e9, Size: 100})
-	stays := Choose(claims, 400)
-	tt.Equal(t, "the ends and the middle of a stream, an incident and the newest", []bool{stays[50], stays[99], stays[70], stays[100], stays[101]}, []bool{true, true, false, true, true})
+	stays := Choose(append(claims, Claim{Start: 300e9, Size: 100}), 400)
+	tt.Equal(t, "the ends and the middle of a stream, an incident in it and the newest", []bool{stays[50], stays[99], stays[74], stays[75], stays[100]}, []bool{true, true, false, true, true})
 }
 
 func FuzzSplitter(f *testing.F) {

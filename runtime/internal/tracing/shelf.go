@@ -17,24 +17,11 @@ type Shelf interface {
 	List(maxSize int64) (claims []Claim, room int64, err error)
 	Add(c Claim, packed [][]byte) error
 	// Promote notes that an item explains a slower event.
-	Promote(c Claim, slowest time.Duration) error
+	Promote(c Claim, slowest Slowest) error
 	Remove(Claim) error
 	// Chunks returns the recording's newest items within a size, as bytes for a dump. That has the recording's
 	// own files as they were at a reading of the clock, or for 0 perhaps not.
 	Chunks(size, hasFilesAsOf int64) ([][]byte, error)
-}
-
-// An Interval is that of a slow event, in Unix nanoseconds.
-type Interval struct{ Start, End int64 }
-
-// Slowest returns the longest of the intervals that overlap another, or 0.
-func Slowest(slow []Interval, within Interval) (longest time.Duration) {
-	for _, s := range slow {
-		if s.Start <= within.End && s.End >= within.Start {
-			longest = max(longest, time.Duration(s.End-s.Start))
-		}
-	}
-	return longest.Round(time.Microsecond) // as a file's name has it
 }
 
 // A Stock decides what goes onto a shelf, and what goes from it.
@@ -50,16 +37,16 @@ type Stock struct {
 func (s *Stock) Has(generation jfr.TraceItem) bool { return s.ends[generation.Start] != 0 }
 
 // Update offers new items, tells the earlier ones of slow events that they overlap, and then keeps within a size.
-func (s *Stock) Update(items []Item, slow []Interval, maxSize int64) error {
+func (s *Stock) Update(items []Item, slow []Event, maxSize int64) error {
 	listed, room, err := s.List(maxSize)
 	errs, claims, packed := []error{err}, slices.Clone(listed), make([][][]byte, len(items))
 	for i, c := range listed {
 		if end := s.ends[c.Start]; c.ID == s.ID && end != 0 {
-			claims[i].Slowest = max(c.Slowest, Slowest(slow, Interval{c.Start, end}))
+			claims[i].Slowest = c.With(slow, c.Start, end)
 		}
 	}
 	for i, item := range items {
-		c := Claim{ID: s.ID, Start: item.Start, Slowest: Slowest(slow, Interval{item.Start, item.End})}
+		c := Claim{ID: s.ID, Start: item.Start, Slowest: Slowest{}.With(slow, item.Start, item.End)}
 		if item.Kind == jfr.SlowEvents { // so that they come before all their generations
 			c.Start = item.End
 		}
@@ -74,7 +61,7 @@ func (s *Stock) Update(items []Item, slow []Interval, maxSize int64) error {
 		if !stays[i] {
 			errs = append(errs, s.Remove(c))
 			delete(s.ends, c.Start)
-		} else if claims[i].Slowest > c.Slowest {
+		} else if claims[i].Slowest != c.Slowest {
 			errs = append(errs, s.Promote(c, claims[i].Slowest))
 		}
 	}
