@@ -141,7 +141,7 @@ type responseBody struct {
 
 func (b *responseBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if b.call.read.Add(int64(n)); err == io.EOF {
+	if b.call.read.Add(int64(n)); err == io.EOF { //nolint:errorlint // a reader gives it as it is
 		b.call.end(nil)
 	} else if err = settleTimeout(b.request, err); err != nil {
 		b.call.end(err)

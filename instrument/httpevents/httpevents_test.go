@@ -14,6 +14,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -137,7 +138,10 @@ func TestOuterHandlersAndTheServerStillSeeThePatternAndTheForm(t *testing.T) {
 	mux, patterns := http.NewServeMux(), make(chan string, 1)
 	mux.HandleFunc("POST /upload/{name}", func(_ http.ResponseWriter, r *http.Request) { tt.Check(t, r.ParseMultipartForm(1)) })
 	server := serve(t, 1, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var beside sync.WaitGroup // for the race detector
+		beside.Go(func() { tt.Equal(t, "path", r.URL.Path, "/upload/a") })
 		httpevents.Handler(mux).ServeHTTP(w, r)
+		beside.Wait()
 		patterns <- r.Pattern + " " + r.PathValue("name")
 	}))
 	var body bytes.Buffer

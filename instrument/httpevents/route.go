@@ -12,6 +12,11 @@ func Route(mux *http.ServeMux) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if x, ok := r.Context().Value(exchangeKey{}).(*exchange); ok {
 			x.pattern.Store(new(patternIn(mux, r)))
+			defer func() {
+				if r.Pattern != "" && r.Method != http.MethodConnect { // from a mux further in
+					x.pattern.Store(new(r.Pattern))
+				}
+			}()
 		}
 		mux.ServeHTTP(w, r)
 	})

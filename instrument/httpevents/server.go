@@ -11,6 +11,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
 
 	"github.com/felixge/httpsnoop"
@@ -58,16 +59,28 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x.begin(r, h.mux)
 	hasReturned := false
 	defer func() { // with no recover, which would change the panic
-		// A mux tells outer handlers of its match in the request, and the server deletes the files of a form that it finds there.
-		if inner := &x.request; inner.Pattern != r.Pattern || inner.MultipartForm != r.MultipartForm || len(inner.Form) != len(r.Form) {
-			changed := *inner.WithContext(r.Context())
-			changed.Body, changed.Trailer = r.Body, r.Trailer
-			*r = changed
-		}
+		handBack(r, &x.request)
 		x.end(hasReturned, false)
 	}()
 	h.next.ServeHTTP(x.watch(w), &x.request)
 	hasReturned = true
+}
+
+// handBack gives a request what the handler has noted in its copy, and touches no other field, which a goroutine may be reading.
+// Outer handlers look for the match of a mux, and the server deletes the files of a form.
+func handBack(r, inner *http.Request) {
+	if inner.Pattern != r.Pattern {
+		r.Pattern = inner.Pattern
+		for _, rest, ok := strings.Cut(r.Pattern, "{"); ok; _, rest, ok = strings.Cut(rest, "{") {
+			if name, _, _ := strings.Cut(rest, "}"); name != "$" {
+				name = strings.TrimSuffix(name, "...")
+				r.SetPathValue(name, inner.PathValue(name))
+			}
+		}
+	}
+	if inner.MultipartForm != r.MultipartForm || len(inner.Form) != len(r.Form) {
+		r.Form, r.PostForm, r.MultipartForm = inner.Form, inner.PostForm, inner.MultipartForm
+	}
 }
 
 func (x *exchange) begin(r *http.Request, mux *http.ServeMux) {

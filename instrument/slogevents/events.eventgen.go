@@ -90,14 +90,16 @@ func (e *EventRecord) SetLevel(v string) { e.level = v }
 // GetLevel returns level.
 func (e *EventRecord) GetLevel() string { return e.level }
 
-// SetMessage sets message. Cut at 2 KiB. Empty for a line of package log.
+// SetMessage sets message. Cut at 2 KiB. Empty unless a slog.Logger has sent
+// the record from the same goroutine.
 func (e *EventRecord) SetMessage(v string) { e.message = v }
 
 // GetMessage returns message.
 func (e *EventRecord) GetMessage() string { return e.message }
 
-// SetLine sets line (Line of Package log). It has its values in the text. Cut
-// at 2 KiB. It is sensitive: by default, no output has its value.
+// SetLine sets line. The text of any other record, such as a line of package
+// log, which has its values in it. Cut at 2 KiB. It is sensitive: by default,
+// no output has its value.
 func (e *EventRecord) SetLine(v string) { e.line, e.has[0] = v, true }
 
 // GetLine returns line.

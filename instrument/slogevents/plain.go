@@ -22,11 +22,12 @@ type plain struct {
 	slog.Handler // a TextHandler, which spells the attributes
 	builtIn      slog.Handler
 	out          *log.Logger
+	hasAttrs     bool
 }
 
 func newPlain(builtIn slog.Handler) plain {
 	out := log.New(log.Writer(), log.Prefix(), log.Flags()&^(log.Lshortfile|log.Llongfile))
-	return plain{slog.NewTextHandler(respeller{out}, nil), builtIn, out}
+	return plain{slog.NewTextHandler(respeller{out}, nil), builtIn, out, false}
 }
 
 func (p plain) Enabled(ctx context.Context, level slog.Level) bool {
@@ -34,7 +35,8 @@ func (p plain) Enabled(ctx context.Context, level slog.Level) bool {
 }
 
 func (p plain) Handle(ctx context.Context, r slog.Record) error {
-	if isFromLog() {
+	// The standard logger sends its lines at the least level that is enabled.
+	if !p.hasAttrs && !p.Enabled(ctx, r.Level-1) && senderOfRecord() == logLogger {
 		return p.out.Output(0, strings.TrimPrefix(r.Message, p.out.Prefix()))
 	}
 	r.Time = time.Time{} // which a TextHandler leaves out
@@ -42,11 +44,11 @@ func (p plain) Handle(ctx context.Context, r slog.Record) error {
 }
 
 func (p plain) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return plain{p.Handler.WithAttrs(attrs), p.builtIn, p.out}
+	return plain{p.Handler.WithAttrs(attrs), p.builtIn, p.out, true}
 }
 
 func (p plain) WithGroup(name string) slog.Handler {
-	return plain{p.Handler.WithGroup(name), p.builtIn, p.out}
+	return plain{p.Handler.WithGroup(name), p.builtIn, p.out, p.hasAttrs}
 }
 
 // A respeller turns level=INFO msg="a b" into INFO a b.

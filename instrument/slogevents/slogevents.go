@@ -37,28 +37,37 @@ func (h handler) Handle(ctx context.Context, r slog.Record) error {
 		if len(text) > maxMessage {
 			text = strings.ToValidUTF8(text[:maxMessage], "") + "…"
 		}
-		if isFromLog() {
-			e.SetLine(text)
-		} else {
+		if senderOfRecord() == slogLogger {
 			e.SetMessage(text)
+		} else {
+			e.SetLine(text)
 		}
 		e.Commit()
 	}
 	return h.Handler.Handle(ctx, r)
 }
 
-// isFromLog reports whether the record at hand is a line of package log, which slog.SetDefault and slog.NewLogLogger send here. Only the stack tells.
-func isFromLog() bool {
+// A sender is what has made a record. slog.SetDefault and slog.NewLogLogger turn the lines of package log into records too.
+type sender uint8
+
+const (
+	unknown sender = iota // as behind a handler that passes records on from another goroutine
+	slogLogger
+	logLogger
+)
+
+// senderOfRecord goes by the stack, since nothing in a record tells.
+func senderOfRecord() sender {
 	var callers [32]uintptr
 	for _, pc := range callers[:runtime.Callers(3, callers[:])] {
 		switch name := runtime.FuncForPC(pc - 1).Name(); {
 		case name == "log/slog.(*handlerWriter).Write" || strings.HasPrefix(name, "log."):
-			return true
+			return logLogger
 		case strings.HasPrefix(name, "log/slog.(*Logger)."):
-			return false
+			return slogLogger
 		}
 	}
-	return false
+	return unknown
 }
 
 func (h handler) WithAttrs(attrs []slog.Attr) slog.Handler {

@@ -50,12 +50,12 @@ func TestTheDefaultLoggerCanBeWrappedAndWritesTheSame(t *testing.T) {
 		logger.Info("")
 		log.Print("from package log")
 		slog.Error("failed", "err", "secret \"text\"")
+		slog.NewLogLogger(logger.Handler(), slog.LevelError).Print("a secret in the text")
 		return out.String()
 	}
 	want := write()
 	slog.SetDefault(slog.New(slogevents.Handler(slog.Default().Handler())))
 	tt.Equal(t, "lines", write(), want)
-	slog.NewLogLogger(slog.Default().Handler(), slog.LevelError).Print("a secret in the text")
 
 	tt.Check(t, rec.Dump(&file))
 	tt.Equal(t, "an attribute is recorded", strings.Contains(file.String(), "secret"), false)

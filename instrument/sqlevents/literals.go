@@ -122,7 +122,7 @@ func (d dialect) token(text string, at int) (size int, replacement string) {
 		return len(rest), unsure
 	case !d.isPostgres && (strings.HasPrefix(rest, "'''") || strings.HasPrefix(rest, `"""`)): // BigQuery's, with plain quotes inside
 		return len(rest), unsure
-	case !d.isPostgres && (c == '[' && hasQuoteBefore(rest, "]") || strings.HasPrefix(rest, "//") && hasQuoteBefore(rest, "\n")): // a name, or a comment
+	case !d.isPostgres && (c == '[' && mayHoldQuote(rest) || strings.HasPrefix(rest, "//")): // SQL Server's name, or Snowflake's comment
 		return len(rest), unsure
 	case c == '\'':
 		return quoted(rest, literal)
@@ -191,9 +191,10 @@ func quoted(text, replacement string) (int, string) {
 	return len(text), unclosed
 }
 
-func hasQuoteBefore(text, closing string) bool {
-	before, _, _ := strings.Cut(text[:min(len(text), maxStatement)], closing)
-	return strings.ContainsAny(before, "'\"`")
+// mayHoldQuote is for a name in brackets, in which ]] stands for one.
+func mayHoldQuote(text string) bool {
+	name, after, _ := strings.Cut(text[:min(len(text), maxStatement)], "]")
+	return strings.ContainsAny(name, "'\"`") || strings.HasPrefix(after, "]")
 }
 
 // isName reports whether what stands between two parts of a statement cannot be a value.

@@ -24,6 +24,7 @@ func TestLiteralsAreLeftOut(t *testing.T) {
 		{"SELECT [it's] FROM t WHERE a = 'alice' AND b = 'bob'", "SELECT [it?…", "SELECT ?…"},
 		{"a // don't\n AND b = 'alice'", "a // don?…", "a ?…"},
 		{"a = '''it's alice'''", "a = ?…", ""},
+		{"a // alice", "=", "a ?…"},
 		{"[a`b] = 'alice'", "[a?…", "?…"},
 		{`a IS DISTINCT FROM "alice"`, "=", "a IS DISTINCT FROM ?"},
 		{"a[1:2] = größe1", "a[?:?] = größe1", ""},
