@@ -17,7 +17,7 @@ func (a analysis) causeOfWait(p *Part, matters bool) *Cause {
 		if cause.Role = Cancelled; isTimers {
 			cause = &Cause{Role: Timer}
 		}
-		if matters {
+		if matters && (!isTimers || last.Stack.opensWith("runtime.select")) { // and not just a pause
 			return cmp.Or(a.outlasting(last), cause)
 		}
 		return cause

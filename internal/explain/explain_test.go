@@ -234,7 +234,7 @@ func TestADeadlockIsHintedAtInAFileThatStopHasEnded(t *testing.T) {
 	tt.Check(t, rec.Stop())
 	second.Unlock()
 	wg.Wait()
-	tt.Contains(t, explainAll(t, ask.Where("name=stuck"), 1, path)[0].Summary, "still held, while explain_test.holdBoth", "as in a deadlock")
+	tt.Contains(t, explainAll(t, ask.Where("name=stuck"), 1, path)[0].Summary, "still held", "explain_test.holdBoth", "may be a deadlock")
 }
 
 func TestDumpsAndPanicsHaveTheTraceOfWhatHasJustHappened(t *testing.T) {
@@ -243,14 +243,16 @@ func TestDumpsAndPanicsHaveTheTraceOfWhatHasJustHappened(t *testing.T) {
 		rec := start(t, options, "")
 		within("first", func() { time.Sleep(pause / 20) })
 		tt.Contains(t, explainAll(t, ask.Where("name=first"), 1, dump(t, rec))[0].Summary, "of that it")
-		if place := options.Dir + options.Path; place != "" {
-			within("second", func() { time.Sleep(pause / 20) })
-			func() {
-				defer func() { _ = recover() }()
-				defer rec.DumpOnPanic("")
-				panic("on purpose")
-			}()
-			tt.Contains(t, explainAll(t, ask.Where("name=second"), 1, place)[0].Summary, "of that it")
+		for _, name := range []string{"second", "third"} {
+			if place := options.Dir + options.Path; place != "" {
+				within(name, func() { time.Sleep(pause / 20) })
+				func() {
+					defer func() { _ = recover() }()
+					defer rec.DumpOnPanic("")
+					panic("on purpose")
+				}()
+				tt.Contains(t, explainAll(t, ask.Where("name="+name), 1, place)[0].Summary, "of that it")
+			}
 		}
 		stopped := make(chan error)
 		go func() { stopped <- rec.Stop() }()

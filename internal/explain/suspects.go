@@ -50,9 +50,9 @@ func (a analysis) holderOfMutex(wait Span) *Cause {
 	}); i >= 0 {
 		return a.blame(Suspected, others[i], wait)
 	}
-	const most = 3
 	cause := &Cause{Role: Unreleased}
-	for _, atMutex := range []bool{true, false} {
+	for _, atMutex := range []bool{false, true} { // two of the first, and one that may just as well wait for the same lock
+		most := len(cause.Suspects) + map[bool]int{false: 2, true: 1}[atMutex]
 		for _, s := range slices.Backward(others) {
 			isStuck := s.Start <= wait.Start+int64(wait.duration()/4) && !s.Stack.Calls("net/http.(*Server).Serve", "internal/poll.(*FD).Accept")
 			isNew := s.Stack.OwnFrame() != place && !slices.ContainsFunc(cause.Suspects, func(known *Stack) bool { return known.OwnFrame() == s.Stack.OwnFrame() })

@@ -43,7 +43,7 @@ func ExplainText(w io.Writer, result explain.Result) error {
 		o.line(0, "%s", verdict(x))
 		o.line(2, "%s %s", spell.Time(x.Event.Start), x.Event.Line)
 		if slices.ContainsFunc(result.Explanations[:i], func(earlier *explain.Explanation) bool { return haveOneCause(earlier.Parts, x.Parts) }) {
-			o.line(2, "The same cause as above; --json has the parts.")
+			o.line(2, "The same waits as in an explanation above; --json has the parts.")
 			continue
 		}
 		o.parts(2, x.Parts, x.Event.Duration())
@@ -64,6 +64,9 @@ func haveOneCause(a, b []*explain.Part) bool {
 		return len(a) == len(b)
 	}
 	isMost := func(parts []*explain.Part) bool { return len(parts) == 1 || parts[0].Duration >= 10*parts[1].Duration }
+	if (a[0].During == nil) != (b[0].During == nil) || a[0].During != nil && titleOf(a[0].During) != titleOf(b[0].During) {
+		return false
+	}
 	return a[0].Stack != nil && a[0].Stack == b[0].Stack && a[0].State == b[0].State && isMost(a) && isMost(b) && haveOneCause(a[0].Parts(), b[0].Parts())
 }
 

@@ -94,7 +94,7 @@ func blame(p *explain.Part, withEvent bool) string {
 	case explain.Unreleased:
 		return unreleased(by.Suspects)
 	case explain.Outlasted:
-		return "until it gave up on " + who
+		return "until it gave up, probably on " + who
 	case explain.Ran:
 		return fmt.Sprintf("while %s ran%s", who, at(by.Stack))
 	case explain.Paused:
@@ -112,17 +112,19 @@ func blame(p *explain.Part, withEvent bool) string {
 }
 
 func unreleased(suspects []*explain.Stack) string {
-	if len(suspects) == 0 {
-		return "still held, by a goroutine that the trace does not name"
-	}
-	if suspects[0].IsAtMutex() {
-		return "still held, while " + place(suspects[0]) + " waited for a lock too, as in a deadlock"
-	}
 	var places []string
+	var deadlock string
 	for _, s := range suspects {
-		places = append(places, place(s))
+		if s.IsAtMutex() {
+			deadlock = ", and since " + place(s) + " waited for a lock too, it may be a deadlock"
+		} else {
+			places = append(places, place(s))
+		}
 	}
-	return "still held, perhaps by " + strings.Join(places, " or ")
+	if places == nil {
+		return "still held, by a goroutine that the trace does not name" + deadlock
+	}
+	return "still held, perhaps by " + strings.Join(places, " or ") + deadlock
 }
 
 func at(s *explain.Stack) string {

@@ -135,10 +135,10 @@ func circumstances(x *explain.Explanation) (clauses []string) {
 		clauses = append(clauses, fmt.Sprintf("all %d connections of a database's pool were in use", x.FullPool))
 	}
 	if x.Holder != nil {
-		clauses = append(clauses, fmt.Sprintf("%s (goroutine %d) had one of the connections for %s", titleOf(x.Holder), x.Holder.Goroutine, spell.Duration(x.Holder.Duration())))
+		clauses = append(clauses, fmt.Sprintf("%s (goroutine %d) probably had one of the connections, for %s", titleOf(x.Holder), x.Holder.Goroutine, spell.Duration(x.Holder.Duration())))
 	}
 	if isQuery := func(s *explain.Step) bool {
-		return s.First.Type == x.Event.Type && s.First.Goroutine == x.Event.Goroutine
+		return s.First.Type == x.Event.Type && s.First.Goroutine == x.Event.Goroutine && 2*s.Duration > x.Event.Duration()
 	}; x.Event.Type == "sql.Query" &&
 		(slices.ContainsFunc(x.Steps, isQuery) || x.Parts[0].Stack.IsAtPool()) {
 		clauses = append(clauses, "that was other work, during which this query's rows stayed open and kept their connection")
