@@ -187,8 +187,8 @@ func compareMetadata(t *testing.T, jdk tt.JDK, recording string) {
 	}
 }
 
-func TestRandomCatalogsAndValuesComeBackEqualAndKeepTheirSecrets(t *testing.T) {
-	tt.PlainOnly(t)
+func TestRebuiltRandomCatalogsAndValuesComeBackEqualAndKeepTheirSecrets(t *testing.T) {
+	tt.Rebuilds(t)
 	for seed := range uint64(3) {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
 			dir := t.TempDir()

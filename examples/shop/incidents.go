@@ -28,22 +28,24 @@ var incidents = map[string]incident{
 	"downstream": {inCheckout: checkFraud},
 	"alloc":      {before: func() { allProducts() }, inCheckout: recommend},
 	"cpu":        {inCheckout: findBestDiscount},
-	"goroutines": {beside: warmCache},
+	"goroutines": {inCheckout: priceCart, beside: warmCache},
 }
 
 func incidentNames() string { return strings.Join(slices.Sorted(maps.Keys(incidents)), ", ") }
 
-// syncInventory holds the lock that each checkout needs, while it asks the warehouse.
+// syncInventory holds the lock that each checkout needs, while it asks the warehouses.
 func syncInventory(ctx context.Context, s *shop) {
 	for ctx.Err() == nil {
 		s.inventory.Lock()
-		_ = s.ask(ctx, "/warehouse?delay=400ms") // the next round tries again
+		for range 4 {
+			_ = s.ask(ctx, "/warehouse?delay=100ms") // the next round tries again
+		}
 		s.inventory.Unlock()
-		time.Sleep(100 * time.Millisecond)
+		time.Sleep(20 * time.Millisecond)
 	}
 }
 
-// exportOrders keeps all of the pool's connections, since it takes its time over each row.
+// exportOrders keeps all of the pool's connections, also while it does other work.
 func exportOrders(ctx context.Context, s *shop) {
 	var wg sync.WaitGroup
 	for range poolSize {
@@ -57,9 +59,9 @@ func exportOrders(ctx context.Context, s *shop) {
 }
 
 func exportBatch(ctx context.Context, s *shop) {
-	if rows, err := s.db.QueryContext(ctx, "SELECT id FROM archive"); err == nil {
-		defer rows.Close()
-		time.Sleep(400 * time.Millisecond)
+	if conn, err := s.db.Conn(ctx); err == nil {
+		defer conn.Close()
+		time.Sleep(200 * time.Millisecond)
 	}
 }
 
@@ -111,6 +113,14 @@ func warmCache(ctx context.Context, _ *shop) {
 		wg.Go(func() { renderThumbnails(ctx) })
 	}
 	wg.Wait()
+}
+
+// priceCart runs for longer than one turn on a processor, and so has to queue for the next.
+func priceCart(context.Context, *shop) error {
+	for began := time.Now(); time.Since(began) < 30*time.Millisecond; {
+		continue
+	}
+	return nil
 }
 
 func renderThumbnails(ctx context.Context) {

@@ -11,7 +11,6 @@ import (
 	tt "github.com/eventgen/eventgen/internal/testtools"
 )
 
-// It is not in the usual run, where other packages' tests would take the processors and so be the true cause.
 func TestRebuiltEachIncidentIsFoundInItsRecording(t *testing.T) {
 	tt.Rebuilds(t)
 	shop, eventgen, dir := tt.Build(t, "./examples/shop"), tt.Build(t, "./cmd/eventgen"), t.TempDir()
@@ -20,7 +19,7 @@ func TestRebuiltEachIncidentIsFoundInItsRecording(t *testing.T) {
 		"lock":       {"lock", "waited for a lock in main.(*shop).reserve", "held by main.syncInventory", "an HTTP response"},
 		"pool":       {"channel", "a connection from the database's pool", "held by main.exportBatch"},
 		"downstream": {"channel", "an HTTP response", "main.checkFraud", "http.ClientRequest"},
-		"alloc":      {"", "the garbage collector", "as main.recommend"},
+		"alloc":      {"", "collector", "main.recommend"}, // whose limiter may step in, and spare the request its work
 		"cpu":        {"running", "it ran in main.findBestDiscount"},
 		"goroutines": {"runnable", "waited for a processor, while main.renderThumbnails"},
 	} {
