@@ -83,7 +83,7 @@ func serving(handler http.Handler, traceparent string) load {
 	}
 	return inGo(func(n int) {
 		for range n {
-			handler.ServeHTTP(w, r)
+			handler.ServeHTTP(w, new(*r)) // one that no mux has seen
 		}
 	})
 }

@@ -44,6 +44,7 @@ func TestRebuiltInAnotherModuleTheREADMEWorks(t *testing.T) {
 	for _, folder := range append(leaves, ".") {
 		tt.Run(t, filepath.Join(tt.Root(), folder), "go", "mod", "download")
 	}
+	tt.Run(t, tt.Root(), "go", "mod", "tidy", "-diff") // which also needs those of the libraries' tests
 	others := "file://" + filepath.ToSlash(strings.TrimSpace(tt.Run(t, "", "go", "env", "GOMODCACHE"))) + "/cache/download"
 	t.Setenv("GOSUMDB", "off")
 	t.Setenv("EVENTGEN_BUFFER_DIR", "off")
@@ -54,7 +55,9 @@ func TestRebuiltInAnotherModuleTheREADMEWorks(t *testing.T) {
 
 	t.Run("proxy", func(t *testing.T) {
 		t.Setenv("GOPROXY", "file://"+filepath.ToSlash(proxy)+","+others)
-		followREADME(t)
+		dir, lines := followREADME(t), blocks(tt.Read(t, tt.Root(), "README.md"), "go")[1]
+		tt.Write(t, dir, "main.go", strings.NewReplacer("@", tt.Module, "README", lines).Replace(service))
+		tt.Contains(t, shell(t, dir, "go mod tidy && go run . && go tool eventgen explain recordings"), `http.Request "GET /slow" took`, "it slept in main.slow")
 	})
 	t.Run("git", func(t *testing.T) {
 		tt.Need(t, "git")
@@ -98,7 +101,8 @@ func main() {
 // leaves are the modules of their own that users get.
 var leaves = []string{"instrument/otelevents", "instrument/grpcevents"}
 
-func followREADME(t *testing.T) {
+// followREADME returns the folder of the module that it has made.
+func followREADME(t *testing.T) string {
 	// Each run fetches eventgen anew, and keeps the other modules, which are slow to unpack.
 	for _, folder := range []string{tt.Module + "@v0.1.0", "cache/download/" + tt.Module} {
 		tt.Check(t, os.RemoveAll(filepath.Join(os.Getenv("GOMODCACHE"), folder)))
@@ -124,7 +128,5 @@ func followREADME(t *testing.T) {
 	if found := regexp.MustCompile("jennifer|etree|pflag|pprof").FindString(linked); found != "" {
 		t.Errorf("the program links %s", found)
 	}
-
-	tt.Write(t, dir, "main.go", strings.NewReplacer("@", tt.Module, "README", blocks(readme, "go")[1]).Replace(service))
-	tt.Contains(t, shell(t, dir, "go mod tidy && go run . && go tool eventgen explain recordings"), `http.Request "GET /slow" took`, "it slept in main.slow")
+	return dir
 }

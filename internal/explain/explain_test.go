@@ -307,6 +307,7 @@ func churn() {
 }
 
 func TestTheSlowestIncidentOutlastsFloodsOfEventsAndOfTrace(t *testing.T) {
+	tt.PlainOnly(t)
 	const traceSize = 1 << 20
 	for kind, options := range map[string]flight.Options{
 		"ring": {MaxSize: 256 << 10}, "folder": {Dir: t.TempDir(), MaxSize: 256 << 10}, "file": {Path: filepath.Join(t.TempDir(), "a.jfr")},

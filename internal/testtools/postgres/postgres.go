@@ -21,7 +21,7 @@ func Start(t *testing.T) (source string) {
 	if len(programs) == 0 {
 		tt.Missing(t, "PostgreSQL")
 	}
-	dir := tt.Must(os.MkdirTemp("", "postgres"))
+	dir := tt.Must(os.MkdirTemp("/tmp", "postgres")) // which any user can reach, by a path that is short enough for a socket
 	t.Cleanup(func() { tt.Check(t, os.RemoveAll(dir)) })
 	var attributes syscall.SysProcAttr
 	if os.Geteuid() == 0 { // whom the server refuses
