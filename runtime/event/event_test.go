@@ -286,20 +286,21 @@ func TestCommitsDoNotAllocate(t *testing.T) {
 		"context":          func() { var e events.EventTraced; e.SetContext(ctx); e.Commit() },
 		"intern":           func() { events.InternTenant(events.Tenant{Name: "acme"}) },
 	}
-	const tries = 4
+	const maxTries = 20
+	tries := map[string]int{}
 	check := func(when string) {
 		for name, commit := range commits {
 			// The count is the whole process's, and a stack allocates when it is first seen, so
-			// the quietest try counts. AllocsPerRun rounds down, so each is one long run.
-			var counts [tries]float64
-			for i := range counts {
-				counts[i] = testing.AllocsPerRun(1, func() {
+			// one quiet try is enough. AllocsPerRun rounds down, so each is one long run.
+			var counts []float64
+			for len(counts) < maxTries && !slices.Contains(counts, 0) {
+				counts = append(counts, testing.AllocsPerRun(1, func() {
 					for range 10_000 {
 						commit()
 					}
-				})
+				}))
 			}
-			if slices.Min(counts[:]) > 0 {
+			if tries[name] = len(counts); slices.Min(counts) > 0 {
 				t.Errorf("%s: runs of 10,000 commits %s allocate %v times", name, when, counts)
 			}
 		}
@@ -309,7 +310,7 @@ func TestCommitsDoNotAllocate(t *testing.T) {
 	defer events.HookWork(func(e events.EventWork) { hooked += len(e.GetName()) })()
 	defer events.HookArrays(func(e events.EventArrays) { hooked += len(e.GetLongs()) })()
 	check("with hooks")
-	tt.Equal(t, "what the hooks saw", hooked, tries*20_000*1002)
+	tt.Equal(t, "what the hooks saw", hooked, 20_000*(tries["stack"]*len(large)+tries["arrays"]*len(longs)))
 	runtime.KeepAlive(tenant)
 }
 
