@@ -148,10 +148,9 @@ func TestEachWaitIsFollowedToItsCause(t *testing.T) {
 		}
 	})
 	t.Run("damage", func(t *testing.T) {
-		data := []byte(tt.Read(t, path))
-		at := bytes.LastIndex(data, []byte(" trace\x00"))
-		copy(data[at+10:], bytes.Repeat([]byte{0xff}, 40))
-		trace := explain.Open(ask.Open(t, ask.Only(), tt.Write(t, t.TempDir(), "damaged.jfr", string(data))))
+		const header = " trace\x00\x00\x00" // after which a byte names each generation's first batch
+		data := strings.ReplaceAll(tt.Read(t, path), header+"\x01", header+"\xff")
+		trace := explain.Open(ask.Open(t, ask.Only(), tt.Write(t, t.TempDir(), "damaged.jfr", data)))
 		tt.Equal(t, "explanations", len(trace.Explain(3, view.SpellEvent).Explanations), 3)
 		tt.Fails(t, trace.Err(), "cannot be read")
 	})
