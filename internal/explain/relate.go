@@ -146,12 +146,11 @@ func offer(searches []*search, c *query.Chunk, from jfr.Event, goroutine int64, 
 // noteCircumstance takes the periodic events of packages goruntime and sqlevents.
 func noteCircumstance(searches []*search, e jfr.Event) {
 	var note func(s *search)
-	sampled := Interval{e.Start() - int64(e.Field("interval").Duration()), e.Start()}
 	switch e.Type.Name {
 	case "go.CPUThrottling":
 		note = func(s *search) {
-			if !slices.Contains(s.counted, sampled.End) {
-				s.CPULimit, s.counted = e.Field("limit").Float(), append(s.counted, sampled.End)
+			if !slices.Contains(s.counted, e.Start()) {
+				s.CPULimit, s.counted = e.Field("limit").Float(), append(s.counted, e.Start())
 				s.Periods, s.ThrottledPeriods = s.Periods+e.Field("periods").Uint(), s.ThrottledPeriods+e.Field("throttledPeriods").Uint()
 			}
 		}
@@ -167,7 +166,6 @@ func noteCircumstance(searches []*search, e jfr.Event) {
 			}
 		}
 	case "go.GoroutineLeak":
-		sampled.Start, sampled.End = 0, 1<<63-1 // a leak is for good, and may be found long after
 		ids := strings.Split(e.Field("goroutines").Text(), ",")
 		note = func(s *search) {
 			for goroutine := range s.parts {
@@ -179,6 +177,10 @@ func noteCircumstance(searches []*search, e jfr.Event) {
 		}
 	default:
 		return
+	}
+	sampled := Interval{0, 1<<63 - 1} // a leak is for good, and may be found long after
+	if e.Type.Name != "go.GoroutineLeak" {
+		sampled = Interval{e.Start() - int64(e.Field("interval").Duration()), e.Start()}
 	}
 	for _, s := range searches {
 		if overlap(sampled, s.Event.Start, s.Event.End) >= 0 {
