@@ -134,7 +134,7 @@ func TestEachWaitIsFollowedToItsCause(t *testing.T) {
 	t.Run("spans fill any interval", func(t *testing.T) {
 		trace, random := explain.Open(ask.Open(t, ask.Only(), path)), rand.New(rand.NewPCG(1, 2))
 		run := trace.Runs()[0]
-		trace.LoadAll(run)
+		trace.Load(run, run.Interval)
 		for range 2000 {
 			from := run.Start - 1e8 + random.Int64N(run.End-run.Start)
 			to := from + 1 + random.Int64N(run.End-run.Start)
@@ -145,6 +145,20 @@ func TestEachWaitIsFollowedToItsCause(t *testing.T) {
 				to = s.Start
 			}
 			tt.Equal(t, "start", to, from)
+		}
+	})
+	t.Run("parsing only what is needed changes no span", func(t *testing.T) {
+		all, some := explain.Open(ask.Open(t, ask.Only(), path)), explain.Open(ask.Open(t, ask.Only(), path))
+		run, part, random := all.Runs()[0], some.Runs()[0], rand.New(rand.NewPCG(3, 4))
+		all.Load(run, run.Interval)
+		for range 40 {
+			from := run.Start + random.Int64N(run.End-run.Start)
+			to := from + 1 + random.Int64N(int64(pause/2))
+			release := some.Load(part, explain.Interval{Start: from, End: to})
+			for _, id := range run.Goroutines() {
+				tt.Equal(t, "spans", slices.Collect(part.Backward(id, from, to)), slices.Collect(run.Backward(id, from, to)))
+			}
+			release()
 		}
 	})
 	t.Run("damage", func(t *testing.T) {
@@ -171,7 +185,7 @@ func TestRebuiltGoToolTraceGivesTheSameTotals(t *testing.T) {
 	var goroutines []int64
 	trace.Each(func(explain.Stretch) bool { return true }, func(s explain.Stretch) { goroutines = append(goroutines, s.Goroutines()...) })
 	run, kinds := trace.Runs()[0], map[explain.State]string{explain.Network: "net", explain.Lock: "sync", explain.Channel: "sync", explain.Syscall: "syscall", explain.Runnable: "sched"}
-	trace.LoadAll(run)
+	trace.Load(run, run.Interval)
 	slices.Sort(goroutines)
 	for _, id := range slices.Compact(goroutines) {
 		spans := slices.DeleteFunc(slices.Collect(run.Backward(id, run.Start, run.End+1e9)), func(s explain.Span) bool { return s.State == explain.Unknown })

@@ -7,8 +7,12 @@ import (
 
 // Goroutines returns those of a stretch that Each gives.
 func (s Stretch) Goroutines() []int64 {
-	return slices.Sorted(maps.Keys(s.generation.parsed().goroutines))
+	return slices.Sorted(maps.Keys(s.generation.whole().goroutines))
 }
 
-// LoadAll makes every generation available.
-func (t *Trace) LoadAll(run Stretch) { t.load(run.needOf(run.Interval)) }
+// Load makes an interval of a run available.
+func (t *Trace) Load(run Stretch, i Interval) (release func()) {
+	n := run.needOf(i)
+	t.load(n)
+	return n.release
+}

@@ -2,9 +2,9 @@ package explain
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -15,6 +15,8 @@ import (
 // A history is what one generation of the trace says. Times are in Unix nanoseconds.
 type history struct {
 	start, end int64
+	// isWhole is false if the generation goes on after end.
+	isWhole    bool
 	goroutines map[int64]*goroutine
 	// Samples are in order of time.
 	samples []Sample
@@ -73,50 +75,62 @@ type pause struct {
 	stack                 *Stack
 }
 
+// A parser reads one generation, which is most of the work of explaining. So it can stop early, and go on if that was too early.
 type parser struct {
 	*history
+	reader   *trace.Reader
 	all      *stacks
 	stackIDs map[trace.Stack]stackID
+	// from is the time before which only the last steps of each goroutine matter.
+	from int64
 	// offset leads from the trace's clock to the wall's.
 	offset   int64
 	heapSize uint64
 	// recent spares most events a search of the goroutines.
-	recent [256]*goroutine
+	recent [1 << 12]*goroutine
+}
+
+func newParser(data []byte, all *stacks, from int64) (*parser, error) {
+	reader, err := trace.NewReader(bytes.NewReader(data))
+	empty := &history{goroutines: map[int64]*goroutine{}, stacks: make([]*Stack, noStack+1), ids: []int64{0}}
+	return &parser{history: empty, reader: reader, all: all, stackIDs: map[trace.Stack]stackID{}, from: from}, err
 }
 
 // goroutine returns nil for one that has had no step.
 func (p *parser) goroutine(id int64) *goroutine {
-	slot := &p.recent[uint8(id)]
+	slot := &p.recent[uint64(id)%uint64(len(p.recent))]
 	if *slot == nil || (*slot).id != id {
 		*slot = p.goroutines[id]
 	}
 	return *slot
 }
 
-func parse(data []byte, all *stacks) (_ *history, err error) {
+// readPast returns the history up to the first event after a time. A later call leaves that history as it is.
+func (p *parser) readPast(until int64) (_ *history, err error) {
 	defer func() { // the reader trusts some of its input
 		if p := recover(); p != nil {
 			err = fmt.Errorf("%v", p)
 		}
 	}()
-	reader, err := trace.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
+	p.history = new(*p.history)
+	p.goroutines, p.pauses = maps.Clone(p.goroutines), slices.Clone(p.pauses)
+	clear(p.recent[:])
+	for id, g := range p.goroutines {
+		p.goroutines[id] = new(*g)
+		p.goroutines[id].steps = slices.Clone(g.steps)
 	}
-	p := parser{history: &history{goroutines: map[int64]*goroutine{}, stacks: make([]*Stack, noStack+1), ids: []int64{0}}, all: all, stackIDs: map[trace.Stack]stackID{}}
-	for {
-		e, err := reader.ReadEvent()
-		if errors.Is(err, io.EOF) {
-			for _, g := range p.goroutines {
-				g.steps = slices.Clone(g.steps) // without the room to grow
-			}
-			return p.history, nil
-		}
-		if err != nil {
+	for !p.isWhole && (p.start == 0 || p.end <= until) {
+		e, err := p.reader.ReadEvent()
+		if p.isWhole = err == io.EOF; err == nil { //nolint:errorlint // the reader gives it as it is
+			p.add(&e)
+		} else if !p.isWhole {
 			return nil, err
 		}
-		p.add(&e)
 	}
+	for _, g := range p.goroutines {
+		g.steps = slices.Clone(g.steps) // without the room to grow
+	}
+	return p.history, nil
 }
 
 func (p *parser) idOf(s trace.Stack) stackID {
@@ -172,7 +186,7 @@ func (p *parser) change(e *trace.Event, change *trace.StateTransition, now int64
 		if p.goroutines[id] = g; from == trace.GoUndetermined { // which the tracer may tell as late as at the end
 			next.start = p.start
 		} else {
-			g.steps, g.origin = append(g.steps, step{start: p.start, state: absent}), next.stack
+			g.steps, g.origin = append(make([]step, 0, 8), step{start: p.start, state: absent}), next.stack
 		}
 	}
 	if len(g.steps) > 0 {
@@ -206,8 +220,10 @@ func (p *parser) change(e *trace.Event, change *trace.StateTransition, now int64
 	default:
 		next.state = absent
 	}
-	if len(g.steps) == cap(g.steps) { // append would grow a long list by a quarter, and copy it five times as often
-		g.steps = slices.Grow(g.steps, max(4, len(g.steps)))
+	if n := len(g.steps); n == cap(g.steps) && n >= 8 && now < p.from {
+		g.steps = slices.Delete(g.steps, 1, n-2)
+	} else if n == cap(g.steps) { // append would grow a long list by a quarter, and copy it five times as often
+		g.steps = slices.Grow(g.steps, max(4, n))
 	}
 	g.steps = append(g.steps, next)
 }

@@ -1,7 +1,7 @@
 package explain
 
 import (
-	"fmt"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"sync"
@@ -111,10 +111,14 @@ func (all *stacks) of(from trace.Stack) *Stack {
 	s := new(Stack)
 	var key []byte
 	for f := range from.Frames() {
-		s.Frames, key = append(s.Frames, jfr.Frame{Function: f.Func, File: f.File, Line: int(f.Line)}), fmt.Appendln(key, f.Func, f.File, f.Line)
+		s.Frames = append(s.Frames, jfr.Frame{Function: f.Func, File: f.File, Line: int(f.Line)})
+		key = binary.LittleEndian.AppendUint64(append(append(key, f.Func...), f.File...), f.Line)
 	}
 	if s.Frames == nil {
 		return nil
+	}
+	if known, ok := all.known.Load(string(key)); ok {
+		return known.(*Stack)
 	}
 	best := goRuntime
 	for i, f := range s.Frames {

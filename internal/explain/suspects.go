@@ -13,8 +13,8 @@ import (
 // othersAt returns the last span, with its whole beginning, of each other goroutine that is in the application's code as a wait ends.
 func (a analysis) othersAt(wait Span) (spans []Span) {
 	var last *history
-	for h := range a.histories(wait.Start, wait.End) {
-		last = h
+	if first, end := a.overlapping(wait.Start, wait.End); first < end {
+		last = a.generations[end-1].whole()
 	}
 	if last == nil {
 		return nil

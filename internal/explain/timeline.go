@@ -4,31 +4,13 @@ import (
 	"cmp"
 	"iter"
 	"sort"
-	"sync/atomic"
 	"time"
-
-	"github.com/eventgen/eventgen/runtime/fileset"
 )
 
 // A Timeline is the trace of one process. A generation that is not loaded is a gap in it.
 type Timeline struct {
 	// generations are in order of time.
 	generations []*generation
-}
-
-type generation struct {
-	*fileset.TraceItem
-	// history is nil unless the generation is loaded. It parses at its first call, and gives nil for damage.
-	history atomic.Pointer[func() *history]
-	// users counts those who have yet to release it.
-	users atomic.Int32
-}
-
-func (g *generation) parsed() *history {
-	if parse := g.history.Load(); parse != nil {
-		return (*parse)()
-	}
-	return nil
 }
 
 // maxSeam is how long the tracer may take from one generation to the next. After a longer time, it has been off.
@@ -114,7 +96,7 @@ func (t *Timeline) steps(id, from, to int64) iter.Seq[Span] {
 		first, end := t.overlapping(from, to)
 		// A wait that has lost its beginning has no reason and no stack, so it needs the generation before.
 		for i := end - 1; i >= first || i >= 0 && carried.End != 0 && carried.State == Unknown; i-- {
-			h := t.generations[i].parsed()
+			h := t.generations[i].historyOf(id, to)
 			var steps []step
 			if h != nil && h.goroutines[id] != nil {
 				steps = h.goroutines[id].steps
@@ -150,18 +132,19 @@ func (t *Timeline) steps(id, from, to int64) iter.Seq[Span] {
 }
 
 func (h *history) span(id int64, steps []step, i int) Span {
-	s, end := &steps[i], h.end
-	if i+1 < len(steps) {
-		end = steps[i+1].start
+	s := &steps[i]
+	span := Span{Goroutine: id, Start: s.start, End: h.end, State: s.state, Stack: h.stacks[s.stack], isPreempted: s.flags&isInterrupted != 0}
+	if span.hasEnded = i+1 < len(steps); span.hasEnded {
+		span.End, span.wokenAt, span.Waker, span.WakerStack = steps[i+1].start, steps[i+1].start, h.ids[s.waker], h.stacks[s.wakerStack]
 	}
-	return Span{id, s.start, end, s.state, h.stacks[s.stack], h.ids[s.waker], h.stacks[s.wakerStack], end, s.flags&isInterrupted != 0, i+1 < len(steps)}
+	return span
 }
 
 // histories returns those that overlap an interval.
 func (t *Timeline) histories(from, to int64) iter.Seq[*history] {
 	return func(yield func(*history) bool) {
 		for i, end := t.overlapping(from, to); i < end; i++ {
-			if h := t.generations[i].parsed(); h != nil && !yield(h) {
+			if h := t.generations[i].historyUntil(to); h != nil && !yield(h) {
 				return
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/eventgen/eventgen/internal/query"
@@ -58,58 +57,6 @@ func (t *Trace) Err() error {
 	return errors.Join(t.damage[:min(len(t.damage), 3)]...)
 }
 
-// A need is for the generations that overlap an interval. Only a wait that began earlier calls for the one before, so that is parsed late.
-type need struct{ certain, all []*generation }
-
-// needOf keeps the generations in memory, once they are loaded, until release.
-func (t *Timeline) needOf(i Interval) (n need) {
-	if t == nil {
-		return n
-	}
-	first, end := t.overlapping(i.Start, i.End)
-	if n.certain, n.all = t.generations[first:end], t.generations[first:end]; first < end && t.continues(first) {
-		n.all = t.generations[first-1 : end]
-	}
-	for _, g := range n.all {
-		g.users.Add(1)
-	}
-	return n
-}
-
-func (n need) release() {
-	for _, g := range n.all {
-		if g.users.Add(-1) == 0 {
-			g.history.Store(nil)
-		}
-	}
-}
-
-// load meets a need. Several goroutines may call it at once.
-func (t *Trace) load(n need) {
-	t.loading.Lock()
-	fresh := slices.DeleteFunc(slices.Clone(n.all), func(g *generation) bool { return g.history.Load() != nil })
-	var items []*fileset.TraceItem
-	for _, g := range fresh {
-		items = append(items, g.TraceItem)
-	}
-	for i, data := range t.q.LoadTrace(items) {
-		fresh[i].history.Store(new(sync.OnceValue(func() *history { return t.parse(fresh[i], data) })))
-	}
-	t.loading.Unlock()
-	inParallel(n.certain, func(g *generation) { g.parsed() })
-}
-
-func (t *Trace) parse(g *generation, data []byte) *history {
-	h, err := parse(data, &t.stacks)
-	if err != nil {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		cause, _, _ := strings.Cut(err.Error(), "\n") // the reader adds all of its state
-		t.damage = append(t.damage, fmt.Errorf("the trace from %s cannot be read: %s", spell.Time(g.Start), cause))
-	}
-	return h
-}
-
 func inParallel[T any](list []T, do func(T)) {
 	queue := make(chan T, len(list))
 	for _, one := range list {
@@ -141,7 +88,7 @@ func (t *Trace) Types(s Stretch) []*jfr.Type { return t.q.TypesBesideTrace(s.gen
 
 // AllSamples returns those of a stretch that Each gives. They may lie a little outside it, since the tracer takes them in late.
 func (s Stretch) AllSamples() []Sample {
-	if h := s.generation.parsed(); h != nil {
+	if h := s.generation.whole(); h != nil {
 		return h.samples
 	}
 	return nil
