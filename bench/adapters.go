@@ -55,11 +55,14 @@ func adapterSuite() {
 	compare("One of 260 bytes, with literals", querying(bare, long), querying(ours, long), querying(theirs, long))
 	compare("An Exec", executing(bare, short), executing(ours, short), executing(theirs, short))
 	compare("An Exec of 260 bytes", executing(bare, long), executing(ours, long), executing(theirs, long))
-	var changing []string
+	var changing, unlike []string
 	for i := range 1000 {
-		changing = append(changing, strings.Replace(long, "100.50", strconv.Itoa(i), 1))
+		n := strconv.Itoa(i)
+		changing = append(changing, strings.NewReplacer("100.50", n, "open", "open"+n, "east", n, "50", n, "'orders'", "'"+n+"'").Replace(long))
+		unlike = append(unlike, strings.Replace(changing[i], "orders o", "orders_"+n+" o", 1))
 	}
 	compare("The same, with other literals each time", executing(bare, changing...), executing(ours, changing...), executing(theirs, changing...))
+	compare("The same, on 1,000 tables in turn", executing(bare, unlike...), executing(ours, unlike...), executing(theirs, unlike...))
 }
 
 // A sink has the optional methods that the adapters wrap in net/http's own writer.

@@ -1,7 +1,7 @@
 package sqlevents
 
 import (
-	"hash/maphash"
+	"bytes"
 	"math"
 	"slices"
 	"strings"
@@ -21,19 +21,14 @@ func dialectOf(driverPackage string) dialect {
 
 const maxStatement = 2 << 10
 
-// withoutLiterals returns a statement with ? for each string and number, and without its comments. Where
-// databases differ on the end of a literal, it leaves out all the rest. Most statements come back as they are, with no copy.
-func (d dialect) withoutLiterals(text string) string {
-	out := make([]byte, 0, 512) // on the stack
+// withoutLiterals appends to an empty buffer a statement with ? for each string and number, and without its comments. Where
+// databases differ on the end of a literal, it leaves out all the rest. It copies nothing if the text can stay as it is.
+func (d dialect) withoutLiterals(out []byte, text string) (_ []byte, differs bool) {
 	// out stands for the text up to copied, and has its first replacement at firstLiteral.
 	copied, firstLiteral := 0, math.MaxInt
-	for at := 0; at < len(text); {
-		if len(out)+at-copied > maxStatement {
-			return strings.ToValidUTF8(string(append(out, text[copied:at]...)[:maxStatement]), "") + "…"
-		}
-		if plain := plainLength(text[at:min(len(text), at+maxStatement)]); plain > 1 { // the last may open a name that has digits
-			at += plain - 1
-			continue
+	for at := 0; at < len(text) && len(out)+at-copied <= maxStatement; {
+		if at += plainLength(text[at:min(len(text), at+maxStatement)]); at == len(text) {
+			break
 		}
 		size, replacement := d.token(text, at)
 		if replacement != keep {
@@ -45,29 +40,14 @@ func (d dialect) withoutLiterals(text string) string {
 		}
 		at += size
 	}
+	if len(out)+len(text)-copied > maxStatement {
+		out = append(out, text[copied:min(len(text), copied+maxStatement)]...)
+		return append(bytes.ToValidUTF8(out[:maxStatement], nil), "…"...), true
+	}
 	if copied == 0 {
-		return text
+		return nil, false
 	}
-	return strings.TrimSpace(string(append(out, text[copied:]...)))
-}
-
-// A memo spares the statements that a program repeats the search for literals. It is for one goroutine at a time.
-type memo struct {
-	dialect
-	entries [32]struct{ text, statement string }
-}
-
-var seed = maphash.MakeSeed()
-
-func (m *memo) statementOf(text string) string {
-	if len(text) > 2*maxStatement {
-		return m.withoutLiterals(text)
-	}
-	entry := &m.entries[maphash.String(seed, text)%uint64(len(m.entries))]
-	if entry.text != text {
-		entry.text, entry.statement = text, m.withoutLiterals(text)
-	}
-	return entry.statement
+	return bytes.TrimSpace(append(out, text[copied:]...)), true
 }
 
 const (
@@ -79,20 +59,24 @@ const (
 	unclosed = "unclosed"
 )
 
-var isPlain = func() (table [256]bool) {
-	for c := range table {
-		table[c] = !strings.ContainsRune("'\"`$-/#[0123456789", rune(c))
+// mayOpenToken is 1 for the bytes that token has to look at.
+var mayOpenToken = func() (table [256]uint8) {
+	for _, c := range "'\"`$-/#[0123456789" {
+		table[c] = 1
 	}
 	return table
 }()
 
+// plainLength takes eight bytes with one branch, since most of a statement is plain.
 func plainLength(text string) int {
-	for i := range len(text) {
-		if !isPlain[text[i]] {
-			return i
-		}
+	t, rest := &mayOpenToken, text
+	for len(rest) >= 8 && t[rest[0]]|t[rest[1]]|t[rest[2]]|t[rest[3]]|t[rest[4]]|t[rest[5]]|t[rest[6]]|t[rest[7]] == 0 {
+		rest = rest[8:]
 	}
-	return len(text)
+	for len(rest) > 0 && t[rest[0]] == 0 {
+		rest = rest[1:]
+	}
+	return len(text) - len(rest)
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -110,53 +94,73 @@ func nameLength(text string) (n int) {
 
 // token returns the length of what opens at a place, and what stands for it.
 func (d dialect) token(text string, at int) (size int, replacement string) {
-	rest := text[at:]
-	until := func(from int, closing, replacement string) (int, string) {
-		if i := strings.Index(rest[from:], closing); i >= 0 {
-			return from + i + len(closing), replacement
-		}
-		return len(rest), replacement
+	rest, previous := text[at:], byte(' ')
+	if at > 0 {
+		previous = text[at-1]
 	}
-	switch c := rest[0]; {
-	case c == '\'' && at > 0 && text[at-1]|0x20 == 'q': // Oracle's q'[...]'
-		return len(rest), unsure
-	case !d.isPostgres && (strings.HasPrefix(rest, "'''") || strings.HasPrefix(rest, `"""`)): // BigQuery's, with plain quotes inside
-		return len(rest), unsure
-	case !d.isPostgres && (c == '[' && mayHoldQuote(rest) || strings.HasPrefix(rest, "//")): // SQL Server's name, or Snowflake's comment
-		return len(rest), unsure
-	case c == '\'':
+	switch rest[0] {
+	case '\'':
+		if previous|0x20 == 'q' || !d.isPostgres && strings.HasPrefix(rest, "'''") { // Oracle's q'[...]', or BigQuery's with plain quotes inside
+			return len(rest), unsure
+		}
 		return quoted(rest, literal)
-	case c == '`':
-		return quoted(rest, keep)
-	case c == '"':
-		size, replacement = quoted(rest, literal)
-		if replacement == literal && (d.isPostgres || isName(text[:at], rest[size:])) {
+	case '"':
+		if !d.isPostgres && strings.HasPrefix(rest, `"""`) {
+			return len(rest), unsure
+		}
+		if size, replacement = quoted(rest, literal); replacement == literal && (d.isPostgres || isName(text[:at], rest[size:])) {
 			return size, keep
 		}
 		return size, replacement
-	case strings.HasPrefix(rest, "--") || c == '#' && !d.isPostgres:
-		// In MySQL 1--1 is a sum, and elsewhere #x a table, so a quote on the line may open a literal.
-		if size, _ = until(1, "\n", comment); !d.isPostgres && !strings.HasPrefix(rest, "-- ") && strings.ContainsAny(rest[:size], `'"`) {
+	case '`':
+		return quoted(rest, keep)
+	case '[':
+		if !d.isPostgres && mayHoldQuote(rest) { // SQL Server's name
 			return len(rest), unsure
 		}
-		return size, comment
-	case strings.HasPrefix(rest, "/*"):
-		if size, _ = until(2, "*/", comment); strings.Contains(rest[2:size], "/*") { // which only some databases nest
-			return len(rest), unsure
+	case '-', '#', '/':
+		return d.comment(rest)
+	case '$':
+		tag := 1 + nameLength(rest[1:])
+		if strings.HasPrefix(rest[tag:], "$") && !isDigit(rest[1]) && !isInName(previous) {
+			return lengthThrough(rest, tag+1, rest[:tag+1]), literal
 		}
-		return size, comment
-	case c == '$' && len(rest) > 1 && !isDigit(rest[1]) && (at == 0 || !isInName(text[at-1])):
-		if tag := 1 + nameLength(rest[1:]); strings.HasPrefix(rest[tag:], "$") {
-			return until(tag+1, rest[:tag+1], literal)
+		return tag, keep
+	case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
+		if isInName(previous) || previous == '?' || previous == ':' && isPlaceholder(text[:at-1]) {
+			return nameLength(rest), keep
 		}
-	case isDigit(c):
 		return numberLength(rest), literal
-	case isInName(c):
-		return nameLength(rest), keep
-	case c == '$' || c == '?' || c == ':' && isPlaceholder(text[:at]):
-		return 1 + nameLength(rest[1:]), keep
 	}
 	return 1, keep
+}
+
+// comment is token for a byte that may open one.
+func (d dialect) comment(text string) (size int, replacement string) {
+	switch {
+	case strings.HasPrefix(text, "/*"):
+		if size = lengthThrough(text, 2, "*/"); strings.Contains(text[2:size], "/*") { // which only some databases nest
+			return len(text), unsure
+		}
+	case strings.HasPrefix(text, "--") || text[0] == '#' && !d.isPostgres:
+		// In MySQL 1--1 is a sum, and elsewhere #x a table, so a quote on the line may open a literal.
+		if size = lengthThrough(text, 1, "\n"); !d.isPostgres && !strings.HasPrefix(text, "-- ") && strings.ContainsAny(text[:size], `'"`) {
+			return len(text), unsure
+		}
+	case strings.HasPrefix(text, "//") && !d.isPostgres: // Snowflake's
+		return len(text), unsure
+	default:
+		return 1, keep
+	}
+	return size, comment
+}
+
+// lengthThrough returns that of a text up to the end of the first closing from a place on, or else of all of it.
+func lengthThrough(text string, from int, closing string) int {
+	if i := strings.Index(text[from:], closing); i >= 0 {
+		return from + i + len(closing)
+	}
+	return len(text)
 }
 
 // isPlaceholder tells :1 from the end of a slice, as in a[1:2].
@@ -175,17 +179,16 @@ func numberLength(text string) int {
 func quoted(text, replacement string) (int, string) {
 	quote := text[0]
 	for at := 1; at < len(text); at++ {
-		next := byte(0)
-		if at+1 < len(text) {
-			next = text[at+1]
+		if text[at] != quote && text[at] != '\\' {
+			continue
 		}
-		switch {
-		case text[at] == '\\' && next == quote:
-			return len(text), unsure
-		case next == text[at] && (next == quote || next == '\\'):
+		switch next := text[at+1 : min(at+2, len(text))]; {
+		case next == text[at:at+1]:
 			at++
 		case text[at] == quote:
 			return at + 1, replacement
+		case next == text[:1]:
+			return len(text), unsure
 		}
 	}
 	return len(text), unclosed

@@ -1,11 +1,14 @@
 package sqlevents
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	tt "github.com/eventgen/eventgen/internal/testtools"
 )
+
+func statementOf(d dialect, text string) string { return (&memo{dialect: d}).statementOf(text) }
 
 func TestLiteralsAreLeftOut(t *testing.T) {
 	for _, c := range []struct{ text, postgres, other string }{
@@ -34,10 +37,26 @@ func TestLiteralsAreLeftOut(t *testing.T) {
 		if other == "" {
 			other = c.other
 		}
-		tt.Equal(t, c.text, []string{dialect{true}.withoutLiterals(c.text), dialect{}.withoutLiterals(c.text)}, []string{postgres, other})
+		tt.Equal(t, c.text, []string{statementOf(dialect{true}, c.text), statementOf(dialect{}, c.text)}, []string{postgres, other})
 	}
-	long := dialect{}.withoutLiterals("INSERT INTO t VALUES " + strings.Repeat("('ä', 1), ", 1<<20))
+	tt.Equal(t, "a comment alone", statementOf(dialect{}, "/* alice */"), "")
+	long := statementOf(dialect{}, "INSERT INTO t VALUES " + strings.Repeat("('ä', 1), ", 1<<20))
 	tt.Equal(t, "length", len(long), maxStatement+len("…"))
+}
+
+func TestAMemoGivesWhatASearchGives(t *testing.T) {
+	literals := []string{"1", "2.5e-3", "''", "'it''s'", `'a\'`, "'open", "$$a$$", "/* a */", "-- a\n", "$1", "b", `"b"`, ""}
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, d := range []dialect{{true}, {false}} {
+		m := memo{dialect: d}
+		for range 20_000 {
+			pick := func() string { return literals[random.IntN(1+random.IntN(len(literals)))] }
+			text := "SELECT a FROM t WHERE b = " + pick() + " AND c IN (" + pick() + ", " + pick() + ")" + pick()
+			if got, want := m.statementOf(text), statementOf(d, text); got != want {
+				t.Fatalf("%q gives %q, and with no memo %q", text, got, want)
+			}
+		}
+	}
 }
 
 // FuzzLiterals puts a value in a statement, quoted as each kind of database wants it.
@@ -49,8 +68,8 @@ func FuzzLiterals(f *testing.F) {
 		value := text + " SECRET " + text
 		for _, quoted := range []string{strings.ReplaceAll(value, "'", "''"), strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(value)} {
 			for _, d := range []dialect{{true}, {false}} {
-				d.withoutLiterals(text)
-				if got := d.withoutLiterals("a = '" + quoted + "' AND b = ' SECRET '"); strings.Contains(got, "SECRET") {
+				statementOf(d, text)
+				if got := statementOf(d, "a = '" + quoted + "' AND b = ' SECRET '"); strings.Contains(got, "SECRET") {
 					t.Errorf("%q gives %q", quoted, got)
 				}
 			}
