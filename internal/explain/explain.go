@@ -22,6 +22,8 @@ type Explanation struct {
 	// HasMoreSteps says that there were too many to count.
 	HasMoreSteps bool
 	Circumstances
+
+	poolWaits []poolWait
 }
 
 // A Result is the explanations of the slowest events.
@@ -153,7 +155,8 @@ func (t *Trace) analyse(explanations []*Explanation) {
 		t.load(needs[x])
 		defer needs[x].release()
 		a := analysis{Timeline: t.timelines[x.Event.process], least: x.Event.Duration() / 20, from: x.Event.Start}
-		if x.Parts = a.partsOf(slices.Collect(a.Backward(x.Event.Goroutine, x.Event.Start, x.Event.End))); a.Timeline == nil {
+		spans := slices.Collect(a.Backward(x.Event.Goroutine, x.Event.Start, x.Event.End))
+		if x.Parts, x.poolWaits = a.partsOf(spans), poolWaitsIn(spans); a.Timeline == nil {
 			return
 		}
 		// No timer fires and no answer is seen during a pause, so it lengthens any part.

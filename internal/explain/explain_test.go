@@ -71,7 +71,11 @@ type explained struct {
 	Event   struct{ Duration time.Duration }
 	Summary string
 	Parts   []part
-	text    string
+	Within  []struct {
+		Texts          []string
+		ConnectionWait time.Duration
+	}
+	text string
 }
 
 func explainAll(t *testing.T, filter *query.Filter, top int, paths ...string) (all []explained) {

@@ -19,6 +19,8 @@ type Step struct {
 	Count int
 	// Duration is the time in which any was under way.
 	Duration time.Duration
+	// ConnectionWait is the time that they waited for a database's pool, before they began.
+	ConnectionWait time.Duration
 }
 
 // Circumstances are what has held up the whole process around an event, and can account for some of its parts.
@@ -195,14 +197,20 @@ func (s *search) finish() {
 	events := distinct(s.steps)
 	slices.SortStableFunc(events, func(a, b *Event) int { return cmp.Compare(a.Start, b.Start) })
 	steps, times := map[string]*Step{}, map[*Step]Intervals{}
+	keyOf := func(e *Event) string { return e.Type + "\x00" + strings.Join(e.Texts, "\x00") }
 	for _, e := range events {
-		key := e.Type + "\x00" + strings.Join(e.Texts, "\x00")
+		key := keyOf(e)
 		if steps[key] == nil {
 			steps[key] = &Step{First: e}
 			s.Steps = append(s.Steps, steps[key])
 		}
 		steps[key].Count++
 		times[steps[key]] = append(times[steps[key]], e.Interval)
+	}
+	for _, w := range s.poolWaits {
+		if e := w.user(events, s.Event.Goroutine); e != nil {
+			steps[keyOf(e)].ConnectionWait += time.Duration(w.End - w.Start)
+		}
 	}
 	for _, step := range s.Steps {
 		times[step] = times[step].merged()

@@ -170,12 +170,17 @@ func (o outline) steps(x *explain.Explanation) {
 		return
 	}
 	if len(steps) > most {
-		longest := slices.SortedStableFunc(slices.Values(steps), func(a, b *explain.Step) int { return int((b.Duration - a.Duration).Microseconds()) })[:most]
+		longest := slices.SortedStableFunc(slices.Values(steps), func(a, b *explain.Step) int {
+			return int((b.Duration + b.ConnectionWait - a.Duration - a.ConnectionWait).Microseconds())
+		})[:most]
 		steps = slices.DeleteFunc(slices.Clone(steps), func(s *explain.Step) bool { return !slices.Contains(longest, s) })
 	}
 	o.line(2, "Within it:")
 	for _, s := range steps {
 		text := stepTitle(s)
+		if s.ConnectionWait > 0 {
+			text += ", after " + spell.Duration(s.ConnectionWait) + " of waiting for a connection"
+		}
 		if s.First.IsInFlight {
 			text += ", still in flight"
 		}

@@ -43,12 +43,13 @@ type causeJSON struct {
 }
 
 type stepJSON struct {
-	Type       string        `json:"@type"`
-	Texts      []string      `json:"texts,omitempty"`
-	Offset     time.Duration `json:"offset"`
-	Duration   time.Duration `json:"duration"`
-	Count      int           `json:"count"`
-	IsInFlight bool          `json:"inFlight,omitempty"`
+	Type           string        `json:"@type"`
+	Texts          []string      `json:"texts,omitempty"`
+	Offset         time.Duration `json:"offset"`
+	Duration       time.Duration `json:"duration"`
+	Count          int           `json:"count"`
+	IsInFlight     bool          `json:"inFlight,omitempty"`
+	ConnectionWait time.Duration `json:"connectionWait,omitempty"`
 }
 
 type stackJSON explain.Stack
@@ -62,7 +63,7 @@ func ExplainJSON(w io.Writer, result explain.Result) error {
 	for _, x := range result.Explanations {
 		line := explanationJSON{Event: x.Event.JSON, Summary: verdict(x), Parts: partsJSON(x.Parts), Circumstances: circumstances(x)}
 		for _, s := range x.Steps {
-			line.Within = append(line.Within, stepJSON{s.First.Type, s.First.Texts, time.Duration(s.First.Start - x.Event.Start), s.Duration, s.Count, s.First.IsInFlight})
+			line.Within = append(line.Within, stepJSON{s.First.Type, s.First.Texts, time.Duration(s.First.Start - x.Event.Start), s.Duration, s.Count, s.First.IsInFlight, s.ConnectionWait})
 		}
 		data, err := json.Marshal(line)
 		if err == nil {
