@@ -40,9 +40,8 @@ type keeper struct {
 	pulse  *stall.Pulse
 	isHung atomic.Bool
 	// turn is full during a job. It guards the rest.
-	turn       chan struct{}
-	stock      tracing.Stock
-	isFinished bool
+	turn  chan struct{}
+	stock tracing.Stock
 }
 
 func (r *Recording) newKeeper() *keeper {
@@ -95,7 +94,7 @@ func (k *keeper) begin(t *tracer) error {
 	case <-time.After(tracePatience):
 		return errTraceHangs
 	}
-	if k.isFinished || !k.r.isRunning() {
+	if !k.r.isRunning() {
 		return ErrNotRunning
 	}
 	if !k.tracer.CompareAndSwap(nil, t) {
@@ -280,7 +279,6 @@ func (r *Recording) finishTrace() {
 	}
 	var chunks [][]byte
 	if k.do(func() error {
-		k.isFinished = true
 		err := k.end(k.tracer.Load())
 		if shelf, isInMemory := k.stock.Shelf.(*store.MemoryShelf); isInMemory && r.disk != nil {
 			err = errors.Join(err, shelf.Finish())

@@ -148,8 +148,6 @@ func (o *Options) check() error {
 		return fmt.Errorf("FileMode %v is not a permission", o.FileMode)
 	case o.Sensitive > Show:
 		return fmt.Errorf("the option Sensitive is %v; it must be Omit, Hash or Show", o.Sensitive)
-	case o.Trace.check() != nil:
-		return o.Trace.check()
 	case labels > maxLabelsSize:
 		return errors.New("the name and labels exceed 64 KiB")
 	}
@@ -158,7 +156,7 @@ func (o *Options) check() error {
 			return fmt.Errorf("%s is %v; the least is a millisecond", name, d)
 		}
 	}
-	return nil
+	return o.Trace.check()
 }
 
 // withDefaults returns options that share no memory with the caller's, and whose
