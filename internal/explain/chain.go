@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -18,7 +19,7 @@ func (a analysis) causeOfWait(p *Part, matters bool) *Cause {
 			cause = &Cause{Role: Timer}
 		}
 		if matters && (!isTimers || last.Stack.opensWith("runtime.select")) { // and not just a pause
-			return cmp.Or(a.outlasting(last), cause)
+			return cmp.Or(a.rivals(last), a.outlasting(last), cause)
 		}
 		return cause
 	case last.Waker == 0 && last.Stack.IsAtMutex() && matters:
@@ -106,4 +107,12 @@ func (s *Stack) IsAtPool() bool { return s.TopFrame().Function == "database/sql.
 // IsAtMutex reports whether the innermost call is to a Mutex or an RWMutex.
 func (s *Stack) IsAtMutex() bool {
 	return s != nil && anyOpens(s.Frames[:min(len(s.Frames), s.Top+4)], []string{"sync.(*Mutex)", "sync.(*RWMutex)", "internal/sync.(*Mutex)"})
+}
+
+// IsAtLimiter reports whether a call, up to the application's innermost, is to a rate limiter. It goes by names, since there are many of those.
+func (s *Stack) IsAtLimiter() bool {
+	return s != nil && slices.ContainsFunc(s.Frames[:s.Own+1], func(f Frame) bool {
+		name := strings.ToLower(f.Function)
+		return strings.Contains(name, "limiter") || strings.Contains(name, "ratelimit") || strings.Contains(name, "throttle")
+	})
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// This file finds what the other goroutines did while one waited for a processor, or worked for the collector.
+// This file finds what the other goroutines did while one waited for a processor or a rate limiter, or worked for the collector.
 
 // collector is the function under which a crowd lists the collector's work.
 const collector = "the collector"
@@ -25,14 +25,16 @@ type weighed struct {
 	weight int64
 }
 
-// survey weighs all that ran in an interval.
-func (a analysis) survey(from, to int64, weigh func(s *Span, allocated int64) (function string, weight int64)) crowd {
+func hasRun(_ *history, s *step) bool { return s.flags&hasProcessor != 0 }
+
+// survey weighs the chosen steps of all goroutines in an interval.
+func (a analysis) survey(from, to int64, choose func(*history, *step) bool, weigh func(s *Span, allocated int64) (function string, weight int64)) crowd {
 	c := crowd{tally{}, map[string]map[int64]weighed{}}
 	for h := range a.histories(from, to) {
 		for id, g := range h.goroutines {
 			first := max(0, sort.Search(len(g.steps), func(i int) bool { return g.steps[i].start > from })-1)
 			for i := first; i < len(g.steps) && g.steps[i].start < to; i++ {
-				if g.steps[i].flags&hasProcessor == 0 {
+				if !choose(h, &g.steps[i]) {
 					continue
 				}
 				s := h.span(id, g.steps, i)
@@ -96,7 +98,7 @@ func (a analysis) causeOfQueue(p *Part) *Cause {
 	if longest, total := a.pausesIn(waits); 2*total > p.Duration && !longest.isCollectors() {
 		return &Cause{Role: Paused, Goroutine: longest.goroutine, Stack: longest.stack, from: longest.start, to: longest.end}
 	}
-	cause, function, _ := a.survey(from, to, func(s *Span, _ int64) (string, int64) {
+	cause, function, _ := a.survey(from, to, hasRun, func(s *Span, _ int64) (string, int64) {
 		if s.State == GC || s.Stack.Calls("runtime.gcBgMarkWorker", "runtime.bgsweep") {
 			return collector, waits.overlap(s.Start, s.End)
 		}
@@ -110,11 +112,40 @@ func (a analysis) causeOfQueue(p *Part) *Cause {
 
 // allocators names the function in which the heap grew most.
 func (a analysis) allocators(from, to int64) *Cause {
-	cause, _, bytes := a.survey(from, to, func(s *Span, allocated int64) (string, int64) {
+	cause, _, bytes := a.survey(from, to, hasRun, func(s *Span, allocated int64) (string, int64) {
 		return s.Stack.OwnFrame().Function, allocated
 	}).heaviest(Allocated)
 	if cause != nil {
 		cause.Bytes = uint64(bytes)
 	}
 	return cause
+}
+
+// rivals is for a wait that a timer has ended, as in a rate limiter. No goroutine holds that up, but others may have used up the
+// allowance. It names the work that waited there most often meanwhile, or returns nil if that is the waiter's own kind.
+func (a analysis) rivals(wait Span) *Cause {
+	if !wait.Stack.IsAtLimiter() {
+		return nil
+	}
+	isAtLimiter := func(h *history, s *step) bool {
+		return s.state == wait.State && h.stacks[s.stack].TopFrame() == wait.Stack.TopFrame() && h.stacks[s.stack].IsAtLimiter()
+	}
+	cause, function, _ := a.survey(wait.Start, wait.End, isAtLimiter, func(s *Span, _ int64) (string, int64) {
+		return s.Stack.apartFrom(wait.Stack).OwnFrame().Function, 1
+	}).heaviest(Competed)
+	if function == "" {
+		return nil
+	}
+	cause.Stack = cause.Stack.apartFrom(wait.Stack)
+	return cause
+}
+
+// apartFrom returns a copy whose Own is the outermost function of the application's that another stack lacks, or else nil.
+func (s *Stack) apartFrom(other *Stack) *Stack {
+	for i, f := range slices.Backward(s.Frames) {
+		if ownerOf(f) == application && !slices.ContainsFunc(other.Frames, func(g Frame) bool { return g.Function == f.Function }) {
+			return &Stack{s.Frames, s.Top, i}
+		}
+	}
+	return nil
 }

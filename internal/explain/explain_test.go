@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"iter"
 	"math/rand/v2"
 	"path/filepath"
 	"runtime"
@@ -123,6 +124,7 @@ func TestEachWaitIsFollowedToItsCause(t *testing.T) {
 		"file":      "syscall in withFileLock, suspected by withFileLock: sleep in nap",
 		"abandoned": "channel in giveUp, outlasted by nap: sleep in nap",
 		"cancelled": "channel in awaitCancel, ended by func1: sleep in nap",
+		"limited":   "sleep in wait, competed",
 		"network":   "network in readSocket",
 		"syscall":   "syscall in waitForChild",
 		"timeout":   "channel in giveUp, cancelled",
@@ -133,6 +135,7 @@ func TestEachWaitIsFollowedToItsCause(t *testing.T) {
 			t.Errorf("%s: got %q, want %q\n%s", name, chainOf(x[0].Parts), want, x[0].text)
 		}
 	}
+	tt.Contains(t, explainAll(t, ask.Where("name=limited"), 1, path)[0].Summary, "probably behind explain_test.", " more), which waited there too")
 	tt.Contains(t, explainAll(t, ask.Where("name=repeats"), 1, path)[0].Summary, `it slept in `, `during 20 × test.Step "lookup"`)
 
 	t.Run("spans fill any interval", func(t *testing.T) {
@@ -155,12 +158,15 @@ func TestEachWaitIsFollowedToItsCause(t *testing.T) {
 		all, some := explain.Open(ask.Open(t, ask.Only(), path)), explain.Open(ask.Open(t, ask.Only(), path))
 		run, part, random := all.Runs()[0], some.Runs()[0], rand.New(rand.NewPCG(3, 4))
 		all.Load(run, run.Interval)
+		known := func(spans iter.Seq[explain.Span]) []explain.Span { // the others take their stacks from as far back as is loaded
+			return slices.DeleteFunc(slices.Collect(spans), func(s explain.Span) bool { return s.State == explain.Unknown })
+		}
 		for range 40 {
 			from := run.Start + random.Int64N(run.End-run.Start)
 			to := from + 1 + random.Int64N(int64(pause/2))
 			release := some.Load(part, explain.Interval{Start: from, End: to})
 			for _, id := range run.Goroutines() {
-				tt.Equal(t, "spans", slices.Collect(part.Backward(id, from, to)), slices.Collect(run.Backward(id, from, to)))
+				tt.Equal(t, "spans", known(part.Backward(id, from, to)), known(run.Backward(id, from, to)))
 			}
 			release()
 		}

@@ -51,6 +51,8 @@ const (
 	Unreleased Role = "unreleased"
 	// Outlasted is for a goroutine that the waiter had started, and that was still at work when a context or a timer ended the wait.
 	Outlasted Role = "outlasted"
+	// Competed is for goroutines of another kind of work that queued at the same rate limiter.
+	Competed Role = "competed"
 	// Ran is for goroutines that had the processors, and Paused for one that had stopped the world.
 	Ran    Role = "ran"
 	Paused Role = "paused"
@@ -142,6 +144,8 @@ func (a analysis) partsOf(spans []Span) []*Part {
 			p.By = a.causeOfWait(p, matters)
 		case p.State == Syscall && matters && p.Stack.isAtFileLock():
 			p.By = a.holderOfFile(p.longest)
+		case p.State == Sleep && matters:
+			p.By = a.rivals(p.longest)
 		case p.State == Runnable && matters:
 			p.By = a.causeOfQueue(p)
 		case p.State == GC && matters:

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -111,6 +112,13 @@ func withFileLock(path string, work func()) {
 	work()
 }
 
+// A limiter lets a caller through at each tick.
+type limiter struct{ booked atomic.Int64 }
+
+func (l *limiter) wait() { time.Sleep(time.Duration(l.booked.Add(int64(pause / 20)))) }
+
+func refresh(l *limiter) { l.wait() }
+
 // scenes run side by side, each in an event of its name.
 var scenes = map[string]func(wg *sync.WaitGroup) func(){
 	"worker": func(wg *sync.WaitGroup) func() {
@@ -137,6 +145,14 @@ var scenes = map[string]func(wg *sync.WaitGroup) func(){
 		wg.Go(func() { withFileLock("scenes_test.go", func() { close(taken); nap() }) })
 		<-taken
 		return func() { withFileLock("scenes_test.go", func() {}) }
+	},
+	"limited": func(wg *sync.WaitGroup) func() {
+		l := new(limiter)
+		for range 20 {
+			wg.Go(func() { refresh(l) })
+		}
+		time.Sleep(pause / 8)
+		return l.wait
 	},
 	"abandoned": func(*sync.WaitGroup) func() { return abandon },
 	"cancelled": func(*sync.WaitGroup) func() { return awaitCancel },

@@ -95,6 +95,8 @@ func blame(p *explain.Part, withEvent bool) string {
 		return unreleased(by.Suspects)
 	case explain.Outlasted:
 		return "until it gave up, probably on " + who
+	case explain.Competed:
+		return "probably behind " + who + ", which waited there too"
 	case explain.Ran:
 		return fmt.Sprintf("while %s ran%s", who, at(by.Stack))
 	case explain.Paused:
