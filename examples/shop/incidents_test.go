@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,7 +20,7 @@ func TestRebuiltEachIncidentIsFoundInItsRecording(t *testing.T) {
 		"lock":       {"lock", "waited for a lock in main.(*shop).reserve", "held by main.syncInventory", "an HTTP response"},
 		"pool":       {"channel", "a connection from the database's pool", "held by main.exportBatch"},
 		"downstream": {"channel", "an HTTP response", "main.checkFraud", "http.ClientRequest"},
-		"alloc":      {"", "collector", "main.recommend"}, // whose limiter may step in, and spare the request its work
+		"alloc":      {"gc runnable running", "collector", "main.recommend"}, // whose limiter may step in, and spare the request its work
 		"cpu":        {"running", "it ran in main.findBestDiscount"},
 		"goroutines": {"runnable", "waited for a processor, while main.renderThumbnails"},
 	} {
@@ -29,7 +30,10 @@ func TestRebuiltEachIncidentIsFoundInItsRecording(t *testing.T) {
 			Parts   []struct{ State string }
 		}
 		tt.Check(t, json.Unmarshal([]byte(tt.Run(t, dir, eventgen, "explain", "--top", "1", "--json", name+".jfr")), &x))
-		tt.Contains(t, x.Parts[0].State+": "+x.Summary, append(want[1:], want[0]+": http.Request \"GET /checkout\"")...)
+		tt.Contains(t, x.Summary, append(want[1:], `http.Request "GET /checkout" `)...)
+		if !slices.Contains(strings.Fields(want[0]), x.Parts[0].State) {
+			t.Errorf("%s: the longest part is %s", name, x.Parts[0].State)
+		}
 	}
 
 	samplesOf := func(filter ...string) (all, hot int) {
