@@ -13,10 +13,15 @@ type dialect struct {
 	// isPostgres says that double quotes hold only names, and that # is an operator. In MySQL
 	// and SQLite those quotes may hold a value, and in MySQL # opens a comment.
 	isPostgres bool
+	// isSQLServer says that $1 is an amount of money.
+	isSQLServer bool
 }
 
 func dialectOf(driverPackage string) dialect {
-	return dialect{isPostgres: strings.HasPrefix(driverPackage, "github.com/jackc/pgx") || driverPackage == "github.com/lib/pq"}
+	return dialect{
+		isPostgres:  strings.HasPrefix(driverPackage, "github.com/jackc/pgx") || driverPackage == "github.com/lib/pq",
+		isSQLServer: strings.Contains(driverPackage, "mssql"),
+	}
 }
 
 const maxStatement = 2 << 10
@@ -31,6 +36,12 @@ func (d dialect) withoutLiterals(out []byte, text string) (_ []byte, differs boo
 			break
 		}
 		size, replacement := d.token(text, at)
+		if replacement == nameOrLiteral {
+			out, copied, replacement = append(out, text[copied:at]...), at, literal
+			if isName(out, text[at+size:]) {
+				replacement = keep
+			}
+		}
 		if replacement != keep {
 			out, copied = append(out, text[copied:at]...), at+size
 			if firstLiteral = min(firstLiteral, len(out)); replacement == unclosed {
@@ -44,7 +55,7 @@ func (d dialect) withoutLiterals(out []byte, text string) (_ []byte, differs boo
 		out = append(out, text[copied:min(len(text), copied+maxStatement)]...)
 		return append(bytes.ToValidUTF8(out[:maxStatement], nil), "…"...), true
 	}
-	if copied == 0 {
+	if firstLiteral == math.MaxInt {
 		return nil, false
 	}
 	return bytes.TrimSpace(append(out, text[copied:]...)), true
@@ -57,6 +68,8 @@ const (
 	unsure  = "?…"
 	// Before a quote that is unclosed, what seemed to lie between literals may have lain in them.
 	unclosed = "unclosed"
+	// A word in double quotes is told by what stands around it.
+	nameOrLiteral = "name or literal"
 )
 
 // mayOpenToken is 1 for the bytes that token has to look at.
@@ -108,8 +121,10 @@ func (d dialect) token(text string, at int) (size int, replacement string) {
 		if !d.isPostgres && strings.HasPrefix(rest, `"""`) {
 			return len(rest), unsure
 		}
-		if size, replacement = quoted(rest, literal); replacement == literal && (d.isPostgres || isName(text[:at], rest[size:])) {
+		if size, replacement = quoted(rest, literal); replacement == literal && d.isPostgres {
 			return size, keep
+		} else if replacement == literal && nameLength(rest[1:]) == size-2 {
+			return size, nameOrLiteral
 		}
 		return size, replacement
 	case '`':
@@ -125,9 +140,14 @@ func (d dialect) token(text string, at int) (size int, replacement string) {
 		if strings.HasPrefix(rest[tag:], "$") && !isDigit(rest[1]) && !isInName(previous) {
 			return lengthThrough(rest, tag+1, rest[:tag+1]), literal
 		}
+		if tag > 1 && isDigit(rest[1]) && !isInName(previous) && !d.isPostgres { // a placeholder, or SQL Server's money
+			if size = 1 + numberLength(rest[1:]); size > len("$99") || d.isSQLServer {
+				return size, literal
+			}
+		}
 		return tag, keep
 	case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
-		if isInName(previous) || previous == '?' || previous == ':' && isPlaceholder(text[:at-1]) {
+		if isInName(previous) || previous == '?' {
 			return nameLength(rest), keep
 		}
 		return numberLength(rest), literal
@@ -139,12 +159,18 @@ func (d dialect) token(text string, at int) (size int, replacement string) {
 func (d dialect) comment(text string) (size int, replacement string) {
 	switch {
 	case strings.HasPrefix(text, "/*"):
-		if size = lengthThrough(text, 2, "*/"); strings.Contains(text[2:size], "/*") { // which only some databases nest
+		// Only some databases nest comments, and MySQL runs what is in /*! */.
+		if size = lengthThrough(text, 2, "*/"); strings.Contains(text[2:size], "/*") || strings.HasPrefix(text, "/*!") && strings.ContainsAny(text[:size], `'"`) {
 			return len(text), unsure
 		}
 	case strings.HasPrefix(text, "--") || text[0] == '#' && !d.isPostgres:
-		// In MySQL 1--1 is a sum, and elsewhere #x a table, so a quote on the line may open a literal.
-		if size = lengthThrough(text, 1, "\n"); !d.isPostgres && !strings.HasPrefix(text, "-- ") && strings.ContainsAny(text[:size], `'"`) {
+		// In MySQL 1--1 is a sum, and elsewhere #x a table. Only some databases end a line at a lone \r. So a quote on the line may open a literal.
+		size = lengthThrough(text, 1, "\n")
+		_, mayBeCode, _ := strings.Cut(text[:size], "\r")
+		if !d.isPostgres && !strings.HasPrefix(text, "-- ") {
+			mayBeCode = text[:size]
+		}
+		if strings.ContainsAny(mayBeCode, `'"$`) || strings.Contains(mayBeCode, "/*") {
 			return len(text), unsure
 		}
 	case strings.HasPrefix(text, "//") && !d.isPostgres: // Snowflake's
@@ -163,13 +189,10 @@ func lengthThrough(text string, from int, closing string) int {
 	return len(text)
 }
 
-// isPlaceholder tells :1 from the end of a slice, as in a[1:2].
-func isPlaceholder(before string) bool { return before == "" || !isInName(before[len(before)-1]) }
-
 // numberLength also takes hexadecimal digits, a fraction and an exponent.
 func numberLength(text string) int {
 	n := nameLength(text)
-	for n+1 < len(text) && isDigit(text[n+1]) && (text[n] == '.' || text[n-1]|0x20 == 'e' && (text[n] == '-' || text[n] == '+')) {
+	for n+1 < len(text) && (text[n] == '.' && isInName(text[n+1]) || isDigit(text[n+1]) && text[n-1]|0x20 == 'e' && (text[n] == '-' || text[n] == '+')) {
 		n += 1 + nameLength(text[n+1:])
 	}
 	return n
@@ -200,16 +223,17 @@ func mayHoldQuote(text string) bool {
 	return strings.ContainsAny(name, "'\"`") || strings.HasPrefix(after, "]")
 }
 
-// isName reports whether what stands between two parts of a statement cannot be a value.
-func isName(before, after string) bool {
-	if strings.HasSuffix(before, ".") || len(after) > 1 && after[0] == '.' && !isDigit(after[1]) {
+// isName reports whether what stands between two parts of a statement cannot be a value. The first has lost its literals and comments.
+func isName(before []byte, after string) bool {
+	if bytes.HasSuffix(before, []byte(".")) || len(after) > 1 && after[0] == '.' && !isDigit(after[1]) {
 		return true
 	}
-	before = strings.TrimRight(before, " \t\r\n")
-	word := before[strings.LastIndexAny(before, " \t\r\n(")+1:]
-	if strings.EqualFold(word, "FROM") { // and not as in TRIM(x FROM "value"), or IS DISTINCT FROM "value"
-		earlier := strings.TrimRight(before[:len(before)-len(word)], " \t\r\n")
-		return strings.Count(before, "(") == strings.Count(before, ")") && !strings.HasSuffix(strings.ToUpper(earlier), "DISTINCT")
+	before = bytes.TrimSpace(before)
+	word := before[bytes.LastIndexAny(before, " \t\r\n(")+1:]
+	if bytes.EqualFold(word, []byte("FROM")) { // and not as in TRIM(x FROM "value"), or IS DISTINCT FROM "value"
+		earlier := bytes.TrimSpace(before[:len(before)-len(word)])
+		isDistinct := bytes.EqualFold(earlier[max(0, len(earlier)-len("DISTINCT")):], []byte("DISTINCT"))
+		return bytes.Count(before, []byte("(")) == bytes.Count(before, []byte(")")) && !isDistinct
 	}
-	return slices.ContainsFunc([]string{"JOIN", "INTO", "UPDATE", "TABLE"}, func(keyword string) bool { return strings.EqualFold(word, keyword) })
+	return slices.ContainsFunc([]string{"JOIN", "INTO", "UPDATE", "TABLE"}, func(keyword string) bool { return bytes.EqualFold(word, []byte(keyword)) })
 }
