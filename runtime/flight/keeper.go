@@ -164,7 +164,7 @@ func (k *keeper) watch(t *tracer) {
 		case <-t.quit:
 			return
 		case <-ticker.C:
-			if len(k.overdue(t)) == 0 {
+			if !k.hasOverdue(t) {
 				continue
 			}
 		case <-t.found:
@@ -178,22 +178,25 @@ func (k *keeper) watch(t *tracer) {
 	}
 }
 
-// overdue returns the events in flight that are slow by now.
-func (k *keeper) overdue(t *tracer) (slow []tracing.Event) {
-	board, now, events := k.r.board.Load(), sys.Now(), registry.All().Events
-	if board == nil {
-		return nil
+// isOverdue reports whether an event in flight is slow by now.
+func (k *keeper) isOverdue(t *tracer, w buffer.Work, now int64) bool {
+	age, i, events := time.Duration(now-w.Began()), w.TypeID()-registry.FirstEventID, registry.All().Events
+	if age <= t.Over || age >= maxFollowed || i >= uint64(len(events)) || !t.counts(events[i]) {
+		return false
 	}
-	for w := range board.Work {
-		age, i := time.Duration(now-w.Began()), w.TypeID()-registry.FirstEventID
-		if age <= t.Over || age >= maxFollowed || i >= uint64(len(events)) || !t.counts(events[i]) {
-			continue
-		}
-		if sink := k.r.config.Sink(events[i]); sink != nil && age >= sink.Threshold {
-			slow = append(slow, tracing.Event{Start: sys.WallTime(w.Began()), End: sys.WallTime(now), IsInFlight: true})
+	sink := k.r.config.Sink(events[i])
+	return sink != nil && age >= sink.Threshold
+}
+
+func (k *keeper) hasOverdue(t *tracer) bool {
+	if board, now := k.r.board.Load(), sys.Now(); board != nil {
+		for w := range board.Work {
+			if k.isOverdue(t, w, now) {
+				return true
+			}
 		}
 	}
-	return slow
+	return false
 }
 
 // snapshot is a job. It keeps the generations that slow events overlap, or for a dump all in the window.
@@ -203,7 +206,7 @@ func (k *keeper) snapshot(isForDump bool) error {
 		return nil
 	}
 	items, slow := k.takeSlowEvents(t) // before the trace, which so covers them
-	if slow = append(slow, k.overdue(t)...); len(slow) == 0 && !isForDump {
+	if len(slow) == 0 && !isForDump {
 		return nil
 	}
 	var tooLarge error
@@ -218,15 +221,25 @@ func (k *keeper) snapshot(isForDump bool) error {
 	return errors.Join(err, tooLarge, k.stock.Update(append(items, generations...), slow, t.MaxSize))
 }
 
-// takeSlowEvents returns the copies as an item, if there are any, and their intervals.
+// takeSlowEvents returns the copies as an item, if there are any, and their intervals. It includes those in
+// flight, which a recording on disk would otherwise show only at the end of a chunk.
 func (k *keeper) takeSlowEvents(t *tracer) (_ []tracing.Item, slow []tracing.Event) {
 	r := k.r
 	_ = r.run(r.callbacks(func(p settings.Periodic) bool { return isCircumstance(p.Event) })) // the recording keeps the error
+	clock := sys.Now()
+	earliest := sys.WallTime(clock) // of the item, which it also names
+	work := chunk.Observe(r.board.Load()).Only(func(w buffer.Work) bool {
+		isOverdue := k.isOverdue(t, w, clock)
+		if isOverdue {
+			slow = append(slow, tracing.Event{Start: sys.WallTime(w.Began()), End: earliest, IsInFlight: true})
+		}
+		return isOverdue
+	})
 	segments, all := t.slow.Drain(true), registry.All()
 	for events := range new(chunk.Converter).All(segments, all.Shapes) {
 		jfr.SelectRecords(events.Bytes, func(typeID uint64, start, duration int64) bool {
 			if all.Shapes.Of(uint32(typeID)).HasDuration {
-				slow = append(slow, tracing.Event{Start: start, End: start + duration})
+				slow, earliest = append(slow, tracing.Event{Start: start, End: start + duration}), min(earliest, start)
 			}
 			return false
 		}, nil)
@@ -235,13 +248,10 @@ func (k *keeper) takeSlowEvents(t *tracer) (_ []tracing.Item, slow []tracing.Eve
 		t.slow.Release(segments...)
 		return nil, nil
 	}
-	now, earliest := sys.UnixNow(), int64(math.MaxInt64)
-	for _, s := range slow {
-		earliest = min(earliest, s.Start)
-	}
+	now := sys.UnixNow()
 	var copies bytes.Buffer
 	d := r.newDump(&lane{t.slow, r.newNotes(nil)}, now)
-	d.Cutoff = earliest
+	d.Cutoff, d.Work = earliest, work
 	_ = d.Write(&copies, segments) // a Buffer takes all
 	item := jfr.TraceItem{Kind: jfr.SlowEvents, Number: uint64(now), Start: min(earliest, now), End: now, Size: int64(copies.Len())}
 	return []tracing.Item{{TraceItem: item, Data: copies.Bytes()}}, slow

@@ -1,6 +1,8 @@
 package chunk
 
 import (
+	"slices"
+
 	"github.com/eventgen/eventgen/runtime/internal/buffer"
 	"github.com/eventgen/eventgen/runtime/internal/sys"
 )
@@ -29,6 +31,12 @@ type Moment struct {
 
 // Observe returns what is on a board, which may be nil.
 func Observe(board *buffer.Board) Moment { return Moment{board.List(), sys.Now()} }
+
+// Only returns the moment with just the events that keep wants.
+func (at Moment) Only(keep func(buffer.Work) bool) Moment {
+	at.list.Work = slices.DeleteFunc(at.list.Work, func(w buffer.Work) bool { return !keep(w) })
+	return at
+}
 
 // IsEmpty reports whether no event is listed.
 func (at Moment) IsEmpty() bool { return len(at.list.Work) == 0 }
