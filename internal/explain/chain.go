@@ -18,8 +18,11 @@ func (a analysis) causeOfWait(p *Part, matters bool) *Cause {
 		if cause.Role = Cancelled; isTimers {
 			cause = &Cause{Role: Timer}
 		}
-		if matters && (!isTimers || last.Stack.opensWith("runtime.select")) { // and not just a pause
-			return cmp.Or(a.rivals(last), a.outlasting(last), cause)
+		switch {
+		case matters && last.Stack.IsAtLimiter():
+			return cmp.Or(a.rivals(last), cause)
+		case matters && (!isTimers || last.Stack.opensWith("runtime.select")): // and not just a pause
+			return cmp.Or(a.outlasting(last), cause)
 		}
 		return cause
 	case last.Waker == 0 && last.Stack.IsAtMutex() && matters:

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"sort"
@@ -28,9 +29,9 @@ type weighed struct {
 func hasRun(_ *history, s *step) bool { return s.flags&hasProcessor != 0 }
 
 // survey weighs the chosen steps of all goroutines in an interval.
-func (a analysis) survey(from, to int64, choose func(*history, *step) bool, weigh func(s *Span, allocated int64) (function string, weight int64)) crowd {
+func survey(histories iter.Seq[*history], from, to int64, choose func(*history, *step) bool, weigh func(s *Span, allocated int64) (function string, weight int64)) crowd {
 	c := crowd{tally{}, map[string]map[int64]weighed{}}
-	for h := range a.histories(from, to) {
+	for h := range histories {
 		for id, g := range h.goroutines {
 			first := max(0, sort.Search(len(g.steps), func(i int) bool { return g.steps[i].start > from })-1)
 			for i := first; i < len(g.steps) && g.steps[i].start < to; i++ {
@@ -98,7 +99,7 @@ func (a analysis) causeOfQueue(p *Part) *Cause {
 	if longest, total := a.pausesIn(waits); 2*total > p.Duration && !longest.isCollectors() {
 		return &Cause{Role: Paused, Goroutine: longest.goroutine, Stack: longest.stack, from: longest.start, to: longest.end}
 	}
-	cause, function, _ := a.survey(from, to, hasRun, func(s *Span, _ int64) (string, int64) {
+	cause, function, _ := survey(a.histories(from, to), from, to, hasRun, func(s *Span, _ int64) (string, int64) {
 		if s.State == GC || s.Stack.Calls("runtime.gcBgMarkWorker", "runtime.bgsweep") {
 			return collector, waits.overlap(s.Start, s.End)
 		}
@@ -112,7 +113,7 @@ func (a analysis) causeOfQueue(p *Part) *Cause {
 
 // allocators names the function in which the heap grew most.
 func (a analysis) allocators(from, to int64) *Cause {
-	cause, _, bytes := a.survey(from, to, hasRun, func(s *Span, allocated int64) (string, int64) {
+	cause, _, bytes := survey(a.histories(from, to), from, to, hasRun, func(s *Span, allocated int64) (string, int64) {
 		return s.Stack.OwnFrame().Function, allocated
 	}).heaviest(Allocated)
 	if cause != nil {
@@ -121,16 +122,13 @@ func (a analysis) allocators(from, to int64) *Cause {
 	return cause
 }
 
-// rivals is for a wait that a timer has ended, as in a rate limiter. No goroutine holds that up, but others may have used up the
+// rivals is for a wait in a rate limiter, which a timer ends. No goroutine holds that up, but others may have used up the
 // allowance. It names the work that waited there most often meanwhile, or returns nil if that is the waiter's own kind.
 func (a analysis) rivals(wait Span) *Cause {
-	if !wait.Stack.IsAtLimiter() {
-		return nil
-	}
 	isAtLimiter := func(h *history, s *step) bool {
 		return s.state == wait.State && h.stacks[s.stack].TopFrame() == wait.Stack.TopFrame() && h.stacks[s.stack].IsAtLimiter()
 	}
-	cause, function, _ := a.survey(wait.Start, wait.End, isAtLimiter, func(s *Span, _ int64) (string, int64) {
+	cause, function, _ := survey(a.wholeHistories(wait.Start, wait.End), wait.Start, wait.End, isAtLimiter, func(s *Span, _ int64) (string, int64) {
 		return s.Stack.apartFrom(wait.Stack).OwnFrame().Function, 1
 	}).heaviest(Competed)
 	if function == "" {

@@ -136,6 +136,11 @@ func TestEachWaitIsFollowedToItsCause(t *testing.T) {
 		}
 	}
 	tt.Contains(t, explainAll(t, ask.Where("name=limited"), 1, path)[0].Summary, "probably behind explain_test.", " more), which waited there too")
+	for _, p := range explainAll(t, ask.Where("name=bursts"), 1, path)[0].Parts {
+		if p.State == "running" && strings.HasSuffix(p.Function, ".doze") && p.Duration > pause/20 {
+			t.Errorf("%v of running are put down to the function that only sleeps", p.Duration)
+		}
+	}
 	tt.Contains(t, explainAll(t, ask.Where("name=repeats"), 1, path)[0].Summary, `it slept in `, `during 20 × test.Step "lookup"`)
 
 	t.Run("spans fill any interval", func(t *testing.T) {
@@ -244,6 +249,27 @@ func TestWorkInFlightIsExplained(t *testing.T) {
 	tt.Contains(t, explainAll(t, ask.Where("name=leaked"), 1, second)[0].Summary, "waitForNobody", "has leaked")
 }
 
+func TestAHangIsExplainedFromTheFilesOfARunningProgram(t *testing.T) {
+	places := []flight.Options{{Dir: t.TempDir()}, {Path: filepath.Join(t.TempDir(), "a.jfr")}}
+	for _, options := range places {
+		options.Trace = new(flight.TraceOptions)
+		start(t, options, "")
+	}
+	release := make(chan struct{})
+	defer close(release)
+	go within("hung", func() { <-release })
+	for _, options := range places {
+		var summary string
+		for began := time.Now(); !strings.Contains(summary, "waited") && time.Since(began) < time.Minute; time.Sleep(pause / 4) {
+			trace := explain.Open(ask.Open(t, ask.Where("name=hung"), options.Dir+options.Path))
+			var text strings.Builder
+			tt.Check(t, view.ExplainText(&text, trace.Explain(1, view.SpellEvent)))
+			summary = text.String()
+		}
+		tt.Contains(t, summary, `"hung" was still in flight`, "waited for a channel")
+	}
+}
+
 func TestADeadlockIsHintedAtInAFileThatStopHasEnded(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.jfr")
 	rec := start(t, flight.Options{Path: path, Trace: new(flight.TraceOptions)}, "")
@@ -300,11 +326,7 @@ func TestWhatNoTraceCoversIsUnknown(t *testing.T) {
 func TestALimitIsNamedOnlyIfItCanAccountForTheTime(t *testing.T) {
 	rec := start(t, flight.Options{Trace: new(flight.TraceOptions)}, "")
 	within("asleep", func() { time.Sleep(pause / 4) })
-	within("busy", func() {
-		for began := time.Now(); time.Since(began) < pause/8; {
-			continue
-		}
-	})
+	within("busy", func() { spin(pause / 8) })
 	var throttling goruntime.EventCPUThrottling
 	throttling.SetInterval(time.Minute)
 	throttling.SetLimit(0.5)

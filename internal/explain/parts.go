@@ -144,7 +144,7 @@ func (a analysis) partsOf(spans []Span) []*Part {
 			p.By = a.causeOfWait(p, matters)
 		case p.State == Syscall && matters && p.Stack.isAtFileLock():
 			p.By = a.holderOfFile(p.longest)
-		case p.State == Sleep && matters:
+		case p.State == Sleep && matters && p.Stack.IsAtLimiter():
 			p.By = a.rivals(p.longest)
 		case p.State == Runnable && matters:
 			p.By = a.causeOfQueue(p)
@@ -235,11 +235,10 @@ func (a analysis) byFunction(whole *Part) (parts []*Part) {
 	}
 	if total == 0 {
 		for _, s := range whole.spans {
-			function := ""
-			if s.isPreempted {
-				function = s.Stack.OwnFrame().Function
+			if !s.isPreempted { // where it went on to wait says nothing of where it ran
+				s.Stack = nil
 			}
-			weights.add(function, s.Stack, int64(s.duration()))
+			weights.add(s.Stack.OwnFrame().Function, s.Stack, int64(s.duration()))
 		}
 		total = int64(whole.Duration)
 	}

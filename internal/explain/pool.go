@@ -8,7 +8,7 @@ import (
 
 // This file gives queries their waits for a pooled connection. database/sql hides those from drivers, so only the trace has them.
 
-// A poolWait is one that has got a connection. The goroutine had a processor again at resumed.
+// A poolWait is one that has got a connection. At resumed, the goroutine had a processor again and the driver had reset the session.
 type poolWait struct {
 	Interval
 	resumed int64
@@ -17,12 +17,14 @@ type poolWait struct {
 // poolWaitsIn takes the spans of one goroutine, the latest first.
 func poolWaitsIn(spans []Span) (waits []poolWait) {
 	for i, s := range spans {
-		if s.State == Channel && s.Stack.IsAtPool() && s.WakerStack.Calls("database/sql.(*DB).putConnDBLocked") && i > 0 {
-			waits = append(waits, poolWait{Interval{s.Start, s.End}, s.End})
-			if next := spans[i-1]; next.State == Runnable {
-				waits[len(waits)-1].resumed = next.End
-			}
+		if s.State != Channel || !s.Stack.IsAtPool() || !s.WakerStack.Calls("database/sql.(*DB).putConnDBLocked") {
+			continue
 		}
+		w := poolWait{Interval{s.Start, s.End}, s.End}
+		for j := i - 1; j >= 0 && (j == i-1 && spans[j].State == Runnable || spans[j].Stack.Calls("database/sql.(*driverConn).resetSession")); j-- {
+			w.resumed = spans[j].End
+		}
+		waits = append(waits, w)
 	}
 	return waits
 }

@@ -15,12 +15,17 @@ import (
 	"github.com/eventgen/eventgen/runtime/flight"
 )
 
-// A database does nothing, at once.
+// A database takes time only to reset a session.
 type database struct{ driver.Conn }
 
 func (database) Driver() driver.Driver                          { return nil }
 func (d database) Connect(context.Context) (driver.Conn, error) { return d, nil }
 func (database) Close() error                                   { return nil }
+
+func (database) ResetSession(context.Context) error {
+	time.Sleep(5 * time.Millisecond)
+	return nil
+}
 
 func (database) ExecContext(context.Context, string, []driver.NamedValue) (driver.Result, error) {
 	return driver.ResultNoRows, nil

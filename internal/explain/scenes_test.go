@@ -112,6 +112,21 @@ func withFileLock(path string, work func()) {
 	work()
 }
 
+func spin(d time.Duration) {
+	for began := time.Now(); time.Since(began) < d; {
+		continue
+	}
+}
+
+func doze() { time.Sleep(pause / 80) }
+
+func bursts() {
+	for range 40 {
+		spin(pause / 400)
+		doze()
+	}
+}
+
 // A limiter lets a caller through at each tick.
 type limiter struct{ booked atomic.Int64 }
 
@@ -154,6 +169,7 @@ var scenes = map[string]func(wg *sync.WaitGroup) func(){
 		time.Sleep(pause / 8)
 		return l.wait
 	},
+	"bursts":    func(*sync.WaitGroup) func() { return bursts },
 	"abandoned": func(*sync.WaitGroup) func() { return abandon },
 	"cancelled": func(*sync.WaitGroup) func() { return awaitCancel },
 	"network": func(wg *sync.WaitGroup) func() {

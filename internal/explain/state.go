@@ -32,6 +32,8 @@ func stateOfWait(reason string, stack *Stack) State {
 		return Network
 	case reason == "sleep":
 		return Sleep
+	case reason == "sync" && stack.opensWith("runtime.gcMarkDone", "runtime.gcStart"): // at the collector's own semaphores
+		return GC
 	case strings.HasPrefix(reason, "sync"):
 		return Lock
 	case strings.HasPrefix(reason, "chan") || reason == "select" || reason == "forever":
@@ -42,7 +44,7 @@ func stateOfWait(reason string, stack *Stack) State {
 		return Network
 	case stack.opensWith("time.Sleep"):
 		return Sleep
-	case stack.opensWith("runtime.gcAssist", "runtime.gcParkAssist", "runtime.gcWaitOnMark", "runtime.gcStart", "runtime.gcBgMark"):
+	case stack.opensWith("runtime.gcAssist", "runtime.gcParkAssist", "runtime.gcWaitOnMark", "runtime.gcStart", "runtime.gcMarkDone", "runtime.gcBgMark"):
 		return GC
 	}
 	return stateOfWake(stack)

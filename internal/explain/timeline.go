@@ -140,11 +140,19 @@ func (h *history) span(id int64, steps []step, i int) Span {
 	return span
 }
 
-// histories returns those that overlap an interval.
+// histories returns those that overlap an interval. They may lack the goroutines that only waited.
 func (t *Timeline) histories(from, to int64) iter.Seq[*history] {
+	return t.historiesBy(from, to, func(g *generation) *history { return g.historyUntil(to) })
+}
+
+func (t *Timeline) wholeHistories(from, to int64) iter.Seq[*history] {
+	return t.historiesBy(from, to, (*generation).whole)
+}
+
+func (t *Timeline) historiesBy(from, to int64, historyOf func(*generation) *history) iter.Seq[*history] {
 	return func(yield func(*history) bool) {
 		for i, end := t.overlapping(from, to); i < end; i++ {
-			if h := t.generations[i].historyUntil(to); h != nil && !yield(h) {
+			if h := historyOf(t.generations[i]); h != nil && !yield(h) {
 				return
 			}
 		}

@@ -87,6 +87,13 @@ func otherTypes(result explain.Result) (list []string) {
 	return list
 }
 
+// ranUnseen reports whether a part of some length is running time that has no function.
+func ranUnseen(parts []*explain.Part, least time.Duration) bool {
+	return slices.ContainsFunc(parts, func(p *explain.Part) bool {
+		return p.Duration >= least && (p.State == explain.Running && p.Stack == nil || ranUnseen(p.Parts(), least))
+	})
+}
+
 // ExplainRemarks say what is not explained, and how to get it.
 func ExplainRemarks(result explain.Result) (remarks []string) {
 	const most = 5
@@ -99,6 +106,9 @@ func ExplainRemarks(result explain.Result) (remarks []string) {
 	}
 	if others := otherTypes(result); others != nil {
 		remarks = append(remarks, "Other types are slow too, and --events chooses one: "+strings.Join(others, ", ")+".")
+	}
+	if slices.ContainsFunc(result.Explanations, func(x *explain.Explanation) bool { return ranUnseen(x.Parts, x.Event.Duration()/4) }) {
+		remarks = append(remarks, "To see where a goroutine ran between its waits, record CPU samples too (trace.cpu=true in -record).")
 	}
 	lacks := func(x *explain.Explanation) bool { return 2*unknownIn(x.Parts) > x.Event.Duration() }
 	switch {
