@@ -71,10 +71,12 @@ func (w *watch) finish(committed [][]reflect.Value) error {
 		return nil
 	}
 	var dump bytes.Buffer
-	errs := []error{w.checkBuffers(), w.recordings[0].Dump(&dump), checkUnmarked("a dump", dump.Bytes()), checkUnmarked("slog", w.log.Bytes())}
+	pages := w.readPages()
+	errs := []error{w.recordings[0].Dump(&dump), checkUnmarked("a dump", dump.Bytes()), checkUnmarked("slog", w.log.Bytes())}
 	for _, rec := range w.recordings {
 		errs = append(errs, rec.Stop())
 	}
+	errs = append(errs, w.checkBuffers(pages))
 	files, _ := filepath.Glob(w.path("folder/*.jfr"))
 	for _, path := range append(files, w.path("withheld.jfr"), w.path("hashed.jfr")) {
 		data, err := os.ReadFile(path)
@@ -125,21 +127,34 @@ func offHeap() map[int64]bool {
 	return pages
 }
 
-// checkBuffers searches the memory that the watch's recordings have mapped.
-func (w *watch) checkBuffers() error {
+// readPages copies the pages in use that were mapped as the watch's recordings began.
+func (w *watch) readPages() map[int64][]byte {
+	memory, err := os.Open("/proc/self/mem")
+	if err != nil {
+		return nil // which checkBuffers reports, if there are pages
+	}
+	defer memory.Close()
+	used, empty := map[int64][]byte{}, make([]byte, os.Getpagesize())
+	for address := range w.pages {
+		page := make([]byte, len(empty))
+		if _, err := memory.ReadAt(page, address); err == nil && !bytes.Equal(page, empty) {
+			used[address] = page
+		}
+	}
+	return used
+}
+
+// checkBuffers searches those of the pages that Stop has given back. The others are
+// Go's, which saves there the registers of any goroutine, also one that has the markers.
+func (w *watch) checkBuffers(pages map[int64][]byte) error {
 	if len(w.pages) == 0 {
 		return nil
 	}
-	memory, err := os.Open("/proc/self/mem")
-	if err != nil {
-		return err
-	}
-	defer memory.Close()
 	var used []byte
-	page, empty := make([]byte, os.Getpagesize()), make([]byte, os.Getpagesize())
-	for _, address := range slices.Sorted(maps.Keys(w.pages)) {
-		if _, err := memory.ReadAt(page, address); err == nil && !bytes.Equal(page, empty) {
-			used = append(used, page...)
+	remaining := w.readPages()
+	for _, address := range slices.Sorted(maps.Keys(pages)) {
+		if remaining[address] == nil {
+			used = append(used, pages[address]...)
 		}
 	}
 	if !bytes.Contains(used, []byte("long long long")) {
