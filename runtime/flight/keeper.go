@@ -252,6 +252,9 @@ func (k *keeper) takeSlowEvents(t *tracer) (_ []tracing.Item, slow []tracing.Eve
 	var copies bytes.Buffer
 	d := r.newDump(&lane{t.slow, r.newNotes(nil)}, now)
 	d.Cutoff, d.Work = earliest, work
+	for _, s := range slow { // circumstances also count from the start of an event in flight
+		d.Cutoff = min(d.Cutoff, s.Start)
+	}
 	_ = d.Write(&copies, segments) // a Buffer takes all
 	item := jfr.TraceItem{Kind: jfr.SlowEvents, Number: uint64(now), Start: min(earliest, now), End: now, Size: int64(copies.Len())}
 	return []tracing.Item{{TraceItem: item, Data: copies.Bytes()}}, slow
