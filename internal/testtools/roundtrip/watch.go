@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -71,12 +73,10 @@ func (w *watch) finish(committed [][]reflect.Value) error {
 		return nil
 	}
 	var dump bytes.Buffer
-	pages := w.readPages()
-	errs := []error{w.recordings[0].Dump(&dump), checkUnmarked("a dump", dump.Bytes()), checkUnmarked("slog", w.log.Bytes())}
+	errs := []error{w.checkBuffers(), w.recordings[0].Dump(&dump), checkUnmarked("a dump", dump.Bytes()), checkUnmarked("slog", w.log.Bytes())}
 	for _, rec := range w.recordings {
 		errs = append(errs, rec.Stop())
 	}
-	errs = append(errs, w.checkBuffers(pages))
 	files, _ := filepath.Glob(w.path("folder/*.jfr"))
 	for _, path := range append(files, w.path("withheld.jfr"), w.path("hashed.jfr")) {
 		data, err := os.ReadFile(path)
@@ -111,50 +111,36 @@ func compareConcealed(e *catalog.Event, committed, read []reflect.Value, mayBeHa
 	return compare(&plain, committed, read)
 }
 
-// offHeap returns the pages of the memory outside Go's heap, where buffers lie. Only Linux lists them.
+// offHeap returns the pages where buffers and events in flight lie, which are mapped with no reserve. Only Linux lists them.
+// Go's own are not among those: it saves there the registers of any goroutine, also one that has the markers.
 func offHeap() map[int64]bool {
-	const nearby = 36 // bits, within which addresses belong to the heap
-	listing, _ := os.ReadFile("/proc/self/maps")
+	listing, _ := os.ReadFile("/proc/self/smaps")
 	pages := map[int64]bool{}
-	heap := int64(reflect.ValueOf(pages).Pointer()) >> nearby
-	for line := range strings.Lines(string(listing)) {
+	for _, mapping := range regexp.MustCompile(`(?m)^(\w+-\w+) (\S+) .*\n(?:.*\n)*?VmFlags:(.*)`).FindAllStringSubmatch(string(listing), -1) {
 		var from, to int64
-		_, err := fmt.Sscanf(line, "%x-%x rw", &from, &to)
-		for isAnonymous := len(strings.Fields(line)) == 5; err == nil && isAnonymous && from>>nearby != heap && from < to; from += int64(os.Getpagesize()) {
+		_, err := fmt.Sscanf(mapping[1], "%x-%x", &from, &to)
+		for isOurs := mapping[2] == "rw-p" && strings.Contains(mapping[3], " nr "); err == nil && isOurs && from < to; from += int64(os.Getpagesize()) {
 			pages[from] = true
 		}
 	}
 	return pages
 }
 
-// readPages copies the pages in use that were mapped as the watch's recordings began.
-func (w *watch) readPages() map[int64][]byte {
-	memory, err := os.Open("/proc/self/mem")
-	if err != nil {
-		return nil // which checkBuffers reports, if there are pages
-	}
-	defer memory.Close()
-	used, empty := map[int64][]byte{}, make([]byte, os.Getpagesize())
-	for address := range w.pages {
-		page := make([]byte, len(empty))
-		if _, err := memory.ReadAt(page, address); err == nil && !bytes.Equal(page, empty) {
-			used[address] = page
-		}
-	}
-	return used
-}
-
-// checkBuffers searches those of the pages that Stop has given back. The others are
-// Go's, which saves there the registers of any goroutine, also one that has the markers.
-func (w *watch) checkBuffers(pages map[int64][]byte) error {
-	if len(w.pages) == 0 {
+// checkBuffers searches the memory that the watch's recordings have mapped.
+func (w *watch) checkBuffers() error {
+	if runtime.GOOS != "linux" {
 		return nil
 	}
+	memory, err := os.Open("/proc/self/mem")
+	if err != nil {
+		return err
+	}
+	defer memory.Close()
 	var used []byte
-	remaining := w.readPages()
-	for _, address := range slices.Sorted(maps.Keys(pages)) {
-		if remaining[address] == nil {
-			used = append(used, pages[address]...)
+	page, empty := make([]byte, os.Getpagesize()), make([]byte, os.Getpagesize())
+	for _, address := range slices.Sorted(maps.Keys(w.pages)) {
+		if _, err := memory.ReadAt(page, address); err == nil && !bytes.Equal(page, empty) {
+			used = append(used, page...)
 		}
 	}
 	if !bytes.Contains(used, []byte("long long long")) {
