@@ -227,11 +227,10 @@ func (k *keeper) takeSlowEvents(t *tracer) (_ []tracing.Item, slow []tracing.Eve
 	r := k.r
 	_ = r.run(r.callbacks(func(p settings.Periodic) bool { return isCircumstance(p.Event) })) // the recording keeps the error
 	clock := sys.Now()
-	earliest := sys.WallTime(clock) // of the item, which it also names
 	work := chunk.Observe(r.board.Load()).Only(func(w buffer.Work) bool {
 		isOverdue := k.isOverdue(t, w, clock)
 		if isOverdue {
-			slow = append(slow, tracing.Event{Start: sys.WallTime(w.Began()), End: earliest, IsInFlight: true})
+			slow = append(slow, tracing.Event{Start: sys.WallTime(w.Began()), End: sys.WallTime(clock), IsInFlight: true})
 		}
 		return isOverdue
 	})
@@ -239,7 +238,7 @@ func (k *keeper) takeSlowEvents(t *tracer) (_ []tracing.Item, slow []tracing.Eve
 	for events := range new(chunk.Converter).All(segments, all.Shapes) {
 		jfr.SelectRecords(events.Bytes, func(typeID uint64, start, duration int64) bool {
 			if all.Shapes.Of(uint32(typeID)).HasDuration {
-				slow, earliest = append(slow, tracing.Event{Start: start, End: start + duration}), min(earliest, start)
+				slow = append(slow, tracing.Event{Start: start, End: start + duration})
 			}
 			return false
 		}, nil)
@@ -248,13 +247,13 @@ func (k *keeper) takeSlowEvents(t *tracer) (_ []tracing.Item, slow []tracing.Eve
 		t.slow.Release(segments...)
 		return nil, nil
 	}
-	now := sys.UnixNow()
+	now, earliest := sys.UnixNow(), int64(math.MaxInt64)
+	for _, s := range slow {
+		earliest = min(earliest, s.Start)
+	}
 	var copies bytes.Buffer
 	d := r.newDump(&lane{t.slow, r.newNotes(nil)}, now)
 	d.Cutoff, d.Work = earliest, work
-	for _, s := range slow { // circumstances also count from the start of an event in flight
-		d.Cutoff = min(d.Cutoff, s.Start)
-	}
 	_ = d.Write(&copies, segments) // a Buffer takes all
 	item := jfr.TraceItem{Kind: jfr.SlowEvents, Number: uint64(now), Start: min(earliest, now), End: now, Size: int64(copies.Len())}
 	return []tracing.Item{{TraceItem: item, Data: copies.Bytes()}}, slow
