@@ -13,7 +13,7 @@ func Route(mux *http.ServeMux) http.Handler {
 		if x, ok := r.Context().Value(exchangeKey{}).(*exchange); ok {
 			x.pattern.Store(new(patternIn(mux, r)))
 			defer func() {
-				if r.Pattern != "" && r.Method != http.MethodConnect { // from a mux further in
+				if hasPattern(r) { // from a mux further in
 					x.pattern.Store(new(r.Pattern))
 				}
 			}()
@@ -21,6 +21,9 @@ func Route(mux *http.ServeMux) http.Handler {
 		mux.ServeHTTP(w, r)
 	})
 }
+
+// hasPattern is false for CONNECT, for which a mux may give the path.
+func hasPattern(r *http.Request) bool { return r.Pattern != "" && r.Method != http.MethodConnect }
 
 func patternIn(mux *http.ServeMux, r *http.Request) (pattern string) {
 	if r.Method != http.MethodConnect { // for which a mux may give the path

@@ -125,7 +125,7 @@ func (x *exchange) end(hasReturned, isHijacked bool) {
 	}
 	if pattern := x.pattern.Load(); pattern != nil {
 		e.SetRoute(routeOf(*pattern))
-	} else if r.Pattern != "" && r.Method != http.MethodConnect { // from a mux further in
+	} else if hasPattern(r) { // from a mux further in
 		e.SetRoute(routeOf(r.Pattern))
 	}
 	e.SetStatus(uint16(x.status.Load()))

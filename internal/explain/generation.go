@@ -193,8 +193,9 @@ func (p *parser) change(e *trace.Event, change *trace.StateTransition, now int64
 		switch last := g.last(); {
 		case from == trace.GoWaiting && (last.state == Network || last.state == Sleep): // whoever has polled is no cause
 		case from == trace.GoWaiting || from == trace.GoNotExist:
-			if last.wakerStack = p.idOf(e.Stack()); p.goroutine(int64(e.Goroutine())) != nil {
-				last.waker = p.goroutine(int64(e.Goroutine())).place
+			last.wakerStack = p.idOf(e.Stack())
+			if waker := p.goroutine(int64(e.Goroutine())); waker != nil {
+				last.waker = waker.place
 			}
 		case last.state == Running:
 			if last.stack = next.stack; to == trace.GoRunnable {
